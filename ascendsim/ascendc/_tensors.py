@@ -1,0 +1,168 @@
+"""`LocalTensor` and `GlobalTensor`: a pointer and a length."""
+
+from enum import IntEnum
+from typing import Any, Self, SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from ascendsim.ascendc._positions import TPosition, space_of
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.address import Buffer
+from ascendsim.memory.dtypes import DType, bit_width, element_type, type_name
+from ascendsim.memory.spaces import GM
+
+__all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
+
+
+class CacheMode(IntEnum):
+    CACHE_MODE_DISABLE = 0
+    CACHE_MODE_NORMAL = 1
+
+
+class CacheRwMode(IntEnum):
+    READ = 1
+    WRITE = 2
+    RW = 3
+
+
+class Tensor:
+    """What local and global tensors have in common."""
+
+    __slots__ = ("_pointer", "_size", "dtype", "position")
+
+    dtype: DType
+    position: TPosition
+    _pointer: Pointer | None
+    _size: int
+
+    @classmethod
+    def over(cls, pointer: Pointer, size: int, position: TPosition) -> Self:
+        """A tensor of `size` elements at `pointer`."""
+        tensor = cls.__new__(cls)
+        tensor._pointer, tensor._size = pointer, size
+        tensor.dtype, tensor.position = pointer.dtype, position
+        return tensor
+
+    def GetPhyAddr(self, offset: SupportsIndex = 0) -> Pointer:
+        """A pointer to element `offset`, for raw intrinsics. `int()` of it is the address."""
+        if self._pointer is None:
+            raise ValueError(
+                f"this {type(self).__name__} has no memory yet: give a GlobalTensor some with "
+                "SetGlobalBuffer, and get a LocalTensor from AllocTensor, DeQue or Get"
+            )
+        return self._pointer if type(offset) is int and not offset else self._pointer + offset
+
+    def __getitem__(self, offset: SupportsIndex) -> Self:
+        """The view that starts `offset` elements in."""
+        if type(offset) is not int:
+            offset = door.integer("a tensor view", "offset", offset, signed=True)
+        size = self._size - offset
+        return self.over(self.GetPhyAddr() + offset, size if size > 0 else 0, self.position)
+
+    def GetSize(self) -> int:
+        """The length in elements."""
+        return self._size
+
+    def ReinterpretCast(self, dtype: DTypeLike) -> Self:
+        """The same bytes as another element type."""
+        pointer = self.GetPhyAddr().cast(dtype)
+        size = self._size * bit_width(self.dtype) // bit_width(pointer.dtype)
+        return self.over(pointer, size, self.position)
+
+    @door.api()
+    def GetValue(self, index: SupportsIndex) -> Any:
+        """Load one element on the scalar unit.
+
+        Pipe: S. Types: any but int4b_t.
+        """
+        return self.GetPhyAddr()[index]
+
+    @door.api()
+    def SetValue(self, index: SupportsIndex, value: Any) -> None:
+        """Store one element from the scalar unit.
+
+        Pipe: S. Types: any but int4b_t.
+        """
+        self.GetPhyAddr()[index] = value
+
+    def __call__(self, index: SupportsIndex) -> Any:
+        """`t(i)` is `t.GetValue(i)`."""
+        return self.GetValue(index)
+
+    def __setitem__(self, index: object, value: object) -> None:
+        raise TypeError("`t[i]` is a view, not an element: store with `t.SetValue(i, value)`")
+
+    def __iter__(self) -> Any:
+        raise TypeError("a tensor cannot be iterated: use GetValue, or DumpTensor to look at it")
+
+    def __repr__(self) -> str:
+        at = self._pointer
+        where = "no memory" if at is None else f"{at.space.name} {at.address:#x}"
+        return f"<{type(self).__name__} {type_name(self.dtype)}[{self._size}] at {where}>"
+
+
+class LocalTensor(Tensor):
+    """`count` elements at `byte_addr` of the memory behind `position`. `t[n]` is a view."""
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        dtype: DTypeLike,
+        position: TPosition | int | None = None,
+        byte_addr: SupportsIndex = 0,
+        count: SupportsIndex = 0,
+    ) -> None:
+        self.dtype = element_type(dtype)
+        self.position = TPosition.VECCALC if position is None else TPosition(position)
+        self._size = door.integer("LocalTensor", "count", count)
+        self._pointer = None
+        if position is not None:
+            start = door.integer("LocalTensor", "byte_addr", byte_addr)
+            stop = start + -(-self._size * bit_width(self.dtype) // 256) * 32
+            extent = Buffer(f"{self.position.name} tensor", start, stop) if self._size else None
+            self._pointer = Pointer(space_of(self.position), start, self.dtype, extent)
+
+    def SetSize(self, size: SupportsIndex) -> None:
+        """Set the length in elements that `GetSize` reports."""
+        self._size = door.integer("SetSize", "size", size)
+
+    def GetPosition(self) -> TPosition:
+        """The logical position that the tensor was allocated at."""
+        return self.position
+
+
+class GlobalTensor(Tensor):
+    """A typed window on GM. `g[n]` is a view."""
+
+    __slots__ = ()
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.dtype = element_type(dtype)
+        self.position = TPosition.GM
+        self._pointer, self._size = None, 0
+
+    def SetGlobalBuffer(self, buffer: Pointer, bufferSize: SupportsIndex = 0) -> None:
+        """Point the tensor at `buffer`, which is reinterpreted as the tensor's type."""
+        if not isinstance(buffer, Pointer):
+            raise TypeError(f"`buffer` of SetGlobalBuffer must be a pointer, got {buffer!r}")
+        if buffer.space is not GM:
+            message = f"SetGlobalBuffer: `buffer` must be in GM, but is in {buffer.space.name}"
+            raise Fault("illegal-instruction", message, "pass an argument of the kernel")
+        self._pointer = buffer.cast(self.dtype)
+        self._size = door.integer("SetGlobalBuffer", "bufferSize", bufferSize)
+
+    def SetL2CacheHint(self, mode: CacheMode | int, rwMode: int = CacheRwMode.RW) -> None:
+        """With `CACHE_MODE_DISABLE`, transfers through this tensor and its views bypass L2."""
+        at = self.GetPhyAddr()
+        bypass = CacheMode(mode) is CacheMode.CACHE_MODE_DISABLE
+        self._pointer = Pointer(at.space, at.address, at.dtype, at.buffer, bypass)
+
+
+def pointer_of(call: str, name: str, tensor: object) -> Pointer:
+    """The address of an argument that must be a tensor."""
+    if not isinstance(tensor, Tensor):
+        raise TypeError(f"`{name}` of {call} must be a tensor, got {tensor!r}")
+    return tensor.GetPhyAddr()

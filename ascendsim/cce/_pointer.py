@@ -1,0 +1,115 @@
+"""Typed pointers, and the functions that make one from an address."""
+
+from collections.abc import Iterator
+from typing import Any, NoReturn, SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from ascendsim.isa.decoder import integer
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import S4, DType, element_type, type_name
+from ascendsim.memory.spaces import FB, GM, L0A, L0B, L0C, L1, UB, Space
+from ascendsim.pipes.scalar import running_core
+
+__all__ = ["Pointer", "ca", "cb", "cbuf", "cc", "fbuf", "gm", "ubuf"]
+
+_new = tuple.__new__
+
+
+class Pointer(Address):
+    """A C pointer: `p + n` moves by elements, `p[i]` is a scalar access, `int(p)` its address."""
+
+    __slots__ = ()
+
+    def __add__(self, elements: SupportsIndex) -> "Pointer":  # type: ignore[override]
+        if type(elements) is not int:
+            elements = integer("pointer arithmetic", "offset", elements, signed=True)
+        dtype = self.dtype
+        if dtype is not S4:
+            address = self.address + elements * dtype.itemsize
+        elif elements % 2:
+            raise ValueError(f"an int4b_t offset must be even, got {elements}")
+        else:
+            address = self.address + elements // 2
+        return _new(Pointer, (self.space, address, dtype, self.buffer, self.bypass_l2))
+
+    __radd__ = __add__
+
+    def __sub__(self, elements: SupportsIndex) -> "Pointer":
+        return self + -integer("pointer arithmetic", "offset", elements, signed=True)
+
+    def cast(self, dtype: DTypeLike) -> "Pointer":
+        """The same address with another element type."""
+        return Pointer(self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2)
+
+    def __getitem__(self, index: SupportsIndex) -> Any:  # type: ignore[override]
+        return running_core().scalar_memory.load(self + index)
+
+    def __setitem__(self, index: SupportsIndex, value: Any) -> None:
+        running_core().scalar_memory.store(self + index, value)
+
+    def __int__(self) -> int:
+        return self.address
+
+    def __iter__(self) -> Iterator[NoReturn]:
+        raise TypeError("a pointer has no length: index it")
+
+    def __repr__(self) -> str:
+        return f"<{type_name(self.dtype)}* {self.space.name} {self.address:#x}>"
+
+
+class _Origins(dict[DType, Address]):
+    def __missing__(self, dtype: DType) -> Address:
+        return self.setdefault(dtype, Address(GM, 0, dtype))
+
+
+_ORIGINS = _Origins()
+
+
+def origin(pointer: Any) -> Any:
+    """What a definition is given for its GM operand: the type without the address.
+
+    Anything but a GM pointer passes through, for the definition to refuse.
+    """
+    if type(pointer) is Pointer and pointer.space is GM:
+        return _ORIGINS[pointer.dtype]
+    return pointer
+
+
+def pointer_to(space: Space, address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    return Pointer(space, integer("a pointer", "byte_address", address), element_type(dtype))
+
+
+def ubuf(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """A `__ubuf__` pointer into the Unified Buffer."""
+    return pointer_to(UB, byte_address, dtype)
+
+
+def cbuf(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """A `__cbuf__` pointer into L1."""
+    return pointer_to(L1, byte_address, dtype)
+
+
+def ca(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """A `__ca__` pointer into L0A."""
+    return pointer_to(L0A, byte_address, dtype)
+
+
+def cb(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """A `__cb__` pointer into L0B."""
+    return pointer_to(L0B, byte_address, dtype)
+
+
+def cc(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """A `__cc__` pointer into L0C."""
+    return pointer_to(L0C, byte_address, dtype)
+
+
+def fbuf(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """An `__fbuf__` pointer into the fixpipe buffer."""
+    return pointer_to(FB, byte_address, dtype)
+
+
+def gm(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
+    """A `__gm__` pointer, from an address such as `int(p)` of a kernel argument."""
+    return pointer_to(GM, byte_address, dtype)

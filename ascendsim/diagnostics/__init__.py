@@ -1,0 +1,16 @@
+"""Source locations and the records that describe what is wrong with a kernel."""
+
+from ascendsim.diagnostics.findings import Fault, Finding, FindingLog, Label, Problem, Severity
+from ascendsim.diagnostics.locations import Location, Site, SiteTable
+
+__all__ = [
+    "Fault",
+    "Finding",
+    "FindingLog",
+    "Label",
+    "Location",
+    "Problem",
+    "Severity",
+    "Site",
+    "SiteTable",
+]

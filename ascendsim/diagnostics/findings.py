@@ -1,0 +1,136 @@
+"""Findings, and the log that folds their repeats."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, Literal
+
+from attrs import evolve, frozen
+
+from ascendsim.diagnostics.locations import Location
+
+Severity = Literal["error", "warning"]
+
+
+@frozen
+class Problem:
+    """What is wrong, before it is known where."""
+
+    code: str
+    message: str
+    help: str = ""
+    severity: Severity = "error"
+    notes: tuple[str, ...] = ()
+
+
+class Fault(BaseException):
+    """A problem that stops the run. Not an `Exception`, so that a kernel cannot swallow it."""
+
+    def __init__(self, code: str, message: str, help: str = "") -> None:
+        super().__init__(message)
+        self.problem = Problem(code, message, help)
+
+
+@frozen
+class Label:
+    """One line's part in a finding. `time` is the cycle at which it ran, where known."""
+
+    location: Location
+    text: str = ""
+    core: str = ""
+    pipe: str = ""
+    time: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        caller = self.location.caller
+        return {
+            "file": self.location.file,
+            "line": self.location.line,
+            "text": self.text,
+            "core": self.core,
+            "pipe": self.pipe,
+            "time": self.time,
+            "caller": caller and {"file": caller.file, "line": caller.line},
+        }
+
+
+@frozen
+class Finding:
+    """One mistake in a kernel. `count` says how often it occurred, over all cores."""
+
+    code: str
+    severity: Severity
+    message: str
+    labels: tuple[Label, ...]
+    help: str
+    notes: tuple[str, ...] = ()
+    count: int = 1
+
+    @property
+    def locations(self) -> list[Location]:
+        return [label.location for label in self.labels]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "message": self.message,
+            "locations": [label.to_dict() for label in self.labels],
+            "notes": list(self.notes),
+            "help": self.help,
+            "count": self.count,
+        }
+
+    def __str__(self) -> str:
+        times = f" ({self.count} times)" if self.count > 1 else ""
+        lines = [f"{self.severity}[{self.code}]: {self.message}{times}"]
+        for label in self.labels:
+            lines += _label_lines(label)
+        lines += [f"      = note: {note}" for note in self.notes]
+        if self.help:
+            lines.append(f"      = help: {self.help}")
+        return "\n".join(_printable(line) for line in lines)
+
+
+def _label_lines(label: Label) -> Iterator[str]:
+    location = label.location
+    yield f"     --> {location.file}:{location.line}"
+    if source := location.source:
+        yield f"{location.line:5} | {source}"
+    where = " ".join(filter(None, (label.core, label.pipe)))
+    yield f"      | {'^' * min(len(source), 8)} {': '.join(filter(None, (where, label.text)))}"
+    if caller := location.caller:
+        yield f"      | in `{location.function}`, called at {caller}: {caller.source}"
+
+
+def _printable(text: str) -> str:
+    """Source lines and names are the user's text: they must not drive a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text.expandtabs(4))
+
+
+class FindingLog:
+    """The findings of one launch. One mistake gives one finding, however often it recurs."""
+
+    def __init__(self) -> None:
+        self._first: dict[Hashable, Finding] = {}
+        self._counts: dict[Hashable, int] = {}
+
+    def recur(self, key: Hashable) -> bool:
+        """Count one more occurrence of `key` if it is known, sparing the caller its wording."""
+        if key in self._counts:
+            self._counts[key] += 1
+            return True
+        return False
+
+    def add(self, problem: Problem, *labels: Label, key: Hashable = None) -> None:
+        """Record a problem. Without a `key`, those of one kind on the same lines are folded."""
+        if key is None:
+            key = (problem.code, problem.severity, *(label.location for label in labels))
+        if not self.recur(key):
+            self._counts[key] = 1
+            self._first[key] = Finding(
+                problem.code, problem.severity, problem.message, labels, problem.help, problem.notes
+            )
+
+    def findings(self) -> list[Finding]:
+        """Errors first, and otherwise in the order found."""
+        found = [evolve(first, count=self._counts[key]) for key, first in self._first.items()]
+        return sorted(found, key=lambda finding: finding.severity != "error")

@@ -1,0 +1,1 @@
+"""The host side: kernels, arguments and launches."""

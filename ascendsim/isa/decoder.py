@@ -1,0 +1,102 @@
+"""Operand checking, shared by every instruction definition."""
+
+import operator
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from ascendsim.diagnostics import Fault, Problem
+from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.pipe import Pipe
+from ascendsim.isa.steps import Step
+from ascendsim.isa.work import Work
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import DType, type_name
+from ascendsim.memory.spaces import BLOCK_BYTES, GM, Space
+
+
+def integer(call: str, name: str, value: Any, *, signed: bool = False) -> int:
+    """`value` as an int, or an error that names the parameter."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        if hasattr(value, "__index__") and not hasattr(value, "shape"):
+            raise
+        hint = "; divide with //" if isinstance(value, float) else ""
+        raise TypeError(f"`{name}` of {call} must be an integer, got {value!r}{hint}") from None
+    if number < 0 and not signed:
+        raise ValueError(f"`{name}` of {call} must not be negative, got {number}")
+    return number
+
+
+def overflow(call: str, name: str, value: int, bits: int) -> Problem:
+    limit = (1 << bits) - 1
+    return Problem(
+        "field-overflow",
+        f"`{name}` of {call} is {value}, which wraps to {value & limit} in its {bits}-bit field",
+        f"keep `{name}` at or below {limit}, by splitting the work over several calls",
+    )
+
+
+class Decoder:
+    """Checks the operands of one call, and keeps them and their problems for the instruction."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.problems: list[Problem] = []
+        self._operands: list[tuple[str, Address | int | float | str]] = []
+
+    def field(self, name: str, value: Any, bits: int, limit: int | None = None) -> int:
+        """An unsigned field, which wraps as on the device. `limit` is a documented maximum."""
+        number = integer(self.name, name, value)
+        if number >> bits:
+            self.problems.append(overflow(self.name, name, number, bits))
+            number &= (1 << bits) - 1
+        elif limit is not None and number > limit:
+            message = f"`{name}` of {self.name} is {number}, above its limit of {limit}"
+            self.problems.append(Problem("field-overflow", message, f"keep it within {limit}"))
+        self.show(name, number)
+        return number
+
+    def pointer(
+        self,
+        name: str,
+        value: Any,
+        space: Space,
+        align: int = BLOCK_BYTES,
+        types: Collection[DType] | None = None,
+    ) -> Address:
+        """An address in `space`. The alignment of a GM operand is checked when it is issued."""
+        if not isinstance(value, Address):
+            hint = "; pass its GetPhyAddr()" if hasattr(value, "GetPhyAddr") else ""
+            raise TypeError(f"`{name}` of {self.name} must be a pointer, got {value!r}{hint}")
+        if value.space is not space:
+            raise self.illegal(f"`{name}` must be in {space.name}, but is in {value.space.name}")
+        if types is not None and value.dtype not in types:
+            legal = ", ".join(sorted(type_name(dtype) for dtype in types))
+            raise self.illegal(f"`{name}` cannot be {type_name(value.dtype)}", f"use {legal}")
+        if space is not GM and value.address % align:
+            raise Fault(
+                "misaligned",
+                f"`{name}` of {self.name} is at {space.name} byte {value.address}, "
+                f"which is not a multiple of {align}",
+                f"round buffer sizes and offsets up to {align} bytes",
+            )
+        self.show(name, value)
+        return value
+
+    def show(self, name: str, value: Address | int | float | str) -> None:
+        """List an operand in reports."""
+        self._operands.append((name, value))
+
+    def illegal(self, reason: str, help: str = "") -> Fault:
+        """The fault to raise for something that the hardware cannot do."""
+        return Fault("illegal-instruction", f"{self.name}: {reason}", help)
+
+    def warn(self, code: str, message: str, help: str = "") -> None:
+        self.problems.append(Problem(code, message, help, "warning"))
+
+    def finish(self, pipe: Pipe, steps: Iterable[Step], work: Work, **extras: Any) -> Instruction:
+        """The instruction. Steps that write nothing are dropped; `extras` are its other fields."""
+        kept = tuple(step for step in steps if step.dst.size)
+        operands, problems = tuple(self._operands), tuple(self.problems)
+        return Instruction(self.name, pipe, kept, work, operands, problems, **extras)

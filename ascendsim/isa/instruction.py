@@ -1,0 +1,51 @@
+"""A decoded instruction."""
+
+from collections.abc import Callable
+
+from attrs import Factory, field, frozen
+
+from ascendsim.diagnostics import Problem
+from ascendsim.isa.pipe import Pipe
+from ascendsim.isa.steps import Step
+from ascendsim.isa.work import Work
+from ascendsim.memory.address import Address
+from ascendsim.memory.regions import Planes, Region
+
+Operands = tuple[tuple[str, Address | int | float | str], ...]
+
+
+@frozen
+class UnitFlag:
+    """`mode` 2 or 3 over `units`, which has one bit for each 512 B of L0C."""
+
+    mode: int
+    units: int
+
+
+@frozen(eq=False)
+class Instruction:
+    """An intrinsic with its operands checked. GM regions are relative to the GM operand."""
+
+    name: str
+    pipe: Pipe
+    steps: tuple[Step, ...]
+    work: Work
+    operands: Operands = ()
+    problems: tuple[Problem, ...] = ()
+    # For addresses that depend on data: gives the true steps when the instruction completes.
+    # `steps` then holds what is known beforehand, and stands in when there is no data.
+    resolve: Callable[[Planes], tuple[Step, ...]] | None = None
+    # "add", "max" or "min" for an atomic store, whose steps also read their destination.
+    atomic: str | None = None
+    unit_flag: UnitFlag | None = None
+    # Padding that the hardware may consume although the result here does not depend on it.
+    doubtful_reads: tuple[Region, ...] = ()
+    accesses: "tuple[tuple[Region, bool], ...]" = field(
+        init=False, default=Factory(lambda self: accesses_of(self.steps), takes_self=True)
+    )
+
+
+def accesses_of(steps: tuple[Step, ...]) -> tuple[tuple[Region, bool], ...]:
+    """Each region that `steps` touch, once for reading and once for writing (True)."""
+    reads = [(src, False) for step in steps for src in step.srcs]
+    return tuple(dict.fromkeys(reads + [(step.dst, True) for step in steps]))

@@ -1,0 +1,1 @@
+"""Spaces, element types, addresses, regions of bytes, and the storage behind them."""

@@ -1,0 +1,65 @@
+"""Element types, under the vendor's names, and scalars converted as C converts them."""
+
+import math
+import operator
+from functools import cache
+from typing import Any, SupportsFloat, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+DType: TypeAlias = np.dtype[Any]
+Scalar: TypeAlias = SupportsFloat
+
+F16, F32, F64, BF16 = (np.dtype(t) for t in ("f2", "f4", "f8", ml_dtypes.bfloat16))
+S4, S8, S16, S32, S64 = (np.dtype(t) for t in (ml_dtypes.int4, "i1", "i2", "i4", "i8"))
+U8, U16, U32, U64 = (np.dtype(t) for t in ("u1", "u2", "u4", "u8"))
+
+FLOATS = frozenset({F16, BF16, F32, F64})
+_NAMES: dict[DType, str] = {F16: "half", BF16: "bfloat16_t", F32: "float32", F64: "float64"}
+_NAMES |= {t: f"{t.name}_t" for t in (S8, S16, S32, S64, U8, U16, U32, U64)} | {S4: "int4b_t"}
+
+
+@cache
+def element_type(dtype: DTypeLike) -> DType:
+    """`dtype` as a NumPy dtype, if the core can hold it. Python's `float` is C's."""
+    try:
+        resolved = F32 if dtype is float else np.dtype(dtype)
+    except TypeError:
+        resolved = None
+    if dtype is None or resolved is None or resolved not in _NAMES:
+        raise TypeError(f"{dtype!r} is not an element type; use {', '.join(_NAMES.values())}")
+    return resolved
+
+
+def type_name(dtype: DType) -> str:
+    """The name that a kernel uses for `dtype`."""
+    return _NAMES[dtype]
+
+
+def bit_width(dtype: DType) -> int:
+    return 4 if dtype == S4 else 8 * dtype.itemsize
+
+
+def raw_type(dtype: DType) -> DType:
+    """The unsigned type of the same size, in which bits move unchanged."""
+    return {1: U8, 2: U16, 4: U32, 8: U64}[dtype.itemsize]
+
+
+def to_bits(value: Any, dtype: DType) -> int:
+    """The bits of `(dtype) value`: floats round to nearest even, integers truncate and wrap."""
+    if isinstance(value, str | bytes) or not hasattr(value, "__float__"):
+        raise TypeError(f"expected a number of type {type_name(dtype)}, got {value!r}")
+    if dtype in FLOATS:
+        with np.errstate(all="ignore"):
+            return int(np.array(float(value)).astype(dtype).view(raw_type(dtype)))
+    if not hasattr(value, "__index__"):
+        value = int(value) if math.isfinite(value) else 0
+    return operator.index(value) & ((1 << bit_width(dtype)) - 1)
+
+
+def from_bits(bits: int, dtype: DType) -> Any:
+    """The NumPy scalar of type `dtype` that has these bits."""
+    return np.array(bits, raw_type(dtype)).view(dtype)[()]

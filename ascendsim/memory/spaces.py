@@ -1,0 +1,28 @@
+"""The address spaces of an AI Core."""
+
+from enum import IntEnum
+
+
+class Space(IntEnum):
+    GM = 0
+    UB = 1
+    L1 = 2
+    L0A = 3
+    L0B = 4
+    L0C = 5
+    BT = 6
+    FB = 7
+    # Registers that vector instructions write, such as CMPMASK. Giving them addresses lets
+    # values and their initialisation flow through them as through any memory.
+    REG = 8
+
+
+GM, UB, L1, L0A, L0B, L0C, BT, FB, REG = Space
+
+BLOCK_BYTES = 32
+REG_BYTES = 256
+
+SPACES_OF = {
+    "aiv": frozenset({GM, UB, REG}),
+    "aic": frozenset({GM, L1, L0A, L0B, L0C, BT, FB}),
+}

@@ -1,0 +1,1 @@
+"""Everything that knows about time: scalar units, queues, flags, GM and costs."""
