@@ -1,7 +1,34 @@
 """Ascend C, lowered to the intrinsics of `ascendsim.cce`."""
 
+import typing as _typing
+
+from ascendsim.ascendc._atomics import *
+from ascendsim.ascendc._broadcast import *
+from ascendsim.ascendc._comparisons import *
+from ascendsim.ascendc._conversions import *
+from ascendsim.ascendc._copies import *
+from ascendsim.ascendc._cross_core import *
+from ascendsim.ascendc._debug import *
+from ascendsim.ascendc._elementwise import *
+from ascendsim.ascendc._events import *
+from ascendsim.ascendc._fills import *
+from ascendsim.ascendc._fixpipe import *
+from ascendsim.ascendc._gathers import *
+from ascendsim.ascendc._loads import *
+from ascendsim.ascendc._masks import *
+from ascendsim.ascendc._matmul import *
+from ascendsim.ascendc._mmad import *
+from ascendsim.ascendc._pipe import *
 from ascendsim.ascendc._positions import *
+from ascendsim.ascendc._queues import *
+from ascendsim.ascendc._reductions import *
+from ascendsim.ascendc._sorting import *
+from ascendsim.ascendc._system import *
 from ascendsim.ascendc._tensors import *
+from ascendsim.ascendc._transposes import *
+from ascendsim.ascendc._utilities import *
 from ascendsim.cce._constants import *
 
-__all__ = [name for name in dir() if not name.startswith("_")]
+# Each module lists its own names. Type checkers follow the star imports instead.
+if not _typing.TYPE_CHECKING:
+    __all__ = [name for name in dir() if not name.startswith("_")]
