@@ -1,1 +1,6 @@
-"""Chip presets."""
+"""Chips as data: the presets, and the reader of chip files."""
+
+from ascendsim.chips.chip import Chip
+from ascendsim.chips.files import PRESETS
+
+__all__ = ["PRESETS", "Chip"]
