@@ -1,1 +1,178 @@
-__all__: list[str] = []
+"""The vector mask and the saturation switches."""
+
+from enum import IntEnum
+from typing import SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from ascendsim import cce
+from ascendsim.ascendc._forms import BinaryRepeatParams, UnaryRepeatParams, set_mask
+from ascendsim.cce import _door as door
+from ascendsim.memory.dtypes import element_type
+
+__all__ = [
+    "MASK_PLACEHOLDER",
+    "AscendCUtils",
+    "BinaryRepeatParams",
+    "GetCtrlSpr",
+    "GetSaturationFlag",
+    "MaskMode",
+    "ResetMask",
+    "SaturationMode",
+    "SetCtrlSpr",
+    "SetMaskCount",
+    "SetMaskNorm",
+    "SetSaturationFlag",
+    "SetVectorMask",
+    "UnaryRepeatParams",
+]
+
+# What to pass as `mask` with `isSetMask=False`.
+MASK_PLACEHOLDER = 0
+
+
+class MaskMode(IntEnum):
+    """What MASK means: one bit a lane, or a number of elements."""
+
+    NORMAL = 0
+    COUNTER = 1
+
+
+class SaturationMode(IntEnum):
+    """Which results may saturate: half and bfloat16_t, integer arithmetic, or casts to integers."""
+
+    FLOAT = 0
+    INT = 1
+    CAST = 2
+
+
+_FLOAT_BIT = 48
+# The bit of CTRL behind each switch, and the value of it that saturates.
+_SWITCHES = {
+    SaturationMode.FLOAT: (_FLOAT_BIT, 0),
+    SaturationMode.INT: (53, 1),
+    SaturationMode.CAST: (59, 0),
+}
+
+
+@door.api("aiv")
+def SetVectorMask(
+    T: DTypeLike,
+    maskHigh: SupportsIndex | None = None,
+    maskLow: SupportsIndex | None = None,
+    *,
+    len: SupportsIndex | None = None,
+    mode: MaskMode | int = MaskMode.NORMAL,
+) -> None:
+    """Write MASK, as `(T, maskHigh, maskLow)` or as `(T, len)`.
+
+    `len` is a number of leading lanes, or with `mode=MaskMode.COUNTER` a number of elements.
+    `mode` does not switch the mode: `SetMaskCount` does.
+
+    Pipe: S. Types: any.
+    """
+    dtype, mode = element_type(T), MaskMode(mode)
+    if (maskHigh is None) == (len is None) or (len is not None and maskLow is not None):
+        raise TypeError("SetVectorMask takes a type, then either `len` or `maskHigh` and `maskLow`")
+    length = maskHigh if len is None else len
+    if maskHigh is not None and maskLow is not None:
+        cce.set_vector_mask(maskHigh, maskLow)
+    elif mode is MaskMode.COUNTER:
+        cce.set_vector_mask(0, door.field("SetVectorMask", "len", length, 32))
+    else:
+        set_mask("SetVectorMask", dtype, door.integer("SetVectorMask", "len", length))
+
+
+@door.api("aiv")
+def ResetMask() -> None:
+    """Enable every lane. The mask mode stays as it is.
+
+    Pipe: S. Types: none.
+    """
+    cce.set_vector_mask(-1, -1)
+
+
+@door.api()
+def SetMaskCount() -> None:
+    """Enter counter mode: MASK is a number of elements, and `repeatTime` is ignored.
+
+    Pipe: S. Types: none.
+    """
+    cce.set_mask_count()
+
+
+@door.api()
+def SetMaskNorm() -> None:
+    """Return to normal mode, in which bit i of MASK enables lane i of every repeat.
+
+    Pipe: S. Types: none.
+    """
+    cce.set_mask_norm()
+
+
+@door.api()
+def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
+    """Switch saturation on or off. At launch only `SaturationMode.CAST` is on.
+
+    Pipe: S. Types: none.
+    """
+    bit, saturating = _SWITCHES[SaturationMode(mode)]
+    _write_ctrl_bit(bit, saturating if enableSat else 1 - saturating)
+
+
+@door.api()
+def GetSaturationFlag(mode: SaturationMode | int) -> bool:
+    """Whether results of this kind saturate.
+
+    Pipe: S. Types: none.
+    """
+    bit, saturating = _SWITCHES[SaturationMode(mode)]
+    return cce.get_ctrl() >> bit & 1 == saturating
+
+
+@door.api()
+def SetCtrlSpr(
+    value: SupportsIndex, *, startBit: int = _FLOAT_BIT, endBit: int = _FLOAT_BIT
+) -> None:
+    """Write bit 48 of CTRL, the only one allowed: 0 saturates half results, 1 keeps Inf and NaN.
+
+    Pipe: S. Types: none.
+    """
+    _require_float_bit("SetCtrlSpr", startBit, endBit)
+    _write_ctrl_bit(_FLOAT_BIT, door.field("SetCtrlSpr", "value", value, 1))
+
+
+@door.api()
+def GetCtrlSpr(startBit: int = _FLOAT_BIT, endBit: int = _FLOAT_BIT) -> int:
+    """Read bit 48 of CTRL, the only one allowed.
+
+    Pipe: S. Types: none.
+    """
+    _require_float_bit("GetCtrlSpr", startBit, endBit)
+    return cce.get_ctrl() >> _FLOAT_BIT & 1
+
+
+class AscendCUtils:
+    """The library's own helpers that kernels also call."""
+
+    @staticmethod
+    @door.api()
+    def SetOverflow(ctrlValue: SupportsIndex) -> None:
+        """Write bit 48 of CTRL: 0 saturates half results, 1 keeps Inf and NaN.
+
+        Pipe: S. Types: none.
+        """
+        _write_ctrl_bit(_FLOAT_BIT, door.field("SetOverflow", "ctrlValue", ctrlValue, 1))
+
+
+def _write_ctrl_bit(bit: int, value: int) -> None:
+    change = cce.sbitset1 if value else cce.sbitset0
+    cce.set_ctrl(change(cce.get_ctrl(), bit))
+
+
+def _require_float_bit(call: str, start: int, end: int) -> None:
+    if not start == end == _FLOAT_BIT:
+        raise ValueError(
+            f"`startBit` and `endBit` of {call} must both be {_FLOAT_BIT} on this chip, "
+            f"got {start} and {end}"
+        )

@@ -1,1 +1,98 @@
-__all__: list[str] = []
+"""The MASK and CTRL registers. A write affects the instructions issued after it."""
+
+from typing import SupportsIndex
+
+from ascendsim.cce._scalars import word
+from ascendsim.isa.decoder import integer
+from ascendsim.isa.registers import COUNTER_MASK
+from ascendsim.pipes.scalar import running_core
+
+__all__ = [
+    "get_ctrl",
+    "sbitset0",
+    "sbitset1",
+    "set_ctrl",
+    "set_mask_count",
+    "set_mask_norm",
+    "set_vector_mask",
+]
+
+
+def set_vector_mask(high: SupportsIndex, low: SupportsIndex) -> None:
+    """Write MASK: a bit a lane, with lanes 0 to 63 in `low`; in counter mode, `low` is a count.
+
+    `set_vector_mask(-1, -1)` enables every lane.
+
+    Pipe: S. Types: none.
+    """
+    core = running_core()
+    upper = word("set_vector_mask", "high", high)
+    core.registers.mask = upper << 64 | word("set_vector_mask", "low", low)
+    core.spend("register")
+
+
+def set_mask_count() -> None:
+    """Enter counter mode: MASK is a number of elements, and `repeat` is ignored.
+
+    Pipe: S. Types: none.
+    """
+    core = running_core()
+    core.registers.ctrl |= COUNTER_MASK
+    core.spend("register")
+
+
+def set_mask_norm() -> None:
+    """Return to normal mode, in which bit i of MASK enables lane i of every repeat.
+
+    Pipe: S. Types: none.
+    """
+    core = running_core()
+    core.registers.ctrl &= ~COUNTER_MASK
+    core.spend("register")
+
+
+def get_ctrl() -> int:
+    """The 64 bits of CTRL.
+
+    Pipe: S. Types: none.
+    """
+    core = running_core()
+    core.spend("register")
+    return core.registers.ctrl
+
+
+def set_ctrl(config: SupportsIndex) -> None:
+    """Write all of CTRL.
+
+    Bit 48 lets half and bfloat16_t results be Inf or NaN, and is set at launch; without it they
+    saturate. Bit 53 makes integer arithmetic saturate, 56 is counter mode, and 59 makes
+    conversions to integers wrap.
+
+    Pipe: S. Types: none.
+    """
+    core = running_core()
+    core.registers.ctrl = word("set_ctrl", "config", config)
+    core.spend("register")
+
+
+def sbitset0(x: SupportsIndex, idx: SupportsIndex) -> int:
+    """`x` with bit `idx` cleared.
+
+    Pipe: S. Types: uint64_t.
+    """
+    return word("sbitset0", "x", x) & ~_bit("sbitset0", idx)
+
+
+def sbitset1(x: SupportsIndex, idx: SupportsIndex) -> int:
+    """`x` with bit `idx` set.
+
+    Pipe: S. Types: uint64_t.
+    """
+    return word("sbitset1", "x", x) | _bit("sbitset1", idx)
+
+
+def _bit(call: str, idx: SupportsIndex) -> int:
+    position = integer(call, "idx", idx)
+    if position > 63:
+        raise ValueError(f"`idx` of {call} must be at most 63, got {position}")
+    return 1 << position

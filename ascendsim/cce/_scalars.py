@@ -1,0 +1,39 @@
+"""Scalar operands, as the bits that an instruction or a register receives."""
+
+from functools import lru_cache
+from typing import Any
+
+from ascendsim.cce import _door as door
+from ascendsim.isa.decoder import integer
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import DType, to_bits
+
+_WORD = (1 << 64) - 1
+
+
+def word(call: str, name: str, value: Any) -> int:
+    """A 64-bit register value. A negative one stands for its two's complement, as in C."""
+    if type(value) is not int:
+        value = integer(call, name, value, signed=True)
+    if value > _WORD:
+        return door.field(call, name, value, 64)
+    bits: int = value & _WORD
+    return bits
+
+
+def scalar_bits(call: str, name: str, value: Any, like: Any) -> int:
+    """The bits of `value`, converted as in C to the element type of the pointer `like`."""
+    if not isinstance(like, Address):
+        return 0  # the definition refuses that operand by name
+    # Zeros stay out of the cache, which cannot tell 0.0 from -0.0.
+    if type(value) is int or (type(value) is float and value):
+        return _known_bits(value, like.dtype)
+    try:
+        return to_bits(value, like.dtype)
+    except TypeError:
+        raise TypeError(f"`{name}` of {call} must be a number, got {value!r}") from None
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _known_bits(value: float, dtype: DType) -> int:
+    return to_bits(value, dtype)
