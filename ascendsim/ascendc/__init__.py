@@ -7,6 +7,7 @@ from ascendsim.ascendc._broadcast import *
 from ascendsim.ascendc._comparisons import *
 from ascendsim.ascendc._conversions import *
 from ascendsim.ascendc._copies import *
+from ascendsim.ascendc._copy_params import *
 from ascendsim.ascendc._cross_core import *
 from ascendsim.ascendc._debug import *
 from ascendsim.ascendc._elementwise import *
@@ -18,6 +19,7 @@ from ascendsim.ascendc._loads import *
 from ascendsim.ascendc._masks import *
 from ascendsim.ascendc._matmul import *
 from ascendsim.ascendc._mmad import *
+from ascendsim.ascendc._padded_copies import *
 from ascendsim.ascendc._pipe import *
 from ascendsim.ascendc._positions import *
 from ascendsim.ascendc._queues import *

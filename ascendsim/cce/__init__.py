@@ -11,8 +11,11 @@ from ascendsim.cce._elementwise import *
 from ascendsim.cce._fills import *
 from ascendsim.cce._fixpipe import *
 from ascendsim.cce._gathers import *
+from ascendsim.cce._image_loads import *
 from ascendsim.cce._loads import *
 from ascendsim.cce._mad import *
+from ascendsim.cce._matrix_copies import *
+from ascendsim.cce._padded_copies import *
 from ascendsim.cce._pointer import *
 from ascendsim.cce._reductions import *
 from ascendsim.cce._registers import *

@@ -1,14 +1,29 @@
-"""Copies between GM, UB and L1."""
+"""Burst copies, in whole blocks."""
 
 from typing import SupportsIndex
 
 from ascendsim.cce._pointer import Pointer, origin
-from ascendsim.isa.bursts import burst_copy
+from ascendsim.isa.atomics import atomic_mode
+from ascendsim.isa.bursts import burst_copy, to_bias_table, to_fixpipe_buffer
+from ascendsim.isa.decoder import integer
+from ascendsim.memory.dtypes import F32
+from ascendsim.memory.spaces import BT
 from ascendsim.pipes.scalar import running_core
 
-__all__ = ["copy_gm_to_ubuf", "copy_ubuf_to_gm", "copy_ubuf_to_ubuf"]
+__all__ = [
+    "PAD_NONE",
+    "copy_cbuf_to_bt",
+    "copy_cbuf_to_fbuf",
+    "copy_cbuf_to_gm",
+    "copy_gm_to_cbuf",
+    "copy_gm_to_ubuf",
+    "copy_ubuf_to_gm",
+    "copy_ubuf_to_ubuf",
+]
 
 Int = SupportsIndex
+
+PAD_NONE = 0
 
 
 def copy_gm_to_ubuf(
@@ -31,9 +46,10 @@ def copy_ubuf_to_gm(
 
     Pipe: MTE3. Types: any.
     """
-    running_core().issue(
-        (burst_copy, "copy_ubuf_to_gm", origin(dst), src, sid, nBurst, lenBurst, srcGap, dstGap),
-        dst,
+    core = running_core()
+    name, atomic = "copy_ubuf_to_gm", atomic_mode(core.registers)
+    core.issue(
+        (burst_copy, name, origin(dst), src, sid, nBurst, lenBurst, srcGap, dstGap, atomic), dst
     )
 
 
@@ -47,3 +63,65 @@ def copy_ubuf_to_ubuf(
     running_core().issue(
         (burst_copy, "copy_ubuf_to_ubuf", dst, src, sid, nBurst, lenBurst, srcGap, dstGap)
     )
+
+
+def copy_gm_to_cbuf(
+    dst: Pointer,
+    src: Pointer,
+    sid: Int,
+    nBurst: Int,
+    lenBurst: Int,
+    srcGap: Int,
+    dstGap: Int,
+    padMode: Int = PAD_NONE,
+) -> None:
+    """Copy `nBurst` bursts of `lenBurst` 32 B blocks from GM to L1; gaps are in blocks.
+
+    Pipe: MTE2. Types: any.
+    """
+    operands = (dst, origin(src), sid, nBurst, lenBurst, srcGap, dstGap)
+    running_core().issue((burst_copy, "copy_gm_to_cbuf", *operands, None, padMode), src)
+
+
+def copy_cbuf_to_gm(
+    dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
+) -> None:
+    """Copy `nBurst` bursts of `lenBurst` 32 B blocks from L1 to GM; gaps are in blocks.
+
+    Pipe: MTE3. Types: any.
+    """
+    core = running_core()
+    operands = (origin(dst), src, sid, nBurst, lenBurst, srcGap, dstGap)
+    core.issue((burst_copy, "copy_cbuf_to_gm", *operands, atomic_mode(core.registers)), dst)
+
+
+def copy_cbuf_to_bt(
+    dst: Pointer | Int,
+    src: Pointer,
+    convControl: Int,
+    nBurst: Int,
+    lenBurst: Int,
+    srcGap: Int,
+    dstGap: Int,
+) -> None:
+    """Copy a bias from L1 to byte `dst` of the bias table; `convControl` 1 widens half to float32.
+
+    `lenBurst` counts 64 B of source, `srcGap` 32 B and `dstGap` 64 B.
+
+    Pipe: MTE1. Types: half, float32, int32_t.
+    """
+    if not isinstance(dst, Pointer):
+        dst = Pointer(BT, integer("copy_cbuf_to_bt", "dst", dst), F32)
+    running_core().issue((to_bias_table, dst, src, convControl, nBurst, lenBurst, srcGap, dstGap))
+
+
+def copy_cbuf_to_fbuf(
+    dst: Pointer, src: Pointer, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
+) -> None:
+    """Copy quantisation words from L1 to the fixpipe buffer.
+
+    `lenBurst` and `dstGap` count 128 B, and `srcGap` 32 B.
+
+    Pipe: FIX. Types: any.
+    """
+    running_core().issue((to_fixpipe_buffer, dst, src, nBurst, lenBurst, srcGap, dstGap))

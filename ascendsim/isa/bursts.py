@@ -2,38 +2,136 @@
 
 from typing import Any
 
-from ascendsim.isa.decoder import Decoder
+import numpy as np
+
+from ascendsim.isa.atomics import AtomicMode, gm_store, operation_of
+from ascendsim.isa.decoder import Decoder, integer
 from ascendsim.isa.instruction import Instruction
-from ascendsim.isa.pipe import MTE2, MTE3, V
-from ascendsim.isa.steps import move
+from ascendsim.isa.pipe import FIX, MTE1, MTE2, MTE3, V
+from ascendsim.isa.steps import Step, move, same_lane
 from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import U8
+from ascendsim.memory.dtypes import F16, F32, S32, U8, U32
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, UB
+from ascendsim.memory.spaces import BLOCK_BYTES, BT, FB, GM, L1, UB
+
+_BT_UNIT_BYTES = 64
+_FB_UNIT_BYTES = 128
 
 # name: (source, destination, pipe)
-PATHS = {
+_PATHS = {
     "copy_gm_to_ubuf": (GM, UB, MTE2),
     "copy_ubuf_to_gm": (UB, GM, MTE3),
     "copy_ubuf_to_ubuf": (UB, UB, V),
+    "copy_gm_to_cbuf": (GM, L1, MTE2),
+    "copy_cbuf_to_gm": (L1, GM, MTE3),
 }
 
 
+def move_bursts(
+    dst: Address,
+    src: Address,
+    bursts: int,
+    length: int,
+    pitches: tuple[int, int],
+    atomic: AtomicMode | None = None,
+) -> Step:
+    """Copy `bursts` runs of `length` bytes. `pitches` are the destination's and the source's."""
+    ends = zip((dst, src), pitches, strict=True)
+    if atomic is not None:
+        unit = U8 if length % atomic.dtype.itemsize else atomic.dtype
+        shape = (bursts, length // unit.itemsize)
+        target, source = (Strided(at, shape, (pitch, unit.itemsize), unit) for at, pitch in ends)
+        return gm_store(move(target, source), atomic)
+    if bursts <= 1 or not length or pitches == (length, length):
+        target, source = (Strided(at, (bursts * length,), None, U8) for at in (dst, src))
+        return move(target, source)
+    # NumPy is fastest when a whole burst is one element.
+    burst = np.dtype((np.void, length))
+    target, source = (Strided(at, (bursts,), (pitch,), burst) for at, pitch in ends)
+    return move(target, source)
+
+
 def burst_copy(
-    name: str, dst: Address, src: Address, sid: Any, bursts: Any, blocks: Any, *gaps: Any
+    name: str,
+    dst: Address,
+    src: Address,
+    sid: Any,
+    bursts: Any,
+    blocks: Any,
+    src_gap: Any,
+    dst_gap: Any,
+    atomic: AtomicMode | None = None,
+    pad_mode: Any = 0,
 ) -> Instruction:
-    src_space, dst_space, pipe = PATHS[name]
+    src_space, dst_space, pipe = _PATHS[name]
     decoder = Decoder(name)
     dst, src = decoder.pointer("dst", dst, dst_space), decoder.pointer("src", src, src_space)
     decoder.field("sid", sid, 4)
     bursts = decoder.field("nBurst", bursts, 12)
     length = BLOCK_BYTES * decoder.field("lenBurst", blocks, 16)
+    src_pitch = length + BLOCK_BYTES * decoder.field("srcGap", src_gap, 16)
+    dst_pitch = length + BLOCK_BYTES * decoder.field("dstGap", dst_gap, 16)
+    if integer(name, "padMode", pad_mode):
+        reason = f"`padMode` {pad_mode} rearranges image channels, which is not simulated"
+        raise decoder.illegal(reason, "pass PAD_NONE")
 
-    def side(at: Address, gap_name: str, gap: Any) -> Strided:
-        pitch = length + BLOCK_BYTES * decoder.field(gap_name, gap, 16)
-        return Strided(at, (bursts, length), (pitch, 1), U8)
-
-    source, target = side(src, "srcGap", gaps[0]), side(dst, "dstGap", gaps[1])
+    step = move_bursts(dst, src, bursts, length, (dst_pitch, src_pitch), atomic)
+    if src_space is dst_space and step.dst.size:
+        step = _within_one_memory(decoder, step)
     work = TransferWork("burst", src_space, dst_space, bursts * length, bursts)
-    return decoder.finish(pipe, [move(target, source)], work)
+    return decoder.finish(pipe, [step], work, atomic=operation_of(atomic))
+
+
+def _within_one_memory(decoder: Decoder, step: Step) -> Step:
+    """If source and destination overlap, warn, and read everything before writing."""
+    target, (source,) = step.dst, step.srcs
+    if target.start >= source.stop or source.start >= target.stop:
+        return step
+    shared = target.shared(source)
+    if shared is None:
+        return step
+    decoder.warn(
+        "illegal-overlap",
+        f"`dst` and `src` of {decoder.name} overlap in UB bytes {shared[0]}..{shared[1]}",
+        "copy to a separate buffer: a device may not read every byte before it writes",
+    )
+    return move(target, source, np.copy)
+
+
+def to_bias_table(
+    dst: Address, src: Address, converts: Any, bursts: Any, units: Any, src_gap: Any, dst_gap: Any
+) -> Instruction:
+    decoder = Decoder("copy_cbuf_to_bt")
+    dst = decoder.pointer("dst", dst, BT, _BT_UNIT_BYTES)
+    src = decoder.pointer("src", src, L1, types=(F16, F32, S32, U32))
+    converts = decoder.field("convControl", converts, 1)
+    if converts != (src.dtype == F16):
+        raise decoder.illegal("`convControl` must be 1 for a half source, and 0 for any other")
+    bursts = decoder.field("nBurst", bursts, 12)
+    length = _BT_UNIT_BYTES * decoder.field("lenBurst", units, 16)
+    stored = 2 * length if converts else length
+    src_pitch = length + BLOCK_BYTES * decoder.field("srcGap", src_gap, 16)
+    dst_pitch = stored + _BT_UNIT_BYTES * decoder.field("dstGap", dst_gap, 16)
+
+    if converts:
+        shape = (bursts, length // F16.itemsize)
+        target = Strided(dst, shape, (dst_pitch, F32.itemsize), F32)
+        source = Strided(src, shape, (src_pitch, F16.itemsize))
+        step = Step(target, (source,), lambda halves: halves.astype(F32), same_lane)
+    else:
+        step = move_bursts(dst, src, bursts, length, (dst_pitch, src_pitch))
+    return decoder.finish(MTE1, [step], TransferWork("burst", L1, BT, bursts * length, bursts))
+
+
+def to_fixpipe_buffer(
+    dst: Address, src: Address, bursts: Any, units: Any, src_gap: Any, dst_gap: Any
+) -> Instruction:
+    decoder = Decoder("copy_cbuf_to_fbuf")
+    dst, src = decoder.pointer("dst", dst, FB, _FB_UNIT_BYTES), decoder.pointer("src", src, L1)
+    bursts = decoder.field("nBurst", bursts, 12)
+    length = _FB_UNIT_BYTES * decoder.field("lenBurst", units, 16)
+    src_pitch = length + BLOCK_BYTES * decoder.field("srcGap", src_gap, 16)
+    dst_pitch = length + _FB_UNIT_BYTES * decoder.field("dstGap", dst_gap, 16)
+    step = move_bursts(dst, src, bursts, length, (dst_pitch, src_pitch))
+    return decoder.finish(FIX, [step], TransferWork("burst", L1, FB, bursts * length, bursts))

@@ -1,0 +1,65 @@
+"""Which copies exist, and which kind of core makes each."""
+
+from ascendsim.cce import ASCEND_IS_AIC, ASCEND_IS_AIV, Pointer
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import F16, F32, type_name
+from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
+
+# (source, destination): whether this is the kind of core that has the path
+_ON_THIS_CORE = {
+    (GM, UB): ASCEND_IS_AIV,
+    (UB, GM): ASCEND_IS_AIV,
+    (UB, UB): ASCEND_IS_AIV,
+    (GM, L1): ASCEND_IS_AIC,
+    (L1, GM): ASCEND_IS_AIC,
+    (L1, BT): ASCEND_IS_AIC,
+    (L1, FB): ASCEND_IS_AIC,
+}
+
+
+def copies_here(call: str, dst: Pointer, src: Pointer) -> bool:
+    """Whether this core makes the copy. The other kind skips it, as the vendor's guards do."""
+    path = (src.space, dst.space)
+    if _ON_THIS_CORE.get(path):
+        if dst.dtype is not src.dtype:
+            _check_types(call, dst, src)
+        return True
+    if path in ((GM, L1), (UB, L1)):
+        if ASCEND_IS_AIV:
+            raise _needs_server(call, src.space)
+    elif path not in _ON_THIS_CORE:
+        raise no_path(call, *path)
+    return False
+
+
+def _check_types(call: str, dst: Pointer, src: Pointer) -> None:
+    widens_bias = dst.space is BT and (src.dtype, dst.dtype) == (F16, F32)
+    if dst.dtype != src.dtype and not widens_bias:
+        raise Fault(
+            "illegal-instruction",
+            f"{call}: `dst` is {type_name(dst.dtype)} but `src` is {type_name(src.dtype)}",
+            "a copy does not convert: use Cast, or ReinterpretCast to move the bits",
+        )
+
+
+def _needs_server(call: str, src: Space) -> Fault:
+    through_gm = "copy to GM, set a cross-core flag, and " if src is UB else ""
+    return Fault(
+        "illegal-instruction",
+        f"{call}: a vector core cannot write L1; the vendor's library hands this copy from "
+        f"{src.name} to the Matmul server on the cube core, which is not simulated",
+        f"{through_gm}copy from GM to L1 under `if ASCEND_IS_AIC:`",
+    )
+
+
+def no_path(call: str, src: Space, dst: Space) -> Fault:
+    if UB in (src, dst):
+        help = "data passes between cube and vector cores through GM only"
+    elif dst in (L0A, L0B):
+        help = "fill L0A and L0B with LoadData"
+    elif dst is L0C:
+        help = "Mmad writes L0C, and takes a bias from TPosition.C2"
+    else:
+        help = "go through UB on a vector core, or through L1 on a cube core"
+    message = f"{call} cannot copy from {src.name} to {dst.name} on Atlas A2"
+    return Fault("illegal-instruction", message, help)

@@ -1,0 +1,130 @@
+"""DataCopyPad: copies between GM and UB whose length is in bytes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from ascendsim import cce
+from ascendsim.ascendc._copy_params import (
+    DataCopyExtParams,
+    DataCopyPadExtParams,
+    DataCopyPadParams,
+    DataCopyParams,
+    Nd2NzParams,
+)
+from ascendsim.ascendc._copy_paths import copies_here
+from ascendsim.ascendc._structs import as_struct
+from ascendsim.ascendc._tensors import Tensor, pointer_of
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+from ascendsim.cce._scalars import scalar_bits
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import Scalar, element_type
+from ascendsim.memory.spaces import GM, UB
+
+__all__ = ["DataCopyPad", "SetPadValue"]
+
+_CALL = "DataCopyPad"
+
+# By the element's size in bytes. An 8-byte element moves as two words.
+LOADS = {
+    1: cce.copy_gm_to_ubuf_align_b8,
+    2: cce.copy_gm_to_ubuf_align_b16,
+    4: cce.copy_gm_to_ubuf_align_b32,
+    8: cce.copy_gm_to_ubuf_align_b32,
+}
+STORES = {
+    1: cce.copy_ubuf_to_gm_align_b8,
+    2: cce.copy_ubuf_to_gm_align_b16,
+    4: cce.copy_ubuf_to_gm_align_b32,
+    8: cce.copy_ubuf_to_gm_align_b32,
+}
+
+
+@door.api()
+def DataCopyPad(
+    dst: Tensor,
+    src: Tensor,
+    dataCopyParams: DataCopyExtParams | DataCopyParams | Sequence[Any],
+    padParams: DataCopyPadExtParams | DataCopyPadParams | Nd2NzParams | Sequence[Any] | None = None,
+) -> None:
+    """Copy bursts of any number of bytes between GM and UB, where each starts on a block.
+
+    A store to GM writes exactly those bytes, and takes no `padParams`. A load writes whole blocks:
+    with left or right padding the rest holds the pad value, and otherwise it repeats the burst's
+    first element. A tuple of five fields is a `DataCopyExtParams`, one of four a `DataCopyParams`.
+
+    Pipe: MTE2 to UB, MTE3 to GM. Types: any.
+    """
+    target, source = pointer_of(_CALL, "dst", dst), pointer_of(_CALL, "src", src)
+    path = (source.space, target.space)
+    if path not in ((GM, UB), (UB, GM)) and (source.space is not UB or target.space is UB):
+        raise Fault(
+            "illegal-instruction",
+            f"{_CALL} cannot copy from {source.space.name} to {target.space.name} on Atlas A2",
+            "it joins GM and UB only: use DataCopy on other paths",
+        )
+    if not copies_here(_CALL, target, source):
+        return
+
+    params = _bursts_of(dataCopyParams, padParams)
+    bits = 16 if isinstance(params, DataCopyParams) else 32
+    bursts = door.field(_CALL, "blockCount", params.blockCount, 16)
+    length = door.field(_CALL, "blockLen", params.blockLen, bits)
+    src_gap = door.field(_CALL, "srcStride", params.srcStride, bits)
+    dst_gap = door.field(_CALL, "dstStride", params.dstStride, bits)
+    size = target.dtype.itemsize
+    if target.space is UB:
+        left, right = _prepare_padding(target, params, padParams)
+        LOADS[size](target, source, 0, bursts, length, left, right, src_gap, dst_gap)
+    elif padParams is None:
+        STORES[size](target, source, 0, bursts, length, 0, 0, src_gap, dst_gap)
+    else:
+        raise TypeError(f"{_CALL} to GM writes exactly `blockLen` bytes, and takes no `padParams`")
+
+
+def _bursts_of(params: Any, padding: Any) -> DataCopyExtParams | DataCopyParams:
+    if isinstance(params, DataCopyExtParams | DataCopyParams):
+        return params
+    narrow = isinstance(params, tuple | list) and len(params) == 4
+    if narrow and not isinstance(padding, DataCopyPadExtParams):
+        return DataCopyParams(*params)
+    return as_struct(DataCopyExtParams, params, _CALL)
+
+
+def _prepare_padding(
+    dst: Pointer, params: DataCopyExtParams | DataCopyParams, padding: Any
+) -> tuple[int, int]:
+    """Write the pad register if asked to; give both paddings in the intrinsic's elements."""
+    if padding is None:
+        raise TypeError(f"{_CALL} to UB needs `padParams`; for none, pass DataCopyPadExtParams()")
+    if not isinstance(padding, DataCopyPadExtParams | DataCopyPadParams):
+        kind = DataCopyPadParams if isinstance(params, DataCopyParams) else DataCopyPadExtParams
+        padding = as_struct(kind, padding, _CALL)
+    if padding.isPad:
+        if isinstance(padding, DataCopyPadParams):
+            bits = door.field(_CALL, "paddingValue", padding.paddingValue, 64)
+        else:
+            bits = scalar_bits(_CALL, "paddingValue", padding.paddingValue, dst)
+        _set_pad_bits(_CALL, dst, bits)
+    words = 2 if dst.dtype.itemsize == 8 else 1
+    left = door.field(_CALL, "leftPadding", padding.leftPadding, 8)
+    return words * left, words * door.field(_CALL, "rightPadding", padding.rightPadding, 8)
+
+
+def _set_pad_bits(call: str, like: Pointer, bits: int) -> None:
+    if bits and like.dtype.itemsize == 8:
+        raise Fault("illegal-instruction", f"{call}: 8-byte elements can be padded only with 0")
+    cce.set_mov_pad_val(bits)
+
+
+@door.api("aiv")
+def SetPadValue(dtype: DTypeLike, paddingValue: Scalar) -> None:
+    """Set what later DataCopyPad calls pad with when their `isPad` is false.
+
+    Pipe: S. Types: any.
+    """
+    like = Pointer(UB, 0, element_type(dtype))
+    bits = scalar_bits("SetPadValue", "paddingValue", paddingValue, like)
+    _set_pad_bits("SetPadValue", like, bits)
