@@ -7,6 +7,7 @@ from ascendsim.cce import _door as door
 from ascendsim.isa.decoder import integer
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import DType, to_bits
+from ascendsim.pipes.placeholder import Placeholder
 
 _WORD = (1 << 64) - 1
 
@@ -28,6 +29,8 @@ def scalar_bits(call: str, name: str, value: Any, like: Any) -> int:
     # Zeros stay out of the cache, which cannot tell 0.0 from -0.0.
     if type(value) is int or (type(value) is float and value):
         return _known_bits(value, like.dtype)
+    if type(value) is Placeholder:
+        return 0  # no bytes move, so any value will do
     try:
         return to_bits(value, like.dtype)
     except TypeError:

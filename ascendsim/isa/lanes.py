@@ -1,6 +1,7 @@
 """Repeats, strides and masks: how a vector instruction walks its operands."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,11 @@ from ascendsim.memory.spaces import BLOCK_BYTES
 REPEAT_BITS = 2048
 # Several times what UB holds, and small enough that no instruction takes long.
 MAX_COUNT = 1 << 20
+
+_BINARY_TAIL = [
+    "repeat",
+    *(f"{name}{unit}Stride" for unit in ("Block", "Repeat") for name in ("dst", "src0", "src1")),
+]
 
 
 class Span(NamedTuple):
@@ -56,35 +62,49 @@ class Operand(NamedTuple):
     at: Address
     block_stride: int = 1
     repeat_stride: int = 8
+    block_bytes: int = BLOCK_BYTES  # how much of each block holds lanes
 
     def region(self, span: Span) -> Region:
         """The active lanes, repeat by repeat. int4 lanes come as one byte a pair."""
-        bits, at = bit_width(self.at.dtype), self.at
-        size = at.dtype.itemsize
+        at, used = self.at, self.block_bytes
+        bits, size = bit_width(at.dtype), at.dtype.itemsize
         block_pitch, pitch = BLOCK_BYTES * self.block_stride, BLOCK_BYTES * self.repeat_stride
         offset = span.first * pitch
         if span.mask & (span.mask + 1) == 0:
             nbytes = -(-span.mask.bit_length() * bits // 8)
-            if self.block_stride == 1 or nbytes <= BLOCK_BYTES:
+            if block_pitch == used or nbytes <= used:
                 return Strided(at, (span.repeats, nbytes // size), (pitch, size), offset=offset)
-            if nbytes % BLOCK_BYTES == 0:
-                shape = (span.repeats, nbytes // BLOCK_BYTES, BLOCK_BYTES // size)
+            if nbytes % used == 0:
+                shape = (span.repeats, nbytes // used, used // size)
                 return Strided(at, shape, (pitch, block_pitch, size), offset=offset)
-        blocks, within = np.divmod(np.unique(span.lanes * bits // 8), BLOCK_BYTES)
+        places = span.lanes * size if bits >= 8 else span.lanes[::2] // 2
+        blocks, within = np.divmod(places, used)
         repeats = offset + pitch * np.arange(span.repeats)
         return Scattered(at, np.add.outer(repeats, blocks * block_pitch + within))
 
+    def blocks_per_repeat(self, width: int) -> int:
+        return width * bit_width(self.at.dtype) // (8 * self.block_bytes)
+
     def is_contiguous(self, width: int) -> bool:
-        per_repeat = width * bit_width(self.at.dtype) // (8 * BLOCK_BYTES)
-        return self.block_stride == 1 and self.repeat_stride == per_repeat
+        """Whether whole repeats of `width` lanes follow each other without a gap."""
+        return self.has_adjacent_blocks and self.repeat_stride == self.blocks_per_repeat(width)
+
+    @property
+    def has_adjacent_blocks(self) -> bool:
+        return self.block_stride == 1 and self.block_bytes == BLOCK_BYTES
 
     def stream(self, lanes: Lanes) -> BlockStream:
         """The blocks that each repeat touches, for the bank model."""
         mask = lanes.spans[0].mask if lanes.spans else 0
-        per_block = 8 * BLOCK_BYTES // bit_width(self.at.dtype)
-        first, block_mask = self.at.address // BLOCK_BYTES, (1 << per_block) - 1
-        used = (i for i in range(8) if mask >> i * per_block & block_mask)
-        return BlockStream(tuple(first + i * self.block_stride for i in used), self.repeat_stride)
+        used = _active_blocks(mask, 8 * self.block_bytes // bit_width(self.at.dtype))
+        first, stride = self.at.address // BLOCK_BYTES, self.block_stride
+        return BlockStream(tuple([first + i * stride for i in used]), self.repeat_stride)
+
+
+@lru_cache(maxsize=1024)
+def _active_blocks(mask: int, lanes_per_block: int) -> tuple[int, ...]:
+    block_mask = (1 << lanes_per_block) - 1
+    return tuple(i for i in range(8) if mask >> i * lanes_per_block & block_mask)
 
 
 def lanes_per_repeat(*operands: Operand) -> int:
@@ -135,39 +155,40 @@ def lanewise(
         return []
 
     def flat(*arrays: Array) -> Array:
-        return compute(*[array.reshape(-1) for array in arrays])
+        return compute(*[array.ravel() for array in arrays])
 
     def over(span: Span) -> Step:
-        return Step(dst.region(span), tuple(src.region(span) for src in srcs), flat, taint)
+        return Step(dst.region(span), tuple([src.region(span) for src in srcs]), flat, taint)
 
     if _is_one_run(lanes, (dst, *srcs)):
-        whole = [_run(operand, lanes.active) for operand in (dst, *srcs)]
-        steps = [Step(whole[0], tuple(whole[1:]), compute, taint)]
+        count = lanes.active
+        steps = [Step(_run(dst, count), tuple([_run(src, count) for src in srcs]), compute, taint)]
     else:
         steps = [over(span) for span in lanes.spans]
-    regions = [region for step in steps for region in (step.dst, *step.srcs)]
-    if any(region.start < 0 or region.stop > MAX_COUNT for region in regions):
+    if any(r.start < 0 or r.stop > MAX_COUNT for step in steps for r in (step.dst, *step.srcs)):
         return steps  # far out of bounds, which is reported at issue
+    if dst.block_stride == 0:
+        _check_distinct_blocks(decoder, dst, lanes)
 
-    rewrites = lanes.repeats > 1 and _rewrites_itself(dst, lanes)
+    rewrites = _rewrites_itself(dst, lanes)
     tangled = [
         index
         for index, src in enumerate(srcs)
-        if any(a.dst.overlaps(b.srcs[index]) for a in steps for b in steps)
-        and (rewrites or not _is_in_place(dst, src, lanes))
+        if (rewrites or not _is_in_place(dst, src, lanes))
+        and any(a.dst.overlaps(b.srcs[index]) for a in steps for b in steps)
     ]
     if not tangled and not rewrites:
         return steps
-    steps = [
+    repeats = [
         over(Span(span.first + repeat, 1, span.mask))
         for span in lanes.spans
         for repeat in range(span.repeats)
     ]
     for index in tangled:
-        stationary = 0 in (dst.repeat_stride, srcs[index].repeat_stride)
-        if not (index == accumulator and stationary) and srcs[index] is not dst:
-            _check_overlap(decoder, steps, index)
-    return steps
+        if (src := srcs[index]) is not dst:
+            may_reread = index == accumulator and 0 in (dst.repeat_stride, src.repeat_stride)
+            _check_overlap(decoder, repeats, index, may_reread, _narrows_in_place(dst, src))
+    return repeats
 
 
 def _run(operand: Operand, count: int) -> Region:
@@ -176,51 +197,77 @@ def _run(operand: Operand, count: int) -> Region:
 
 
 def _is_one_run(lanes: Lanes, operands: Sequence[Operand]) -> bool:
-    first = lanes.spans[0]
+    mask = lanes.spans[0].mask
     if lanes.repeats == 1:
-        return first.mask & (first.mask + 1) == 0 and all(o.block_stride == 1 for o in operands)
-    full = first.mask.bit_count() == lanes.width
+        return mask & (mask + 1) == 0 and all(operand.has_adjacent_blocks for operand in operands)
+    full = mask.bit_count() == lanes.width
     return full and all(operand.is_contiguous(lanes.width) for operand in operands)
 
 
+def _reach(operand: Operand, lanes: Lanes) -> int:
+    """How many blocks lie from the first of a repeat to its last active one."""
+    lane_bits = bit_width(operand.at.dtype)
+    last = (lanes.spans[0].mask.bit_length() - 1) * lane_bits // (8 * operand.block_bytes)
+    return last * operand.block_stride + 1
+
+
 def _rewrites_itself(dst: Operand, lanes: Lanes) -> bool:
-    """Whether two repeats write the same bytes, so that their order matters."""
-    region = dst.region(Span(0, lanes.repeats, lanes.spans[0].mask))
-    if region.dense:
-        return region.stop - region.start < region.nbytes
-    starts, stops = region.runs
+    """Whether two repeats may write the same bytes, so that their order matters."""
+    if lanes.repeats == 1 or dst.repeat_stride >= _reach(dst, lanes):
+        return False
+    starts, stops = (region := dst.region(Span(0, lanes.repeats, lanes.spans[0].mask))).runs
     return int((stops - starts).sum()) < region.nbytes
+
+
+def _narrows_in_place(dst: Operand, src: Operand) -> bool:
+    return (
+        dst.at.address // BLOCK_BYTES == src.at.address // BLOCK_BYTES
+        and dst.block_stride == src.block_stride
+        and bit_width(dst.at.dtype) < bit_width(src.at.dtype)
+    )
 
 
 def _is_in_place(dst: Operand, src: Operand, lanes: Lanes) -> bool:
     """Whether each lane is read before it is overwritten: exactly in place, or narrowing."""
-    if dst.at.address != src.at.address:
-        return False
-    dst_bits, src_bits = bit_width(dst.at.dtype), bit_width(src.at.dtype)
-    same_walk = dst.block_stride == src.block_stride and (
-        lanes.repeats == 1 or dst.repeat_stride == src.repeat_stride
+    if _narrows_in_place(dst, src):
+        trails = max(dst.repeat_stride, _reach(dst, lanes)) <= src.repeat_stride
+        return trails or lanes.repeats == 1
+    return (
+        dst.at.address == src.at.address
+        and dst.block_stride == src.block_stride
+        and bit_width(dst.at.dtype) == bit_width(src.at.dtype)
+        and (dst.repeat_stride == src.repeat_stride or lanes.repeats == 1)
     )
-    if dst_bits == src_bits:
-        return same_walk
-    trails = dst.block_stride == src.block_stride == 1 and dst.repeat_stride <= src.repeat_stride
-    return dst_bits < src_bits and (same_walk or trails)
 
 
-def _check_overlap(decoder: Decoder, repeats: Sequence[Step], index: int) -> None:
+def _check_distinct_blocks(decoder: Decoder, dst: Operand, lanes: Lanes) -> None:
+    if len(dst.stream(lanes).blocks) > 1:
+        decoder.warn(
+            "illegal-overlap",
+            f"{decoder.name} has a destination block stride of 0, so the blocks of a repeat "
+            "overwrite each other in no defined order",
+            "strides run from start to start: use 1 for adjacent blocks",
+        )
+
+
+def _check_overlap(
+    decoder: Decoder, repeats: Sequence[Step], index: int, may_reread: bool, narrows: bool
+) -> None:
     """Warn if a repeat's source partly overlaps its destination, or an earlier repeat's."""
     written = 0
     for step in repeats:
         dst, src = step.dst, step.srcs[index]
         coincide = (dst.start, dst.stop, dst.nbytes) == (src.start, src.stop, src.nbytes)
-        if written & src.blocks or (not coincide and dst.overlaps(src)):
-            decoder.warn(
-                "illegal-overlap",
-                f"the destination of {decoder.name} partly overlaps a source, "
-                f"near UB byte {max(dst.start, src.start)}",
-                "work exactly in place, or write to a separate buffer",
-            )
-            return
-        written |= dst.blocks
+        if written & src.blocks and not may_reread:
+            what = f"a repeat of {decoder.name} reads what an earlier repeat wrote"
+        elif not coincide and not narrows and dst.overlaps(src):
+            what = f"the destination of {decoder.name} partly overlaps a source"
+        else:
+            written |= dst.blocks
+            continue
+        message = f"{what}, near UB byte {max(dst.start, src.start)}"
+        decoder.warn("illegal-overlap", message, "work exactly in place, or use a separate buffer")
+        return
 
 
 def vector_work(
@@ -235,12 +282,10 @@ def vector_work(
 
 def binary_tail(decoder: Decoder, tail: Sequence[Any]) -> list[int]:
     """Repeat, three block strides and three repeat strides; or all packed in the first."""
-    operands = ("dst", "src0", "src1")
-    names = [f"{name}{unit}Stride" for unit in ("Block", "Repeat") for name in operands]
     if _is_packed(tail):
         config = decoder.field("config", tail[0], 64)
         tail = [config >> shift & 0xFF for shift in (56, 0, 8, 16, 24, 32, 40)]
-    return [decoder.field(n, value, 8) for n, value in zip(["repeat", *names], tail, strict=True)]
+    return [decoder.field(name, value, 8) for name, value in zip(_BINARY_TAIL, tail, strict=True)]
 
 
 def unary_tail(decoder: Decoder, tail: Sequence[Any], repeat_stride_bits: int = 12) -> list[int]:

@@ -1,0 +1,166 @@
+"""The argument lists that whole families of element-wise calls share."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar, cast
+
+from ascendsim.ascendc._forms import (
+    BinaryParams,
+    Int,
+    Intrinsic,
+    Mask,
+    UnaryParams,
+    binary_strides,
+    lower,
+    unary_strides,
+)
+from ascendsim.ascendc._tensors import LocalTensor, pointer_of
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import F32, S32, U16, U32, DType, Scalar, type_name
+
+F = TypeVar("F", bound=Callable[..., None])
+
+_FORMS = "After the operands come `count`, or `mask`, `repeatTime` and `repeatParams`."
+
+
+class Binary(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+        count: Mask | None = None,
+        repeatTime: Int | None = None,
+        repeatParams: BinaryParams | None = None,
+        *,
+        mask: Mask | None = None,
+        isSetMask: bool = True,
+    ) -> None: ...
+
+
+class WithScalar(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        scalarValue: Scalar,
+        count: Mask | None = None,
+        repeatTime: Int | None = None,
+        repeatParams: UnaryParams | None = None,
+        *,
+        mask: Mask | None = None,
+        isSetMask: bool = True,
+    ) -> None: ...
+
+
+class Unary(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Mask | None = None,
+        repeatTime: Int | None = None,
+        repeatParams: UnaryParams | None = None,
+        *,
+        mask: Mask | None = None,
+        isSetMask: bool = True,
+    ) -> None: ...
+
+
+def binary(
+    name: str, intrinsic: Intrinsic, doc: str = "", counts_halfwords: bool = False
+) -> Binary:
+    def call(
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+        count: Mask | None = None,
+        repeatTime: Int | None = None,
+        repeatParams: BinaryParams | None = None,
+        *,
+        mask: Mask | None = None,
+        isSetMask: bool = True,
+    ) -> None:
+        operands = [
+            pointer_of(name, "dst", dst),
+            pointer_of(name, "src0", src0),
+            pointer_of(name, "src1", src1),
+        ]
+        if counts_halfwords and repeatTime is None:
+            operands = [at.cast(U16) if at.dtype in (S32, U32, F32) else at for at in operands]
+        form = count, mask, repeatTime, repeatParams
+        lower(name, intrinsic, operands, binary_strides, form, isSetMask)
+
+    return _publish(call, name, doc or _doc_of(intrinsic))
+
+
+def bitwise(name: str, intrinsic: Intrinsic) -> Binary:
+    note = "The count form also takes 32-bit tensors, but still counts 16-bit lanes."
+    doc = _doc_of(intrinsic).replace("\n", f" {note}\n", 1)
+    return binary(name, intrinsic, doc, counts_halfwords=True)
+
+
+def narrowing(
+    name: str, summary: str, intrinsics: Mapping[tuple[DType, DType], Intrinsic]
+) -> Binary:
+    """A call whose source and destination types choose among `intrinsics`."""
+    legal = ", ".join(f"{type_name(src)} to {type_name(dst)}" for src, dst in intrinsics)
+
+    def by_types(dst: Pointer, src0: Pointer, *rest: Any) -> None:
+        if (src0.dtype, dst.dtype) not in intrinsics:
+            pair = f"{type_name(src0.dtype)} to {type_name(dst.dtype)}"
+            raise Fault("illegal-instruction", f"{name} cannot go from {pair}", f"use {legal}")
+        intrinsics[src0.dtype, dst.dtype](dst, src0, *rest)
+
+    return binary(name, by_types, f"{summary}\n\nPipe: V. Types: {legal}.")
+
+
+def with_scalar(name: str, intrinsic: Intrinsic, keeps_count: bool = True) -> WithScalar:
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        scalarValue: Scalar,
+        count: Mask | None = None,
+        repeatTime: Int | None = None,
+        repeatParams: UnaryParams | None = None,
+        *,
+        mask: Mask | None = None,
+        isSetMask: bool = True,
+    ) -> None:
+        operands = pointer_of(name, "dst", dst), pointer_of(name, "src", src), scalarValue
+        form = count, mask, repeatTime, repeatParams
+        lower(name, intrinsic, operands, unary_strides, form, isSetMask, keeps_count=keeps_count)
+
+    return _publish(call, name, _doc_of(intrinsic).replace("scalar", "scalarValue"))
+
+
+def unary(name: str, intrinsic: Intrinsic) -> Unary:
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Mask | None = None,
+        repeatTime: Int | None = None,
+        repeatParams: UnaryParams | None = None,
+        *,
+        mask: Mask | None = None,
+        isSetMask: bool = True,
+    ) -> None:
+        operands = pointer_of(name, "dst", dst), pointer_of(name, "src", src)
+        form = count, mask, repeatTime, repeatParams
+        lower(name, intrinsic, operands, unary_strides, form, isSetMask)
+
+    return _publish(call, name, _doc_of(intrinsic))
+
+
+def _doc_of(intrinsic: Intrinsic) -> str:
+    return inspect.getdoc(intrinsic) or ""
+
+
+def _publish(function: F, name: str, doc: str) -> F:
+    """Make `function` the Ascend C call `name`, with `doc` and a word on the forms."""
+    description, _, last_line = doc.rpartition("\n\n")
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"{description}\n\n{_FORMS}\n\n{last_line}"
+    return cast(F, door.api("aiv")(function))
