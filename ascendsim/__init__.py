@@ -1,1 +1,55 @@
-"""ascendsim."""
+"""A cycle-approximate simulator and sync debugger for the Huawei Ascend AI Core.
+
+Kernels import their calls from `ascendsim.cce` or `ascendsim.ascendc`. Those two, the names
+here and `ascendsim.kernels` are the public interface; every other module is private.
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+if _typing.TYPE_CHECKING:
+    from ascendsim.chips import Chip
+    from ascendsim.diagnostics import Finding, Location
+    from ascendsim.host.arguments import from_torch
+    from ascendsim.host.empties import empty
+    from ascendsim.host.kernels import Kernel, kernel
+    from ascendsim.host.launching import launch
+    from ascendsim.report.result import KernelError, Result
+
+__all__ = [
+    "Chip",
+    "Finding",
+    "Kernel",
+    "KernelError",
+    "Location",
+    "Result",
+    "empty",
+    "from_torch",
+    "kernel",
+    "launch",
+]
+
+# Imported on first use, so that the command starts without loading NumPy.
+_HOMES = {
+    "Chip": "chips",
+    "Finding": "diagnostics",
+    "Kernel": "host.kernels",
+    "KernelError": "report.result",
+    "Location": "diagnostics",
+    "Result": "report.result",
+    "empty": "host.empties",
+    "from_torch": "host.arguments",
+    "kernel": "host.kernels",
+    "launch": "host.launching",
+}
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'ascendsim' has no attribute {name!r}")
+        home = _importlib.import_module(f"ascendsim.{_HOMES[name]}")
+        return globals().setdefault(name, getattr(home, name))
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -1,1 +1,161 @@
-__all__: list[str] = []
+"""Synchronisation between cores: hardware flags, and polling through GM."""
+
+from typing import SupportsIndex
+
+from ascendsim import cce
+from ascendsim.ascendc._events import HardEvent, exchange
+from ascendsim.ascendc._system import GetBlockIdx
+from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+
+__all__ = ["CrossCoreSetFlag", "CrossCoreWaitFlag", "IBSet", "IBWait", "SyncAll"]
+
+_AIC_BARRIER, _AIV_TO_AIC, _AIC_TO_AIV, _AIV_BARRIER = 11, 12, 13, 14
+_SLOT_WORDS = 8  # one block of int32
+
+
+@door.api()
+def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: SupportsIndex) -> None:
+    """Set flag `flagId` once `pipe`'s earlier work is done.
+
+    Mode 0 joins all cores of this kind, 1 the two AIVs of a block, 2 an AIC and its AIVs.
+
+    Pipe: `pipe`.
+    """
+    mode = min(door.integer("CrossCoreSetFlag", "modeId", modeId), 3)
+    cce.ffts_cross_core_sync(
+        pipe, 1 | mode << 4 | door.field("CrossCoreSetFlag", "flagId", flagId, 4) << 8
+    )
+
+
+@door.api()
+def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) -> None:
+    """Hold the scalar unit until flag `flagId` has a count. A2 ignores `modeId` and `pipe`.
+
+    Pipe: S.
+    """
+    cce.wait_flag_dev(flagId)
+
+
+@door.api()
+def SyncAll(
+    gmWorkspace: GlobalTensor | None = None,
+    ubWorkspace: LocalTensor | None = None,
+    usedCores: SupportsIndex = 0,
+    *,
+    isAIVOnly: bool = True,
+) -> None:
+    """A barrier over all vector cores, or with `isAIVOnly=False` over cube cores too.
+
+    Without arguments it uses cross-core flags 11 to 14, and needs a MIX kernel type. With
+    workspaces of 32 B a core, zeroed in GM, the vector cores poll each other instead.
+
+    Pipe: S.
+    """
+    if gmWorkspace is not None or ubWorkspace is not None:
+        if cce.ASCEND_IS_AIV:
+            _poll_all(gmWorkspace, ubWorkspace, usedCores, isAIVOnly)
+        return
+    cce.pipe_barrier(cce.PIPE_ALL)
+    if cce.ASCEND_IS_AIV:
+        mode, sent, awaited = (0, _AIV_BARRIER, _AIV_BARRIER)
+        if not isAIVOnly:
+            mode, sent, awaited = (2, _AIV_TO_AIC, _AIC_TO_AIV)
+        # With no cube core to answer, the set goes nowhere and the wait hangs.
+        if isAIVOnly or door.kernel_type() != "MIX_AIV_1_0":
+            CrossCoreSetFlag(mode, cce.PIPE_MTE3, sent)
+        CrossCoreWaitFlag(awaited)
+    elif not isAIVOnly:
+        CrossCoreWaitFlag(_AIV_TO_AIC)
+        CrossCoreSetFlag(0, cce.PIPE_FIX, _AIC_BARRIER)
+        CrossCoreWaitFlag(_AIC_BARRIER)
+        CrossCoreSetFlag(2, cce.PIPE_MTE3, _AIC_TO_AIV)
+
+
+def _workspaces(call: str, gm: object, ub: object) -> tuple[Pointer, Pointer]:
+    slots, local = pointer_of(call, "gmWorkspace", gm), pointer_of(call, "ubWorkspace", ub)
+    return slots.cast(cce.int32_t), local.cast(cce.int32_t)
+
+
+def _read_slots(local: Pointer, slots: Pointer, count: int) -> None:
+    cce.copy_gm_to_ubuf(local, slots, 0, 1, count, 0, 0)
+    exchange(HardEvent.MTE2_S)
+
+
+def _write_slot(slot: Pointer, local: Pointer, value: object) -> None:
+    local[0] = value
+    exchange(HardEvent.S_MTE3)
+    cce.copy_ubuf_to_gm(slot, local, 0, 1, 1, 0, 0)
+    cce.pipe_barrier(cce.PIPE_ALL)
+
+
+def _poll_all(gm: object, ub: object, used: SupportsIndex, aiv_only: bool) -> None:
+    """Each core counts up its slot, and reads all slots once every core has."""
+    slots, local = _workspaces("SyncAll", gm, ub)
+    everyone = cce.get_block_num() * (1 if aiv_only else cce.get_subblockdim())
+    cores = door.integer("SyncAll", "usedCores", used) or everyone
+    own = slots + _SLOT_WORDS * (cce.get_block_idx() if aiv_only else GetBlockIdx())
+    cce.pipe_barrier(cce.PIPE_ALL)
+    with door.vouch():
+        _read_slots(local, own, 1)
+        _write_slot(own, local, local[0] + 1)
+        door.meet((slots.address, _sharing_slots(aiv_only)), cores, "SyncAll")
+        _read_slots(local, slots, cores)
+        cce.pipe_barrier(cce.PIPE_ALL)
+
+
+def _sharing_slots(aiv_only: bool) -> int:
+    """The default form indexes by block, so in a 1:2 kernel it joins only like-numbered AIVs."""
+    return cce.get_subblockid() if aiv_only else 0
+
+
+def _mailbox(
+    call: str, gm: object, ub: object, block: SupportsIndex, event: SupportsIndex, aiv_only: bool
+) -> tuple[Pointer, Pointer]:
+    slots, local = _workspaces(call, gm, ub)
+    blocks = cce.get_block_num() * (1 if aiv_only else 2)
+    index = blocks * door.integer(call, "eventID", event) + door.integer(call, "blockIdx", block)
+    return slots + _SLOT_WORDS * index, local
+
+
+def _exchange_mail(call: str, slot: Pointer, local: Pointer, value: int) -> None:
+    cce.pipe_barrier(cce.PIPE_ALL)
+    with door.vouch(), door.mailbox(slot.address, bool(value), call):
+        _read_slots(local, slot, 1)
+        local[0]  # the last poll, which must not read never-written data
+        _write_slot(slot, local, value)
+
+
+@door.api("aiv")
+def IBSet(
+    gmWorkspace: GlobalTensor,
+    ubWorkspace: LocalTensor,
+    blockIdx: SupportsIndex,
+    eventID: SupportsIndex,
+    *,
+    isAIVOnly: bool = True,
+) -> None:
+    """Fill the GM mailbox (`blockIdx`, `eventID`), first waiting until it is empty.
+
+    Pipe: S.
+    """
+    mailbox = _mailbox("IBSet", gmWorkspace, ubWorkspace, blockIdx, eventID, isAIVOnly)
+    _exchange_mail("IBSet", *mailbox, 1)
+
+
+@door.api("aiv")
+def IBWait(
+    gmWorkspace: GlobalTensor,
+    ubWorkspace: LocalTensor,
+    blockIdx: SupportsIndex,
+    eventID: SupportsIndex,
+    *,
+    isAIVOnly: bool = True,
+) -> None:
+    """Wait until the GM mailbox (`blockIdx`, `eventID`) is full, and empty it.
+
+    Pipe: S.
+    """
+    mailbox = _mailbox("IBWait", gmWorkspace, ubWorkspace, blockIdx, eventID, isAIVOnly)
+    _exchange_mail("IBWait", *mailbox, 0)

@@ -1,1 +1,175 @@
-__all__: list[str] = []
+"""Flags and barriers within a core, and the pool of event ids."""
+
+from enum import IntEnum
+from typing import SupportsIndex
+
+from ascendsim import cce
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Problem
+
+__all__ = ["HardEvent", "PipeBarrier", "SetFlag", "TQueSync", "WaitFlag"]
+
+EVENT_IDS = 8
+
+
+class HardEvent(IntEnum):
+    """A source pipe and a destination pipe."""
+
+    MTE2_MTE1 = 0
+    MTE1_MTE2 = 1
+    MTE1_M = 2
+    M_MTE1 = 3
+    MTE2_V = 4
+    V_MTE2 = 5
+    MTE3_V = 6
+    V_MTE3 = 7
+    M_V = 8
+    V_M = 9
+    V_V = 10
+    MTE3_MTE1 = 11
+    MTE1_MTE3 = 12
+    MTE1_V = 13
+    MTE2_M = 14
+    M_MTE2 = 15
+    V_MTE1 = 16
+    M_FIX = 17
+    FIX_M = 18
+    MTE3_MTE2 = 19
+    MTE2_MTE3 = 20
+    S_V = 21
+    V_S = 22
+    S_MTE2 = 23
+    MTE2_S = 24
+    S_MTE3 = 25
+    MTE3_S = 26
+    MTE2_FIX = 27
+    FIX_MTE2 = 28
+    FIX_S = 29
+    M_S = 30
+    FIX_MTE3 = 31
+    MTE1_FIX = 32
+    FIX_MTE1 = 33
+    FIX_FIX = 34
+
+
+_PIPES = {
+    event: tuple(getattr(cce, f"PIPE_{name}") for name in event.name.split("_"))
+    for event in HardEvent
+}
+# The library compiles these to nothing on the other kind of core.
+_DROPPED_ON = {
+    "aic": "MTE2_V V_MTE2 MTE3_V V_MTE3 S_V V_S V_V",
+    "aiv": "MTE2_MTE1 MTE1_MTE2 MTE1_M M_MTE1 M_FIX FIX_M",
+}
+_EMITTED_ON = {
+    kind: {event: pipes for event, pipes in _PIPES.items() if event.name not in dropped.split()}
+    for kind, dropped in _DROPPED_ON.items()
+}
+
+
+def as_event(call: str, event: HardEvent | int) -> HardEvent:
+    if type(event) is HardEvent:
+        return event
+    if isinstance(event, type(cce.PIPE_V)):
+        raise TypeError(f"`event` of {call} must be a HardEvent such as MTE2_V, got {event!r}")
+    return HardEvent(door.integer(call, "event", event))
+
+
+def set_event(event: HardEvent, event_id: SupportsIndex) -> None:
+    if pipes := _EMITTED_ON[door.core_kind()].get(event):
+        if pipes[0] is pipes[1]:
+            cce.pipe_barrier(pipes[0])
+        else:
+            cce.set_flag(pipes[0], pipes[1], event_id)
+
+
+def wait_event(event: HardEvent, event_id: SupportsIndex) -> None:
+    if pipes := _EMITTED_ON[door.core_kind()].get(event):
+        if pipes[0] is not pipes[1]:
+            cce.wait_flag(pipes[0], pipes[1], event_id)
+        elif event is HardEvent.FIX_FIX:
+            cce.pipe_barrier(pipes[0])
+
+
+@door.api()
+def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
+    """Raise a flag once all that was issued to the event's source pipe has finished.
+
+    Pipe: the source.
+    """
+    set_event(as_event("SetFlag", event), eventID)
+
+
+@door.api()
+def WaitFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
+    """Hold the event's destination pipe until the flag is up, then lower it.
+
+    Pipe: the destination.
+    """
+    wait_event(as_event("WaitFlag", event), eventID)
+
+
+@door.api()
+def PipeBarrier(pipe: SupportsIndex) -> None:
+    """Start later work on `pipe` only when its earlier work has finished; PIPE_ALL for all pipes.
+
+    Pipe: `pipe`.
+    """
+    if pipe != cce.PIPE_V or door.core_kind() == "aiv":
+        cce.pipe_barrier(pipe)
+
+
+class TQueSync:
+    """Flags from pipe `src` to pipe `dst`."""
+
+    def __init__(self, src: SupportsIndex, dst: SupportsIndex) -> None:
+        self._pipes = (src, dst)
+
+    @door.api()
+    def SetFlag(self, id: SupportsIndex) -> None:
+        """Raise the flag once the source pipe's earlier work has finished."""
+        cce.set_flag(*self._pipes, id)
+
+    @door.api()
+    def WaitFlag(self, id: SupportsIndex) -> None:
+        """Hold the destination pipe until the flag is up."""
+        cce.wait_flag(*self._pipes, id)
+
+
+class EventPool:
+    """Which ids of each event are taken on one core. Literal ids are invisible to it."""
+
+    def __init__(self) -> None:
+        self._taken = [0] * len(HardEvent)
+
+    def lowest_free(self, event: HardEvent) -> int:
+        taken = self._taken[event]
+        event_id = (~taken & taken + 1).bit_length() - 1
+        if event_id >= EVENT_IDS:
+            door.report(
+                Problem(
+                    "queue-misuse",
+                    f"all {EVENT_IDS} ids of {event.name} are taken",
+                    f"each queue buffer holds one: keep to {EVENT_IDS} buffers for a position, "
+                    "or give ids back with FreeAllEvent and ReleaseEventID",
+                )
+            )
+        return event_id
+
+    def take(self, event: HardEvent) -> int:
+        event_id = self.lowest_free(event)
+        self._taken[event] |= 1 << event_id
+        return event_id
+
+    def release(self, event: HardEvent, event_id: int) -> None:
+        self._taken[event] &= ~(1 << event_id)
+
+    def clear(self) -> None:
+        self._taken = [0] * len(HardEvent)
+
+
+def exchange(event: HardEvent) -> None:
+    """Set and wait at once, on an id that no queue holds."""
+    event_id = door.core_state(EventPool).lowest_free(event)
+    set_event(event, event_id)
+    wait_event(event, event_id)

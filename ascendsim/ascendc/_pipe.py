@@ -1,1 +1,281 @@
-__all__: list[str] = []
+"""`TPipe` and `TBufPool`: bump allocators over the local memories."""
+
+import re
+from typing import SupportsIndex
+
+from attrs import define
+from numpy.typing import DTypeLike
+
+from ascendsim import cce
+from ascendsim.ascendc._events import (
+    EVENT_IDS,
+    EventPool,
+    HardEvent,
+    as_event,
+    set_event,
+    wait_event,
+)
+from ascendsim.ascendc._positions import TPosition, space_of
+from ascendsim.ascendc._queues import TBuf, TQueBind
+from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault, Problem
+from ascendsim.memory.address import Buffer
+from ascendsim.memory.dtypes import bit_width, element_type
+from ascendsim.memory.spaces import BLOCK_BYTES, L1, Space
+
+__all__ = ["GetTPipePtr", "PopStackBuffer", "TBufPool", "TPipe"]
+
+_MAX_BUFFERS = 64
+_L1_RESERVE = 128
+# On a cube core these M_MTE1 ids start out set, for the Matmul library.
+_MATMUL_IDS = 3
+_FIRST_ARGUMENT = re.compile(r"InitBuf(?:fer|Pool)\(\s*(?:self\.)?([\w.]+)\s*,")
+
+
+@define
+class _Arena:
+    """The part of one memory that is still free."""
+
+    start: int
+    stop: int
+    size: int
+
+
+@define
+class _Current:
+    pipe: "TPipe | None" = None
+
+
+class _Allocator:
+    def __init__(self, max_buffers: int) -> None:
+        self._max_buffers = max_buffers
+        self._buffers = 0
+        self._queues: list[TQueBind] = []
+        self._pools: list[TBufPool] = []
+
+    def _arena(self, space: Space) -> _Arena:
+        raise NotImplementedError
+
+    @door.api()
+    def InitBuffer(
+        self, que: TQueBind | TBuf, num: SupportsIndex, len: SupportsIndex | None = None
+    ) -> bool:
+        """`InitBuffer(queue, num, len)` or `InitBuffer(tbuf, len)`. `len` is in bytes.
+
+        Pipe: S.
+        """
+        door.spend("init_buffer")
+        if not isinstance(que, TQueBind | TBuf) or isinstance(que, TBuf) != (len is None):
+            raise TypeError("InitBuffer takes (queue, num, len) or (tbuf, len)")
+        count = 1 if len is None else door.field("InitBuffer", "num", num, 8)
+        nbytes = door.integer("InitBuffer", "len", num if len is None else len)
+        name = _variable_name(f"{que.position.name} {type(que).__name__}")
+        names = [name] if count == 1 else [f"{name}[{i}]" for i in range(count)]
+        extents = [self._carve(each, que.position, nbytes) for each in names]
+        self._buffers += count
+        if self._buffers > self._max_buffers:
+            owner = type(self).__name__
+            message = f"this {owner} has {self._buffers} buffers, but room for {self._max_buffers}"
+            help = "carve several tensors out of one TBuf, or give a TBufPool a larger bufIDSize"
+            door.report(Problem("queue-misuse", message, help))
+        que.attach(name, extents)
+        if isinstance(que, TQueBind):
+            self._queues.append(que)
+        return True
+
+    @door.api()
+    def InitBufPool(
+        self, bufPool: "TBufPool", len: SupportsIndex, shareBuf: "TBufPool | None" = None
+    ) -> bool:
+        """Give `bufPool` `len` bytes of its own, or the same bytes as `shareBuf`.
+
+        Pipe: S.
+        """
+        door.spend("init_buffer")
+        nbytes, name = door.integer("InitBufPool", "len", len), _variable_name("TBufPool")
+        owner = self if shareBuf is None else shareBuf.fresh_view()
+        bufPool.extent = owner._carve(name, bufPool.position, nbytes)
+        bufPool.Reset()
+        self._pools.append(bufPool)
+        return True
+
+    def _carve(self, name: str, position: TPosition, nbytes: int) -> Buffer:
+        space = space_of(position)
+        arena, nbytes = self._arena(space), -(-nbytes // BLOCK_BYTES) * BLOCK_BYTES
+        free = arena.stop - arena.start
+        if nbytes > free:
+            raise Fault(
+                "buffer-overflow",
+                f"`{name}` needs {nbytes} bytes of {space.name}, but only {free} of "
+                f"{arena.size} are left",
+                "use smaller tiles or fewer buffers; lengths are in bytes",
+            )
+        if position is TPosition.TSCM:
+            arena.stop -= nbytes
+            return Buffer(name, arena.stop, arena.stop + nbytes)
+        arena.start += nbytes
+        return Buffer(name, arena.start - nbytes, arena.start)
+
+    def _release_queues(self) -> None:
+        for pool in self._pools:
+            pool.Reset()
+        for queue in self._queues:
+            queue.FreeAllEvent()
+        self._queues, self._buffers = [], 0
+
+
+def _variable_name(fallback: str) -> str:
+    """What the author calls the thing being initialised, for messages."""
+    match = _FIRST_ARGUMENT.search(door.source_line())
+    return match[1] if match else fallback
+
+
+class TPipe(_Allocator):
+    """Allocates local memory and event ids. It is destroyed when the kernel returns."""
+
+    @door.api()
+    def __init__(self) -> None:
+        super().__init__(_MAX_BUFFERS)
+        current = door.core_state(_Current)
+        if current.pipe is not None:
+            help = "share one TPipe, or call Destroy() on the first before making another"
+            door.report(Problem("queue-misuse", "a second TPipe while one is live", help))
+            current.pipe.Destroy()
+        current.pipe = self
+        self._events = door.core_state(EventPool)
+        self._arenas: dict[Space, _Arena] = {}
+        self.Reset()
+        if cce.ASCEND_IS_AIC:
+            for _ in range(_MATMUL_IDS):
+                set_event(HardEvent.M_MTE1, self._events.take(HardEvent.M_MTE1))
+        door.at_exit(self.Destroy)
+
+    def _arena(self, space: Space) -> _Arena:
+        if space not in self._arenas:
+            size = door.chip().capacity(space) - (_L1_RESERVE if space is L1 else 0)
+            self._arenas[space] = _Arena(0, size, size)
+        return self._arenas[space]
+
+    def unallocated(self, position: TPosition) -> Buffer:
+        arena = self._arena(space_of(position))
+        return Buffer("unallocated memory", arena.start, arena.stop)
+
+    @door.api()
+    def Reset(self) -> None:
+        """Wait for freed buffers, reset the modes, and start allocating afresh. No barrier.
+
+        Pipe: S.
+        """
+        door.spend("pipe_init")
+        self._release_queues()
+        self._pools = []
+        self._arenas.clear()
+        self._events.clear()
+        cce.set_atomic_none()
+        if cce.ASCEND_IS_AIV:
+            cce.set_mask_norm()
+            cce.set_vector_mask(-1, -1)
+        else:
+            cce.set_padding(0)
+            cce.set_l1_3d_size(0)
+
+    @door.api()
+    def Destroy(self) -> None:
+        """Wait for freed buffers, then for every pipe. It runs by itself when the kernel returns.
+
+        Pipe: S.
+        """
+        current = door.core_state(_Current)
+        if current.pipe is not self:
+            return
+        current.pipe = None
+        self._release_queues()
+        if cce.ASCEND_IS_AIC:
+            for event_id in range(_MATMUL_IDS):
+                wait_event(HardEvent.M_MTE1, event_id)
+        cce.pipe_barrier(cce.PIPE_ALL)
+
+    @door.api()
+    def AllocEventID(self, event: HardEvent | int) -> int:
+        """Take the lowest free id of `event`, until `ReleaseEventID`.
+
+        Pipe: S.
+        """
+        return self._events.take(as_event("AllocEventID", event)) % EVENT_IDS
+
+    @door.api()
+    def FetchEventID(self, event: HardEvent | int) -> int:
+        """The lowest free id of `event`, without taking it: set and wait at once.
+
+        Pipe: S.
+        """
+        return self._events.lowest_free(as_event("FetchEventID", event)) % EVENT_IDS
+
+    def ReleaseEventID(self, event: HardEvent | int, id: SupportsIndex) -> None:
+        """Give back an id from `AllocEventID`.
+
+        Pipe: S.
+        """
+        event_id = door.integer("ReleaseEventID", "id", id)
+        self._events.release(as_event("ReleaseEventID", event), event_id % EVENT_IDS)
+
+
+class TBufPool(_Allocator):
+    """A part of one memory that can be handed out, reset and handed out again."""
+
+    def __init__(self, position: TPosition | int, bufIDSize: SupportsIndex = 4) -> None:
+        super().__init__(door.integer("TBufPool", "bufIDSize", bufIDSize))
+        self.position = TPosition(position)
+        self.extent: Buffer | None = None
+        self._free: _Arena | None = None
+
+    def _arena(self, space: Space) -> _Arena:
+        if self.extent is None:
+            help = "call pipe.InitBufPool(pool, len) first"
+            raise Fault("queue-misuse", "this TBufPool has no memory", help)
+        if space is not space_of(self.position):
+            message = f"a TBufPool at {self.position.name} cannot give memory in {space.name}"
+            raise Fault("queue-misuse", message, "use a pool at the buffer's position")
+        if self._free is None:
+            _, start, stop = self.extent
+            self._free = _Arena(start, stop, stop - start)
+        return self._free
+
+    def fresh_view(self) -> "TBufPool":
+        """An unused pool over the same bytes."""
+        view = TBufPool(self.position)
+        view.extent = self.extent
+        return view
+
+    @door.api()
+    def Reset(self) -> None:
+        """Wait for freed buffers, and start allocating afresh. No barrier.
+
+        Pipe: S.
+        """
+        self._release_queues()
+        self._free = None
+
+
+def GetTPipePtr() -> TPipe:
+    """The TPipe that is live on this core.
+
+    Pipe: S.
+    """
+    pipe = door.core_state(_Current).pipe
+    if pipe is None:
+        raise Fault("queue-misuse", "this call needs a TPipe", "make one first: `pipe = TPipe()`")
+    return pipe
+
+
+def PopStackBuffer(dtype: DTypeLike, position: TPosition | int = TPosition.LCM) -> LocalTensor:
+    """All of the memory behind `position` that the TPipe has not allocated, as scratch.
+
+    Pipe: S.
+    """
+    position = TPosition(position)
+    extent = GetTPipePtr().unallocated(position)
+    pointer = cce.Pointer(space_of(position), extent.start, element_type(dtype), extent)
+    size = 8 * (extent.stop - extent.start) // bit_width(pointer.dtype)
+    return LocalTensor.over(pointer, size, position)

@@ -1,1 +1,339 @@
-__all__: list[str] = []
+"""`TQue` and `TBuf`: bookkeeping on the scalar unit, and the flags that it emits."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from ascendsim.ascendc._events import EVENT_IDS, EventPool, HardEvent, set_event, wait_event
+from ascendsim.ascendc._positions import TPosition, space_of
+from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault, Problem
+from ascendsim.memory.address import Buffer
+from ascendsim.memory.dtypes import bit_width, element_type
+from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
+
+__all__ = ["TBuf", "TQue", "TQueBind"]
+
+# The pipes that fill and that use a buffer, by where its data comes from and goes to.
+_PIPES_BETWEEN = {
+    (GM, UB): ("MTE2", "V"),
+    (UB, GM): ("V", "MTE3"),
+    (UB, UB): ("MTE2", "MTE3"),
+    (UB, L1): ("MTE3", "MTE1"),
+    (GM, L1): ("MTE2", "MTE1"),
+    (GM, L0A): ("MTE2", "M"),
+    (GM, L0B): ("MTE2", "M"),
+    (L1, L0A): ("MTE1", "M"),
+    (L1, L0B): ("MTE1", "M"),
+    (L1, BT): ("MTE1", "M"),
+    (L1, FB): ("MTE1", "FIX"),
+    (L0C, GM): ("M", "FIX"),
+}
+_FEEDS = {L0A: TPosition.A1, L0B: TPosition.B1, BT: TPosition.C1, FB: TPosition.C1}
+
+
+def _position(value: TPosition | int) -> TPosition:
+    return TPosition(door.integer("a queue", "position", value))
+
+
+def _events(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent]:
+    """The event that says "filled", and the one that says "free again"."""
+    src_space, dst_space = (
+        GM if position in (TPosition.GM, TPosition.CO2) else space_of(position)
+        for position in (src, dst)
+    )
+    if (src_space, dst_space) not in _PIPES_BETWEEN:
+        raise Fault(
+            "illegal-instruction",
+            f"no queue leads from {src.name} to {dst.name} on Atlas A2",
+            "data passes between a cube core and a vector core only through GM",
+        )
+    fills, uses = _PIPES_BETWEEN[src_space, dst_space]
+    return HardEvent[f"{fills}_{uses}"], HardEvent[f"{uses}_{fills}"]
+
+
+class _Slot:
+    """One buffer, and the ids of its flags that are set but not yet waited for."""
+
+    __slots__ = ("_pointers", "extent", "forward_id", "free_id", "space", "state")
+
+    def __init__(self, space: Space, extent: Buffer) -> None:
+        self.space, self.extent = space, extent
+        self.state = "free"
+        self.forward_id = 0
+        self.free_id: int | None = None
+        self._pointers: dict[Any, tuple[Pointer, int]] = {}
+
+    def tensor(self, dtype: DTypeLike, position: TPosition) -> LocalTensor:
+        if dtype not in self._pointers:
+            pointer = Pointer(self.space, self.extent.start, element_type(dtype), self.extent)
+            size = 8 * (self.extent.stop - self.extent.start) // bit_width(pointer.dtype)
+            self._pointers[dtype] = (pointer, size)
+        return LocalTensor.over(*self._pointers[dtype], position)
+
+
+class TQueBind:
+    """A queue of buffers whose data comes from position `src` and goes to `dst`.
+
+    `depth` is how many tensors may be enqueued at once. With depth 0 the calls take a tensor
+    and fill it in place, and each buffer keeps its event ids.
+    """
+
+    def __init__(self, src: TPosition | int, dst: TPosition | int, depth: SupportsIndex) -> None:
+        src, dst = _position(src), _position(dst)
+        self.position = src if dst in (TPosition.GM, TPosition.CO2) else dst
+        self._forward, self._backward = _events(src, dst)
+        self._depth = door.integer("a queue", "depth", depth)
+        self._slots: list[_Slot] = []
+        self._by_extent: dict[Buffer | None, _Slot] = {}
+        self._cursor = 0
+        self._enqueued: deque[_Slot] = deque()
+        self._name = f"{self.position.name} queue"
+
+    def attach(self, name: str, extents: Sequence[Buffer]) -> None:
+        """Take the buffers that `InitBuffer` has carved out."""
+        self._name = name
+        self._pool = door.core_state(EventPool)
+        self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
+        self._by_extent = {slot.extent: slot for slot in self._slots}
+        self._cursor = 0
+        self._enqueued.clear()
+        if not self._depth:
+            for slot in self._slots:
+                slot.forward_id = self._pool.take(self._forward) % EVENT_IDS
+                slot.free_id = self._pool.take(self._backward)
+                set_event(self._backward, slot.free_id % EVENT_IDS)
+
+    @door.api()
+    def AllocTensor(self, dtype: DTypeLike | LocalTensor) -> LocalTensor:
+        """Take a free buffer. The pipe that fills it waits until its last user has finished.
+
+        Pipe: S.
+        """
+        door.spend("queue")
+        slots = self._slots
+        for step in range(len(slots)):
+            index = (self._cursor + step) % len(slots)
+            if slots[index].state == "free":
+                break
+        else:
+            raise self._no_free_buffer()
+        slot, self._cursor = slots[index], index + 1
+        slot.state = "allocated"
+        if slot.free_id is not None:
+            wait_event(self._backward, slot.free_id % EVENT_IDS)
+            if self._depth:
+                self._pool.release(self._backward, slot.free_id)
+                slot.free_id = None
+        if isinstance(dtype, LocalTensor):
+            return dtype.become(slot.tensor(dtype.dtype, self.position))
+        return slot.tensor(dtype, self.position)
+
+    @door.api()
+    def EnQue(self, *args: Any) -> bool:
+        """`EnQue(tensor)`: announce that it is filled. `EnQue(src, dst, tensor)` picks the event.
+
+        Pipe: S.
+        """
+        door.spend("queue")
+        event, tensor = self._event_and_subject("EnQue", args)
+        slot = self._slot_of("EnQue", tensor)
+        if slot is None:
+            return False
+        if slot.state in ("free", "enqueued"):
+            self._misuse(f"EnQue of a tensor that is {slot.state}", "AllocTensor or DeQue it first")
+        if 0 < self._depth <= len(self._enqueued):
+            self._misuse(
+                f"EnQue with {len(self._enqueued)} tensors already enqueued, at depth {self._depth}",
+                "DeQue first, or declare the queue with a greater depth",
+            )
+        slot.state = "enqueued"
+        if self._depth:
+            slot.forward_id = self._pool.take(event)
+        set_event(event, slot.forward_id % EVENT_IDS)
+        self._enqueued.append(slot)
+        return True
+
+    @door.api()
+    def DeQue(self, *args: Any) -> LocalTensor:
+        """`DeQue(dtype)`: the oldest tensor; the pipe that uses it waits until it is filled.
+
+        `DeQue(src, dst, dtype)` picks the event.
+
+        Pipe: S.
+        """
+        door.spend("queue")
+        event, dtype = self._event_and_subject("DeQue", args)
+        in_place = isinstance(dtype, LocalTensor)
+        if not self._enqueued:
+            if not self._slots:
+                raise self._no_free_buffer()
+            self._misuse("DeQue of an empty queue", "EnQue a tensor first")
+            slot = self._slots[self._cursor - 1]
+        else:
+            if in_place and not self._depth:
+                self._bring_forward(dtype)
+            slot = self._enqueued.popleft()
+            slot.state = "dequeued"
+            wait_event(event, slot.forward_id % EVENT_IDS)
+            if self._depth:
+                self._pool.release(event, slot.forward_id)
+        if in_place:
+            return dtype.become(slot.tensor(dtype.dtype, self.position))  # type: ignore[no-any-return]
+        return slot.tensor(dtype, self.position)
+
+    @door.api()
+    def FreeTensor(self, tensor: LocalTensor) -> None:
+        """Give a buffer back, to be refilled once the work issued so far has used it.
+
+        Pipe: S.
+        """
+        door.spend("queue")
+        slot = self._slot_of("FreeTensor", tensor)
+        if slot is None:
+            return
+        if slot.state == "free":
+            self._misuse("FreeTensor of a tensor that is already free", "free each tensor once")
+            return
+        slot.state = "free"
+        if slot.free_id is None:
+            slot.free_id = self._pool.take(self._backward)
+        set_event(self._backward, slot.free_id % EVENT_IDS)
+
+    @door.api()
+    def FreeAllEvent(self) -> None:
+        """Wait for the flag of every freed buffer, and give its id back to the pool.
+
+        Pipe: S.
+        """
+        for slot in self._slots:
+            if slot.free_id is not None and slot.state == "free":
+                wait_event(self._backward, slot.free_id % EVENT_IDS)
+                self._pool.release(self._backward, slot.free_id)
+                slot.free_id = None
+
+    def HasTensorInQue(self) -> bool:
+        """Whether any tensor is enqueued."""
+        return bool(self._enqueued)
+
+    def GetTensorCountInQue(self) -> int:
+        """How many tensors are enqueued."""
+        return len(self._enqueued)
+
+    def VacantInQue(self) -> bool:
+        """Whether another tensor may be enqueued."""
+        return len(self._enqueued) < self._depth
+
+    def HasIdleBuffer(self) -> bool:
+        """Whether `AllocTensor` would find a free buffer."""
+        return any(slot.state == "free" for slot in self._slots)
+
+    def _event_and_subject(self, call: str, args: tuple[Any, ...]) -> tuple[HardEvent, Any]:
+        if len(args) == 1:
+            return self._forward, args[0]
+        if len(args) == 3:
+            return _events(_position(args[0]), _position(args[1]))[0], args[2]
+        subject = "a tensor" if call == "EnQue" else "an element type, as in DeQue(half)"
+        raise TypeError(f"{call} takes {subject}, optionally after two positions")
+
+    def _slot_of(self, call: str, tensor: object) -> _Slot | None:
+        if not isinstance(tensor, LocalTensor):
+            raise TypeError(f"{call} takes a LocalTensor, got {tensor!r}")
+        slot = self._by_extent.get(tensor.GetPhyAddr().buffer)
+        if slot is None:
+            help = "pass the tensor to the queue that allocated it"
+            self._misuse(f"{call} of a tensor that belongs elsewhere", help)
+        return slot
+
+    def _bring_forward(self, tensor: LocalTensor) -> None:
+        """At depth 0 there is no order: a DeQue is for the buffer that the tensor already has."""
+        for slot in self._enqueued:
+            if tensor.has_memory and slot.extent == tensor.GetPhyAddr().buffer:
+                self._enqueued.remove(slot)
+                self._enqueued.appendleft(slot)
+                return
+
+    def _misuse(self, what: str, help: str) -> None:
+        door.report(Problem("queue-misuse", f"`{self._name}`: {what}", help))
+
+    def _no_free_buffer(self) -> Fault:
+        if not self._slots:
+            help = "call pipe.InitBuffer(queue, num, len) first"
+            return Fault("queue-misuse", f"this {self._name} has no buffers", help)
+        return Fault(
+            "queue-misuse",
+            f"`{self._name}`: AllocTensor spins for ever, since all {len(self._slots)} buffers "
+            "are in use",
+            "call FreeTensor on each tensor when done with it, or give InitBuffer more buffers",
+        )
+
+
+class TQue(TQueBind):
+    """A queue at one position, which fixes the pipes on either side: VECIN is MTE2 to V."""
+
+    def __init__(self, position: TPosition | int, depth: SupportsIndex = 1) -> None:
+        position = _position(position)
+        space = space_of(position)
+        if position is TPosition.VECCALC:
+            help = "use TBuf(TPosition.VECCALC) for scratch, and VECIN or VECOUT for a queue"
+            door.report(Problem("queue-misuse", "a TQue cannot be at VECCALC", help))
+            super().__init__(position, position, depth)
+        elif position in (TPosition.VECOUT, TPosition.CO1):
+            super().__init__(position, TPosition.GM, depth)
+        else:
+            super().__init__(_FEEDS.get(space, TPosition.GM), position, depth)
+
+
+class TBuf:
+    """One buffer with no flags: its users order their accesses themselves."""
+
+    def __init__(self, position: TPosition | int = TPosition.VECCALC) -> None:
+        self.position = _position(position)
+        self._slot: _Slot | None = None
+
+    def attach(self, name: str, extents: Sequence[Buffer]) -> None:
+        """Take the buffer that `InitBuffer` has carved out."""
+        self._slot = _Slot(space_of(self.position), extents[0])
+
+    def Get(self, dtype: DTypeLike, len: SupportsIndex | None = None) -> LocalTensor:
+        """The buffer as a tensor, of `len` elements or else whole.
+
+        Pipe: S.
+        """
+        if self._slot is None:
+            help = "call pipe.InitBuffer(buffer, len) first"
+            raise Fault("queue-misuse", f"this {self.position.name} TBuf has no memory", help)
+        tensor = self._slot.tensor(dtype, self.position)
+        if len is not None:
+            tensor.SetSize(len)
+        return tensor
+
+    def GetWithOffset(
+        self, dtype: DTypeLike, size: SupportsIndex, bufOffset: SupportsIndex
+    ) -> LocalTensor:
+        """`size` elements from `bufOffset` bytes into the buffer.
+
+        Pipe: S.
+        """
+        offset = door.integer("GetWithOffset", "bufOffset", bufOffset)
+        tensor = self.Get("u1")[offset].ReinterpretCast(dtype)
+        tensor.SetSize(size)
+        return tensor
+
+    def AllocTensor(self, dtype: DTypeLike) -> LocalTensor:
+        """The same as `Get`."""
+        return self.Get(dtype)
+
+    def DeQue(self, dtype: DTypeLike) -> LocalTensor:
+        """The same as `Get`."""
+        return self.Get(dtype)
+
+    def EnQue(self, tensor: LocalTensor) -> None:
+        """Does nothing, as on the device."""
+
+    def FreeTensor(self, tensor: LocalTensor) -> None:
+        """Does nothing, as on the device."""

@@ -1,1 +1,137 @@
-__all__: list[str] = []
+"""Which core this is, the workspace, and the scalar data cache."""
+
+from typing import Any, SupportsIndex
+
+from ascendsim import cce
+from ascendsim.ascendc._tensors import GlobalTensor, pointer_of
+from ascendsim.cce import GetSystemCycle, Pointer
+from ascendsim.cce import _door as door
+from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
+
+__all__ = [
+    "CacheLine",
+    "DataCacheCleanAndInvalid",
+    "DataCachePreload",
+    "DataSyncBarrier",
+    "DcciDst",
+    "GetBlockIdx",
+    "GetBlockNum",
+    "GetSubBlockIdx",
+    "GetSubBlockNum",
+    "GetSystemCycle",
+    "GetTaskRatio",
+    "GetTaskRation",
+    "GetUserWorkspace",
+    "MemDsbT",
+    "ReadGmByPassDCache",
+    "WriteGmByPassDCache",
+]
+
+SYSTEM_WORKSPACE_BYTES = 16 << 20
+
+
+def GetBlockIdx() -> int:
+    """This core's number among the cores of its kind: 2b + s on the AIVs of a 1:2 kernel.
+
+    Pipe: S.
+    """
+    return cce.get_block_idx() * cce.get_subblockdim() + cce.get_subblockid()
+
+
+def GetBlockNum() -> int:
+    """The launch's `block_dim`, on every core.
+
+    Pipe: S.
+    """
+    return cce.get_block_num()
+
+
+def GetSubBlockIdx() -> int:
+    """0 or 1 on the two AIVs of a block; 0 elsewhere.
+
+    Pipe: S.
+    """
+    return cce.get_subblockid()
+
+
+def GetTaskRation() -> int:
+    """How many cores of this kind a block has: 2 on the AIVs of a 1:2 kernel, else 1.
+
+    Pipe: S.
+    """
+    return cce.get_subblockdim()
+
+
+GetTaskRatio = GetSubBlockNum = GetTaskRation
+
+
+def GetUserWorkspace(workspace: Pointer) -> Pointer:
+    """The part of the workspace after the 16 MiB that the system keeps. Allocate both.
+
+    Pipe: S.
+    """
+    if not isinstance(workspace, Pointer):
+        raise TypeError(f"`workspace` of GetUserWorkspace must be a pointer, got {workspace!r}")
+    extent = workspace.buffer
+    if extent and extent.stop - workspace.address < SYSTEM_WORKSPACE_BYTES:
+        raise ValueError(
+            f"`{extent.name}` has {extent.stop - workspace.address} bytes, but GetUserWorkspace "
+            f"skips the system's {SYSTEM_WORKSPACE_BYTES}; allocate 16 MiB more, or use the "
+            "pointer as it is"
+        )
+    return (workspace.cast("u1") + SYSTEM_WORKSPACE_BYTES).cast(workspace.dtype)
+
+
+@door.api()
+def DataCacheCleanAndInvalid(*args: Any, entireType: Any = None, dcciDst: Any = None) -> None:
+    """`(CacheLine, [DcciDst,] tensor)`: write back and drop the tensor's first line, or all lines.
+
+    Pipe: S.
+    """
+    call = "DataCacheCleanAndInvalid"
+    tensors = [arg for arg in args if not hasattr(arg, "__index__")]
+    modes = [arg for arg in (*args, entireType, dcciDst) if hasattr(arg, "__index__")]
+    # The element type may come first, as in C++; the tensor already has it.
+    tensors = [tensor for tensor in tensors if not isinstance(tensor, type)]
+    modes = [mode for mode in modes if not isinstance(mode, type)]
+    if len(tensors) != 1 or len(modes) not in (1, 2):
+        raise TypeError(f"{call} takes a CacheLine, optionally a DcciDst, and a tensor")
+    cce.dcci(pointer_of(call, "dst", tensors[0]), *modes)
+
+
+@door.api()
+def DataCachePreload(src: GlobalTensor, cacheOffset: SupportsIndex) -> None:
+    """Fetch the line at `cacheOffset` bytes into the data cache.
+
+    Pipe: S.
+    """
+    cce.dc_preload(pointer_of("DataCachePreload", "src", src), cacheOffset)
+
+
+@door.api()
+def DataSyncBarrier(kind: MemDsbT | int) -> None:
+    """Hold the scalar unit until its earlier accesses to that memory are done.
+
+    Pipe: S.
+    """
+    cce.dsb(kind)
+
+
+@door.api()
+def ReadGmByPassDCache(addr: Pointer) -> Any:
+    """Load one element straight from GM, past the data cache.
+
+    Pipe: S.
+    """
+    with door.uncached():
+        return addr[0]
+
+
+@door.api()
+def WriteGmByPassDCache(addr: Pointer, value: Any) -> None:
+    """Store one element straight to GM, past the data cache.
+
+    Pipe: S.
+    """
+    with door.uncached():
+        addr[0] = value

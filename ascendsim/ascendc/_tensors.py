@@ -125,6 +125,15 @@ class LocalTensor(Tensor):
             extent = Buffer(f"{self.position.name} tensor", start, stop) if self._size else None
             self._pointer = Pointer(space_of(self.position), start, self.dtype, extent)
 
+    @property
+    def has_memory(self) -> bool:
+        return self._pointer is not None
+
+    def become(self, other: "LocalTensor") -> Self:
+        """Assignment, for the calls that fill in a tensor that they are given."""
+        self._pointer, self._size, self.position = other._pointer, other._size, other.position
+        return self
+
     def SetSize(self, size: SupportsIndex) -> None:
         """Set the length in elements that `GetSize` reports."""
         self._size = door.integer("SetSize", "size", size)

@@ -6,28 +6,29 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
-from ascendsim.cce._pointer import Pointer
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Problem
 from ascendsim.isa.decoder import integer, overflow
-from ascendsim.memory.dtypes import Array
+from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
     "api",
     "at_exit",
     "chip",
+    "core_kind",
     "core_name",
     "core_state",
     "field",
     "integer",
+    "is_unknown",
     "kernel_type",
+    "mailbox",
     "meet",
-    "peek",
-    "post",
     "report",
+    "source_line",
     "spend",
-    "take",
+    "uncached",
     "vouch",
 ]
 
@@ -62,7 +63,7 @@ def api(on: str | None = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
 
 
 def field(call: str, name: str, value: Any, bits: int) -> int:
-    """A C integer of `bits` bits that is narrower than the intrinsic's field, or never gets there."""
+    """An unsigned C integer of `bits` bits, which wraps before any intrinsic sees it."""
     if type(value) is int and 0 <= value < 1 << bits:
         return value
     number = integer(call, name, value)
@@ -90,8 +91,17 @@ def kernel_type() -> str:
     return running_core().machine.kernel_type.name
 
 
+def core_kind() -> str:
+    return running_core().kind
+
+
+def source_line() -> str:
+    """The text of the author's line that is making this call."""
+    return running_core().site().location.source
+
+
 def core_name() -> str:
-    return running_core().name
+    return running_core().title
 
 
 def core_state(kind: type[T]) -> T:
@@ -126,21 +136,26 @@ def meet(key: Hashable, parties: int, what: str) -> None:
     core.machine.rendezvous.meet(core, key, parties, what)
 
 
-def post(key: Hashable, what: str) -> None:
-    """Fill a one-place mailbox, blocking while it is full."""
+@contextmanager
+def mailbox(key: Hashable, fill: bool, what: str) -> Iterator[None]:
+    """Block until a one-place mailbox can be filled (or emptied), and do so on leaving."""
     core = running_core()
-    core.machine.rendezvous.hand_over(core, key, True, what)
+    core.machine.rendezvous.await_mailbox(core, key, fill, what)
+    yield
+    core.machine.rendezvous.flip_mailbox(core, key)
 
 
-def take(key: Hashable, what: str) -> None:
-    """Empty a one-place mailbox, blocking while it is empty."""
-    core = running_core()
-    core.machine.rendezvous.hand_over(core, key, False, what)
+@contextmanager
+def uncached() -> Iterator[None]:
+    """Scalar accesses inside go straight to GM."""
+    memory = running_core().scalar_memory
+    memory.bypasses_cache = True
+    try:
+        yield
+    finally:
+        memory.bypasses_cache = False
 
 
-def peek(pointer: Pointer, count: int, show: Callable[[Array | None], None]) -> None:
-    """Call `show` with a copy of `count` elements once the writes issued so far have landed.
-
-    Neither timing nor checks notice. Without data, `show` gets None.
-    """
-    running_core().inspect(pointer, count, show)
+def is_unknown(value: object) -> bool:
+    """Whether `value` stands for a scalar that `data=False` left unknown."""
+    return isinstance(value, Placeholder)

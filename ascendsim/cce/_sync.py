@@ -1,1 +1,181 @@
-__all__: list[str] = []
+"""Flags, barriers, cross-core flags and the scalar data cache."""
+
+import sys
+from enum import IntEnum
+from typing import SupportsIndex
+
+from ascendsim.cce._pointer import Pointer
+from ascendsim.diagnostics import Fault
+from ascendsim.isa.decoder import integer, overflow
+from ascendsim.isa.pipe import ALL, Pipe, S
+from ascendsim.memory.spaces import GM
+from ascendsim.pipes.cross_core import COUNTERS
+from ascendsim.pipes.flags import as_pipe, find_flag
+from ascendsim.pipes.plans import wrong_core
+from ascendsim.pipes.scalar import running_core
+
+__all__ = [
+    "CACHELINE_ALL",
+    "CACHELINE_OUT",
+    "CACHELINE_UB",
+    "DSB_ALL",
+    "DSB_DDR",
+    "DSB_SEQ",
+    "DSB_UB",
+    "ENTIRE_DATA_CACHE",
+    "SINGLE_CACHE_LINE",
+    "dc_preload",
+    "dcci",
+    "dsb",
+    "ffts_cross_core_sync",
+    "pipe_barrier",
+    "set_ffts_base_addr",
+    "set_flag",
+    "wait_flag",
+    "wait_flag_dev",
+]
+
+
+class CacheLine(IntEnum):
+    SINGLE_CACHE_LINE = 0
+    ENTIRE_DATA_CACHE = 1
+
+
+class DcciDst(IntEnum):
+    CACHELINE_ALL = 0
+    CACHELINE_UB = 1
+    CACHELINE_OUT = 2
+
+
+class MemDsbT(IntEnum):
+    ALL = 0
+    DDR = 1
+    UB = 2
+    SEQ = 3
+
+
+SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE = CacheLine
+CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT = DcciDst
+DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ = MemDsbT
+
+
+def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) -> None:
+    """Raise a flag for `tpipe` once all that was issued to `pipe` has finished.
+
+    Pipe: `pipe`.
+    """
+    core = running_core()
+    site = core.api_site or core.sites.at(sys._getframe(1))
+    flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
+    core.set_flag(flag or find_flag(core, "set_flag", pipe, tpipe, eventID, site), site)
+
+
+def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) -> None:
+    """Hold `tpipe` until the flag from `pipe` is up, then lower it. Only PIPE_S holds the kernel.
+
+    Pipe: `tpipe`.
+    """
+    core = running_core()
+    site = core.api_site or core.sites.at(sys._getframe(1))
+    flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
+    core.wait_flag(flag or find_flag(core, "wait_flag", pipe, tpipe, eventID, site), site)
+
+
+def pipe_barrier(pipe: SupportsIndex) -> None:
+    """Start later work on `pipe` only when its earlier work has finished.
+
+    PIPE_ALL holds the scalar unit until every pipe of this core has finished.
+
+    Pipe: `pipe`.
+    """
+    core = running_core()
+    site = core.api_site or core.sites.at(sys._getframe(1))
+    which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
+    if which is not ALL and which not in core.lanes:
+        if which is not S:
+            raise wrong_core(f"pipe_barrier(PIPE_{which.name})", core.kind)
+        message = "pipe_barrier: there is no barrier on PIPE_S"
+        raise Fault("illegal-instruction", message, "remove it: scalar code runs in order")
+    core.barrier(which, site)
+
+
+def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
+    """Set a cross-core flag once `pipe`'s earlier work is done; `config` is 1 | mode<<4 | id<<8.
+
+    Mode 0 joins all cores of this kind, 1 the two AIVs of a block, 2 an AIC and its AIVs.
+
+    Pipe: `pipe`.
+    """
+    call, core = "ffts_cross_core_sync", running_core()
+    which, message = as_pipe(call, "pipe", pipe), integer(call, "config", config)
+    mode, flag_id = message >> 4 & 3, _counter_id(call, message >> 8)
+    core.machine.counters.require_hardware(call)
+    core.machine.counters.group(core, mode, flag_id)
+    if which not in core.lanes:
+        pipes = ", ".join(f"PIPE_{each.name}" for each in core.lanes)
+        raise Fault(
+            "illegal-instruction",
+            f"{call}: an {core.kind.upper()} cannot set a cross-core flag on PIPE_{which.name}",
+            f"name the pipe whose work the flag announces: {pipes}",
+        )
+    core.signal(which, mode, flag_id, core.site())
+
+
+def wait_flag_dev(flagID: SupportsIndex) -> None:
+    """Hold the scalar unit until this core's counter `flagID` is above 0, then take one.
+
+    Pipe: S.
+    """
+    core = running_core()
+    flag_id = _counter_id("wait_flag_dev", flagID)
+    core.machine.counters.require_hardware("wait_flag_dev")
+    core.spend("cross_core")
+    core.machine.counters.wait(core, flag_id, core.site())
+
+
+def _counter_id(call: str, value: SupportsIndex) -> int:
+    flag_id = integer(call, "flagID", value)
+    if flag_id >= COUNTERS:
+        core = running_core()
+        core.report(overflow(call, "flagID", flag_id, 4), core.site())
+    return flag_id % COUNTERS
+
+
+def set_ffts_base_addr(address: object) -> None:
+    """Give the cross-core hardware its workspace. The simulator needs none.
+
+    Pipe: S.
+    """
+    running_core().spend("register")
+
+
+def dcci(dst: Pointer, entire: SupportsIndex, type: SupportsIndex = CACHELINE_ALL) -> None:
+    """Write back and drop the 64 B data-cache line that holds `dst`, or with `entire` all lines.
+
+    Pipe: S.
+    """
+    memory = running_core().scalar_memory
+    whole = CacheLine(integer("dcci", "entire", entire)) is ENTIRE_DATA_CACHE
+    if not whole and not isinstance(dst, Pointer):
+        raise TypeError(f"`dst` of dcci must be a pointer, got {dst!r}")
+    if DcciDst(integer("dcci", "type", type)) is CACHELINE_UB or not (whole or dst.space is GM):
+        running_core().spend("dcci")
+    else:
+        memory.clean(None if whole else dst.address)
+
+
+def dc_preload(src: Pointer, offset: SupportsIndex) -> None:
+    """Fetch the line at `offset` bytes from `src` into the data cache.
+
+    Pipe: S.
+    """
+    at = src.cast("u1") + integer("dc_preload", "offset", offset, signed=True)
+    running_core().scalar_memory.preload(at)
+
+
+def dsb(kind: SupportsIndex = DSB_ALL) -> None:
+    """Hold the scalar unit until its earlier accesses to that memory are done.
+
+    Pipe: S.
+    """
+    running_core().scalar_memory.settle(MemDsbT(integer("dsb", "kind", kind)) is not DSB_DDR)

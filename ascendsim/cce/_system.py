@@ -1,1 +1,79 @@
-__all__: list[str] = []
+"""Which core this is, what time it is, and what memory holds."""
+
+from typing import Any, SupportsIndex
+
+from ascendsim.cce._pointer import Pointer
+from ascendsim.isa.decoder import integer
+from ascendsim.memory.dtypes import Array
+from ascendsim.pipes.preview import preview
+from ascendsim.pipes.scalar import running_core
+
+__all__ = [
+    "GetSystemCycle",
+    "get_block_idx",
+    "get_block_num",
+    "get_subblockdim",
+    "get_subblockid",
+    "get_sys_cnt",
+    "peek",
+]
+
+
+def get_block_idx() -> int:
+    """The block that this core runs. An AIC and both its AIVs share one.
+
+    Pipe: S.
+    """
+    return running_core().block_index
+
+
+def get_block_num() -> int:
+    """The launch's `block_dim`, on every core.
+
+    Pipe: S.
+    """
+    return running_core().machine.options.block_dim
+
+
+def get_subblockid() -> int:
+    """0 or 1 on the two AIVs of a block; 0 elsewhere.
+
+    Pipe: S.
+    """
+    return running_core().sub_block
+
+
+def get_subblockdim() -> int:
+    """How many cores of this kind a block has.
+
+    Pipe: S.
+    """
+    core = running_core()
+    return core.machine.kernel_type.aivs if core.kind == "aiv" else 1
+
+
+def get_sys_cnt() -> int:
+    """The 50 MHz system counter, as the scalar unit sees it: it waits for no other pipe.
+
+    Pipe: S.
+    """
+    core = running_core()
+    core.spend("register")
+    chip = core.machine.chip
+    return int(core.time * chip.system_counter_mhz // chip.clock_mhz)
+
+
+GetSystemCycle = get_sys_cnt
+
+
+def peek(source: Any, count: SupportsIndex | None = None) -> Array | None:
+    """A copy of `count` elements of a pointer or tensor, once earlier writes have landed.
+
+    For debugging, and no vendor call: neither timing nor checks notice. `count` defaults to a
+    tensor's size. With `data=False` there is nothing to see, and the result is None.
+    """
+    if hasattr(source, "GetPhyAddr"):
+        source, count = source.GetPhyAddr(), source.GetSize() if count is None else count
+    if not isinstance(source, Pointer):
+        raise TypeError(f"peek takes a pointer or a tensor, got {source!r}")
+    return preview(running_core(), source, integer("peek", "count", count))

@@ -1,9 +1,18 @@
 """Source locations and the records that describe what is wrong with a kernel."""
 
-from ascendsim.diagnostics.findings import Fault, Finding, FindingLog, Label, Problem, Severity
+from ascendsim.diagnostics.findings import (
+    CODES,
+    Fault,
+    Finding,
+    FindingLog,
+    Label,
+    Problem,
+    Severity,
+)
 from ascendsim.diagnostics.locations import Location, Site, SiteTable
 
 __all__ = [
+    "CODES",
     "Fault",
     "Finding",
     "FindingLog",

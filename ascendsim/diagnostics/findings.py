@@ -9,6 +9,27 @@ from ascendsim.diagnostics.locations import Location
 
 Severity = Literal["error", "warning"]
 
+CODES = (
+    "race",
+    "deadlock",
+    "double-set",
+    "flag-overflow",
+    "leftover-flag",
+    "out-of-bounds",
+    "tensor-overrun",
+    "misaligned",
+    "field-overflow",
+    "buffer-overflow",
+    "queue-misuse",
+    "runaway",
+    "illegal-instruction",
+    "illegal-overlap",
+    "truncated-copy",
+    "uninitialised",
+    "stale-cache",
+    "false-sharing",
+)
+
 
 @frozen
 class Problem:
@@ -19,6 +40,7 @@ class Problem:
     help: str = ""
     severity: Severity = "error"
     notes: tuple[str, ...] = ()
+    fatal: bool = False
 
 
 class Fault(BaseException):
@@ -26,7 +48,7 @@ class Fault(BaseException):
 
     def __init__(self, code: str, message: str, help: str = "") -> None:
         super().__init__(message)
-        self.problem = Problem(code, message, help)
+        self.problem = Problem(code, message, help, fatal=True)
 
 
 @frozen
@@ -63,6 +85,7 @@ class Finding:
     help: str
     notes: tuple[str, ...] = ()
     count: int = 1
+    fatal: bool = False  # it stopped the run
 
     @property
     def locations(self) -> list[Location]:
@@ -77,6 +100,7 @@ class Finding:
             "notes": list(self.notes),
             "help": self.help,
             "count": self.count,
+            "fatal": self.fatal,
         }
 
     def __str__(self) -> str:
@@ -113,22 +137,26 @@ class FindingLog:
         self._first: dict[Hashable, Finding] = {}
         self._counts: dict[Hashable, int] = {}
 
-    def recur(self, key: Hashable) -> bool:
-        """Count one more occurrence of `key` if it is known, sparing the caller its wording."""
-        if key in self._counts:
-            self._counts[key] += 1
-            return True
-        return False
-
-    def add(self, problem: Problem, *labels: Label, key: Hashable = None) -> None:
+    def add(self, problem: Problem, *labels: Label, key: Hashable = None, count: int = 1) -> None:
         """Record a problem. Without a `key`, those of one kind on the same lines are folded."""
         if key is None:
-            key = (problem.code, problem.severity, *(label.location for label in labels))
-        if not self.recur(key):
-            self._counts[key] = 1
-            self._first[key] = Finding(
-                problem.code, problem.severity, problem.message, labels, problem.help, problem.notes
+            key = (
+                problem.code,
+                problem.severity,
+                problem.fatal,
+                *(each.location for each in labels),
             )
+        if key not in self._first:
+            self._first[key] = Finding(
+                problem.code,
+                problem.severity,
+                problem.message,
+                labels,
+                problem.help,
+                problem.notes,
+                fatal=problem.fatal,
+            )
+        self._counts[key] = self._counts.get(key, 0) + count
 
     def findings(self) -> list[Finding]:
         """Errors first, and otherwise in the order found."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from attrs import Factory, field, frozen
+from attrs import Factory, frozen
 
 from ascendsim.diagnostics import Problem
 from ascendsim.isa.pipe import Pipe
@@ -40,8 +40,8 @@ class Instruction:
     unit_flag: UnitFlag | None = None
     # Padding that the hardware may consume although the result here does not depend on it.
     doubtful_reads: tuple[Region, ...] = ()
-    accesses: "tuple[tuple[Region, bool], ...]" = field(
-        init=False, default=Factory(lambda self: accesses_of(self.steps), takes_self=True)
+    accesses: "tuple[tuple[Region, bool], ...]" = Factory(
+        lambda self: accesses_of(self.steps), takes_self=True
     )
 
 

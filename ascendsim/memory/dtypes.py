@@ -9,6 +9,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ascendsim.memory.placeholder import Placeholder
+
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Scalar: TypeAlias = SupportsFloat
@@ -50,6 +52,8 @@ def raw_type(dtype: DType) -> DType:
 
 def to_bits(value: Any, dtype: DType) -> int:
     """The bits of `(dtype) value`: floats round to nearest even, integers truncate and wrap."""
+    if isinstance(value, Placeholder):
+        return 0
     if isinstance(value, str | bytes) or not hasattr(value, "__float__"):
         raise TypeError(f"expected a number of type {type_name(dtype)}, got {value!r}")
     if dtype in FLOATS:

@@ -49,6 +49,23 @@ class Region:
         """Store `values`, which are reshaped if as many as the region holds, else broadcast."""
         raise NotImplementedError
 
+    def difference(self, planes: Planes, values: Array) -> tuple[int, int] | None:
+        """Bounds of the bytes that writing `values` would alter, if any."""
+        old = self.read(planes)
+        new = values.reshape(self.shape) if values.size == self.size else values
+        raw = np.dtype((np.void, self.dtype.itemsize))
+        if raw.itemsize <= 8:
+            raw = np.dtype(f"u{raw.itemsize}")
+        altered = old.view(raw) != np.asarray(new, self.dtype).view(raw)
+        ends = altered.argmax(), altered.size - 1 - altered.reshape(-1)[::-1].argmax()
+        if not altered.flat[ends[0]]:
+            return None
+        return self._bounds(int(ends[0]), int(ends[1]))
+
+    def _bounds(self, first: int, last: int) -> tuple[int, int]:
+        """Bounds of the elements from number `first` to number `last`."""
+        return self.start, self.stop
+
     def _pieces(self) -> tuple[Array, int]:
         """Where each contiguous piece starts, and their common length."""
         raise NotImplementedError
@@ -137,6 +154,18 @@ class Strided(Region):
         if values.shape != self.shape and values.size == self.size:
             values = values.reshape(self.shape)
         self.read(planes, dtype)[...] = values
+
+    def _bounds(self, first: int, last: int) -> tuple[int, int]:
+        size = self.dtype.itemsize
+        if self.strides is None:
+            return self.start + first * size, self.start + (last + 1) * size
+        extent = size
+        for stride, count in zip(self.strides[::-1], self.shape[::-1], strict=True):
+            if count > 1 and stride < extent:
+                return self.start, self.stop  # the elements are not in the order of addresses
+            extent += stride * (count - 1)
+        low, high = np.dot(self.strides, np.unravel_index([first, last], self.shape))
+        return self.start + int(low), self.start + int(high) + size
 
     def _pieces(self) -> tuple[Array, int]:
         starts: Array = np.array(self.start)

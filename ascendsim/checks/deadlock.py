@@ -1,0 +1,173 @@
+"""Explains a run that ends with cores still blocked, by following who waits for whom."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from ascendsim.diagnostics import Label, Problem, Site
+from ascendsim.isa.pipe import FIX, M, S
+from ascendsim.pipes.cross_core import Group
+from ascendsim.pipes.flags import Flag
+from ascendsim.pipes.flights import Observer
+from ascendsim.pipes.lane import SET, SIGNAL, WAIT, Lane
+from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.scalar import Core
+
+Party: TypeAlias = Core | Lane
+
+
+class _Wait(NamedTuple):
+    """A blocked party, and the party that would have to move for it to go on."""
+
+    label: Label
+    awaited: str  # empty if it only waits for its own pipes to make room or drain
+    blocker: Party | None = None
+    why: str = ""
+    help: str = ""
+    stuck_set: Label | None = None
+
+
+class DeadlockCheck(Observer):
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+
+    def conclude(self) -> None:
+        if self._machine.halted:
+            return
+        explained: set[Party] = set()
+        for core in self._machine.running.values():
+            chain: dict[Party, _Wait] = {}
+            party: Party | None = core
+            while party is not None and party not in chain and party not in explained:
+                chain[party] = self._wait_of(party)
+                party = chain[party].blocker
+            # A chain that runs into an explained one is only a consequence of it.
+            if chain and party not in explained:
+                self._report(chain, party)
+            explained.update(chain)
+
+    def _report(self, chain: dict[Party, _Wait], closes_at: Party | None) -> None:
+        waits = list(chain.values())
+        start = list(chain).index(closes_at) if closes_at else len(waits) - 1
+        cause, victims = waits[start:], waits[:start]
+        # In a cycle, begin with a wait whose set was never issued, or else the earliest wait.
+        head = min(
+            (wait for wait in cause if wait.awaited),
+            key=lambda wait: (wait.stuck_set is not None, wait.label.time or 0),
+        )
+        cause = cause[cause.index(head) :] + cause[: cause.index(head)]
+        notes = [f"{_who(wait)} waits for {wait.awaited}: {wait.why}" for wait in cause if wait.why]
+        if len(cause) > 1:
+            notes.append("the cycle: " + " -> ".join(_who(wait) for wait in [*cause, head]))
+        labels = [label for wait in cause for label in (wait.label, wait.stuck_set) if label]
+        labels += [wait.label for wait in reversed(victims) if wait.awaited]
+        message = f"{_who(head)} waits for ever for {head.awaited}"
+        problem = Problem("deadlock", message, head.help, notes=tuple(notes), fatal=True)
+        self._machine.log.add(problem, *labels, key=("deadlock", head.label.location))
+
+    def _wait_of(self, party: Party) -> _Wait:
+        if isinstance(party, Lane):
+            kind, subject, site, issued, *_ = party.queue[0]
+            core = party.core
+            if kind == WAIT:
+                return self._flag_wait(core, subject, site, issued)
+            return _unit_flag_wait(party, site, issued)
+        assert party.blocked
+        (reason, subject), site = party.blocked
+        if reason == "flag":
+            return self._flag_wait(party, subject, site, party.time)
+        if reason == "counter":
+            return self._counter_wait(party, subject, site)
+        if reason == "software":
+            return self._software_wait(party, subject, site)
+        pipe = subject.pipe.name
+        text = f"the {pipe} queue is full" if reason == "queue" else f"waits for {pipe} to finish"
+        return _Wait(party.label(site, text), "", subject)
+
+    def _flag_wait(self, core: Core, flag: Flag, site: Site, issued: int) -> _Wait:
+        awaited = f"flag {flag}"
+        label = Label(site.location, f"waits for {awaited}", core.title, flag.dst.name, issued)
+        call = flag.spell("set", site.ascendc)
+        prime = (
+            f"add `{call}` before {site.location}; if a loop sets it for its next iteration, "
+            "set it once before the loop"
+        )
+        lane = flag.setter
+        for kind, subject, set_site, *_ in lane.queue if lane else ():
+            if lane and kind == SET and subject is flag:
+                why = f"the set at {set_site.location} is stuck behind {lane.queue[0][2].location}"
+                stuck = core.label(set_site, "the matching set, never reached", flag.src)
+                return _Wait(label, awaited, lane, why, prime, stuck)
+        why = "no matching set was ever issued"
+        if core.returned or flag.dst is S or not core.blocked:
+            return _Wait(label, awaited, None, why, prime)
+        why += f", and the scalar unit is held at {core.blocked[1].location}"
+        return _Wait(label, awaited, core, why, prime)
+
+    def _counter_wait(self, core: Core, flag_id: int, site: Site) -> _Wait:
+        machine = self._machine
+        awaited = f"cross-core flag {flag_id}"
+        label = core.label(site, f"waits for {awaited}")
+        help = (
+            f"set flag {flag_id} once for each wait, on every core that takes part, "
+            "even one without work"
+        )
+        for group, sender in self._missing_senders(core, flag_id):
+            name, other = machine.title_of(sender), machine.running.get(sender)
+            if sender in machine.totals or other is core:
+                ended = "has not set it" if other else "ended without setting it"
+                return _Wait(label, awaited, None, f"{name} {ended}", help)
+            if other is None:
+                return _Wait(label, awaited, None, f"{name} has no core to run on", _TOO_MANY)
+            for lane in other.lanes.values():
+                for kind, subject, set_site, *_ in lane.queue:
+                    if kind == SIGNAL and subject == (group.mode, flag_id):
+                        why = f"the set on {name} is stuck behind {lane.queue[0][2].location}"
+                        stuck = other.label(set_site, "the matching set, never reached", lane.pipe)
+                        return _Wait(label, awaited, lane, why, help, stuck)
+            return _Wait(label, awaited, other, f"{name} has not issued a matching set", help)
+        return _Wait(label, awaited, None, "no matching set was ever issued", help)
+
+    def _missing_senders(self, core: Core, flag_id: int) -> Iterator[tuple[Group, int]]:
+        """Who has yet to set the flag: in the mode that is in use for it, or else in mode 2."""
+        counters = self._machine.counters
+        groups = [g for g in counters.pending if g.flag_id == flag_id and core.index in g.receivers]
+        partners = self._machine.indices("aiv" if core.kind == "aic" else "aic", core.block_index)
+        receivers = self._machine.indices(core.kind, core.block_index)
+        for group in groups or [Group(2, flag_id, partners, receivers)]:
+            arrived = counters.pending.get(group, {})
+            yield from ((group, sender) for sender in group.senders if sender not in arrived)
+
+    def _software_wait(self, core: Core, awaited: str, site: Site) -> _Wait:
+        machine = self._machine
+        blocks = len(machine.indices("aic")) + len(machine.indices("aiv"))
+        label = core.label(site, "polls GM here")
+        if len(machine.running) + len(machine.totals) < blocks:
+            return _Wait(label, awaited, None, "some blocks have no core to run on", _TOO_MANY)
+        help = "make the matching call on every core that takes part, with the same arguments"
+        for other in machine.running.values():
+            if other.blocked and other.blocked[0][0] != "software":
+                return _Wait(label, awaited, other, f"{other.title} is blocked elsewhere", help)
+        why = f"{len(machine.totals)} cores have ended, and the others are polling too"
+        return _Wait(label, awaited, None, why, help)
+
+
+_TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"
+
+
+def _unit_flag_wait(lane: Lane, site: Site, issued: int) -> _Wait:
+    core, fills = lane.core, lane.pipe is M
+    awaited = f"its units of L0C to be {'emptied by a fixpipe' if fills else 'filled by a mad'}"
+    label = Label(site.location, f"waits for {awaited}", core.title, lane.pipe.name, issued)
+    help = (
+        "use unitFlag 3 on the last mad of a tile and on its fixpipe, and store all that the "
+        "mad computed"
+    )
+    other = core.lanes[FIX if fills else M]
+    if other.queue:
+        why = f"{other.pipe.name} is stuck at {other.queue[0][2].location}"
+        return _Wait(label, awaited, other, why, help)
+    return _Wait(label, awaited, None, "none with unitFlag 3 was issued for them", help)
+
+
+def _who(wait: _Wait) -> str:
+    return f"{wait.label.core} {wait.label.pipe}"

@@ -1,0 +1,226 @@
+"""Follows never-written bytes through a kernel, and reports them when they get out.
+
+Each byte has a mark in a shadow plane: 0 if it is initialised, else the line that first read it.
+Computing on dirty padding is silent. A store to an output, or a scalar load, is not.
+"""
+
+from functools import reduce
+
+import numpy as np
+
+from ascendsim.diagnostics import Label, Problem, Site
+from ascendsim.isa.pipe import S
+from ascendsim.isa.steps import Step
+from ascendsim.memory.dtypes import U8, Array, DType
+from ascendsim.memory.poison import NEVER_WRITTEN
+from ascendsim.memory.regions import Region
+from ascendsim.memory.spaces import BLOCK_BYTES, GM, REG, Space
+from ascendsim.memory.storage import LazyPlanes, overhanging
+from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.plans import Plan
+from ascendsim.pipes.scalar import Core
+
+_ZEROS = memoryview(bytes(1 << 20))
+_PAST_THE_END = np.full(BLOCK_BYTES, NEVER_WRITTEN, U8)
+_HELP = (
+    "write those bytes first, or leave them out of the count or mask; if they are meant to "
+    "pass through a workspace, allocate it with `ascendsim.empty(..., scratch=True)`"
+)
+
+
+class _Shadow(LazyPlanes):
+    """One core's marks. `clean_plans` touch only initialised local bytes, until some get dirty."""
+
+    __slots__ = ("clean_plans",)
+    clean_plans: set[Plan]
+
+    def is_clean(self, region: Region) -> bool:
+        plane = self[region.space]
+        if plane is None:
+            return True
+        span = region.stop - region.start
+        if span <= min(len(_ZEROS), 16 * region.nbytes):
+            start = region.start + (self.gm_offset if region.space is GM else 0)
+            if plane.startswith(_ZEROS[:span], start):
+                return True
+            if region.dense:
+                return False
+        return not _bytes_of(region.read(self)).any()
+
+    def clear_marks(self, region: Region) -> None:
+        if self[region.space] is not None:
+            region.write(self, np.zeros((), region.dtype))
+
+
+class UninitialisedCheck(Observer):
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._shadows: dict[Core, _Shadow] = {}
+        self._marks: dict[tuple[Site, Space | None], int] = {}
+        self._origins: dict[int, Label] = {}
+
+    def landing(self, flight: Flight) -> None:
+        shadow = self._shadows.get(flight.core) or self._new_shadow(flight.core)
+        plan, allocation = flight.plan, flight.allocation
+        gm_is_clean = allocation is None or not self._map_gm(shadow, flight)
+        if plan in shadow.clean_plans:
+            if gm_is_clean:
+                return
+            if not plan.instruction.atomic and self._settle_gm(shadow, plan):
+                return
+        if plan.pipe is S:
+            self._scalar_access(shadow, flight)
+            return
+        stays_clean = self._check_padding(shadow, flight)
+        for step in flight.steps:
+            if step.undefined or not all(map(shadow.is_clean, step.srcs)):
+                self._propagate(shadow, flight, step)
+                stays_clean = False
+            else:
+                shadow.clear_marks(step.dst)
+        if stays_clean and not plan.instruction.resolve:
+            shadow.clean_plans.add(plan)
+
+    def finished(self, core: Core) -> None:
+        self._shadows.pop(core, None)
+
+    def _new_shadow(self, core: Core) -> _Shadow:
+        def fresh(space: Space) -> bytearray:
+            mark = 0 if space is REG else NEVER_WRITTEN
+            return bytearray([mark]) * self._machine.chip.capacity(space)
+
+        shadow = self._shadows[core] = _Shadow(fresh)
+        shadow.clean_plans = set()
+        shadow[GM] = None
+        return shadow
+
+    def _map_gm(self, shadow: _Shadow, flight: Flight) -> bool:
+        """Make the GM plane that of the flight's operand; give whether it has marks at all."""
+        allocation = flight.allocation
+        assert allocation
+        marks, offset = allocation.marks, flight.address - allocation.start
+        if flight.address + flight.plan.gm_stop > allocation.stop:
+            length = flight.plan.gm_stop
+            if marks is None:
+                marks, offset = bytearray(allocation.stop - flight.address), 0
+            marks, offset = bytearray(overhanging(marks, offset, length, _PAST_THE_END)), 0
+        shadow[GM], shadow.gm_offset = marks, offset
+        return marks is not None
+
+    def _settle_gm(self, shadow: _Shadow, plan: Plan) -> bool:
+        """The GM side of a transfer whose local side is clean; give whether that was all."""
+        for region, writes in plan.gm_accesses:
+            if writes:
+                shadow.clear_marks(region)
+            elif not shadow.is_clean(region):
+                return False
+        return True
+
+    def _propagate(self, shadow: _Shadow, flight: Flight, step: Step) -> None:
+        dst = step.dst
+        sources = [self._read(shadow, flight, src) for src in step.srcs]
+        if step.undefined:
+            marks = _spread(np.array(self._mark(flight, None), U8), dst)
+        elif step.taint is None:
+            marks = step.compute(*sources)
+        else:
+            marks = _spread(step.taint(*map(_per_element, sources)), dst)
+        worst = int(_bytes_of(marks).max())
+        allocation = flight.allocation
+        if dst.space is GM and allocation and not allocation.scratch:
+            if worst:
+                what = f"`{allocation.name}`"
+                self._report(flight, worst, what, f"stores them to {what}")
+            shadow.clear_marks(dst)
+            return
+        dst.write(shadow, marks)
+        if worst and dst.space is not GM:
+            shadow.clean_plans.clear()
+
+    def _read(self, shadow: _Shadow, flight: Flight, region: Region) -> Array:
+        """The marks of `region`, with this line as the first reader of never-written bytes."""
+        if shadow[region.space] is None:
+            return np.zeros(region.shape, region.dtype)
+        marks = np.array(region.read(shadow), order="C")
+        raw = _bytes_of(marks)
+        fresh = raw == NEVER_WRITTEN
+        if fresh.any():
+            raw[fresh] = self._mark(flight, region)
+        return marks
+
+    def _mark(self, flight: Flight, read: Region | None) -> int:
+        key = (flight.site, read.space if read else None)
+        if key not in self._marks:
+            mark = self._marks[key] = min(len(self._marks) + 1, NEVER_WRITTEN - 1)
+            name = flight.plan.instruction.name
+            text = f"{name} leaves some bytes undefined"
+            if read:
+                text = f"{name} reads never-written bytes of {_describe(read, flight)}"
+            self._origins.setdefault(mark, flight.label(text))
+        return self._marks[key]
+
+    def _scalar_access(self, shadow: _Shadow, flight: Flight) -> None:
+        ((region, writes),) = flight.plan.instruction.accesses
+        if writes:
+            shadow.clear_marks(region)
+        elif not shadow.is_clean(region):
+            worst = int(_bytes_of(self._read(shadow, flight, region)).max())
+            self._report(flight, worst, "a scalar", "loads them")
+
+    def _check_padding(self, shadow: _Shadow, flight: Flight) -> bool:
+        """Warn of unwritten padding that the hardware may consume; give whether it is clean."""
+        instruction = flight.plan.instruction
+        dirty = [region for region in instruction.doubtful_reads if not shadow.is_clean(region)]
+        if dirty and not flight.site.vouched:
+            problem = Problem(
+                "uninitialised",
+                f"{instruction.name} may consume never-written K padding in {dirty[0].space.name}",
+                "fill both operands with zeros up to a whole fractal along K",
+                "warning",
+                ("by one report from a device, an int8 mad sums whole groups of 32",),
+            )
+            self._machine.log.add(problem, flight.label("reads the padding"))
+        return not dirty
+
+    def _report(self, flight: Flight, mark: int, reaches: str, text: str) -> None:
+        problem = Problem("uninitialised", f"never-written data reaches {reaches}", _HELP)
+        self._machine.log.add(problem, self._origins[mark], flight.label(text))
+
+
+def _describe(region: Region, flight: Flight) -> str:
+    if region.space is GM and flight.allocation:
+        return f"`{flight.allocation.name}`"
+    name = f" (`{region.buffer.name}`)" if region.buffer else ""
+    return f"{region.space.name} {region.start}..{region.stop}{name}"
+
+
+def _bytes_of(marks: Array) -> Array:
+    return np.ascontiguousarray(marks).reshape(-1).view(U8)
+
+
+def _per_element(marks: Array) -> Array:
+    columns = _bytes_of(marks).reshape(-1, marks.dtype.itemsize).T
+    worst: Array = reduce(np.maximum, columns)
+    return worst.reshape(marks.shape)
+
+
+def _spread(marks: Array, dst: Region) -> Array:
+    """Marks for the elements of `dst`, or for groups or parts of them, as marks for its bytes."""
+    marks = np.asarray(marks, U8)
+    if marks.ndim == len(dst.shape) and marks.size < dst.size and marks.ndim > 1:
+        marks = np.broadcast_to(marks, dst.shape)
+    flat = marks.reshape(-1)
+    if flat.size > dst.size:
+        flat = flat.reshape(dst.size, -1).max(axis=1)
+    elif 1 < flat.size < dst.size:
+        flat = flat.repeat(dst.size // flat.size)
+    return _widen(flat, dst.dtype)
+
+
+def _widen(marks: Array, dtype: DType) -> Array:
+    if dtype.itemsize > 8:
+        return marks.repeat(dtype.itemsize).view(dtype)
+    wide = marks.astype(f"u{dtype.itemsize}")
+    wide *= int.from_bytes(b"\1" * dtype.itemsize)
+    return wide.view(dtype)

@@ -1,0 +1,113 @@
+"""`ascendsim.empty`, and the record of which bytes of such an array are still unwritten."""
+
+import operator
+import weakref
+from collections.abc import Iterable
+from typing import SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ascendsim.memory.dtypes import U8, Array
+from ascendsim.memory.poison import NEVER_WRITTEN, poisoned
+
+_CHUNK = 1 << 20
+
+
+class Unwritten:
+    """The state of one array from `empty`. Offsets are bytes from its start."""
+
+    def __init__(self, storage: Array, dtype: np.dtype, scratch: bool) -> None:
+        self.scratch = scratch
+        self.address: int = storage.ctypes.data
+        self.size = storage.size
+        self._bits = np.full(-(-storage.size // 8), 0xFF, U8)
+        # The host has changed a granule if any byte of it differs. Small integers equal the
+        # poison by chance, so they are judged in groups; a float that does is a rare NaN.
+        is_integer = dtype.kind in "iub" or dtype.itemsize == 1
+        self._granule = np.dtype(f"u{min(8, max(dtype.itemsize, 4 if is_integer else 2))}")
+        # What the array held after the last launch, if that is not poison wherever unwritten.
+        self._snapshot: Array | None = None
+
+    def marks(self, data: Array) -> bytearray:
+        """The shadow of `data`, which are some of the array's bytes."""
+        start = data.ctypes.data - self.address
+        self._notice_host_writes(data, start)
+        marks = bytearray(data.size)
+        np.multiply(self._get(start, data.size), NEVER_WRITTEN, out=np.frombuffer(marks, U8))
+        return marks
+
+    def update(self, data: Array, marks: bytearray) -> None:
+        """Take over the shadow of `data` at the end of a launch."""
+        start = data.ctypes.data - self.address
+        unwritten = np.frombuffer(marks, U8) != 0
+        self._set(start, unwritten)
+        if self.scratch and unwritten.any():
+            # Uninitialised data may have been stored, which looks like anything.
+            if self._snapshot is None:
+                self._snapshot = poisoned(self.size)
+            self._snapshot[start : start + data.size] = data
+
+    def mark_written(self, data: Array) -> None:
+        start = data.ctypes.data - self.address
+        for offset in range(0, data.size, _CHUNK):
+            self._set(start + offset, np.zeros(min(_CHUNK, data.size - offset), bool))
+
+    def _notice_host_writes(self, data: Array, start: int) -> None:
+        size = self._granule.itemsize
+        fresh = poisoned(min(data.size, _CHUNK) + size + 1)[start % 2 :]
+        offsets = list(range(0, max(data.size - size, 1), _CHUNK))
+        for offset, stop in zip(offsets, [*offsets[1:], data.size], strict=True):
+            now, at = data[offset:stop], start + offset
+            before = fresh if self._snapshot is None else self._snapshot[at:]
+            if now.tobytes() == before[: now.size].tobytes():
+                continue
+            differs = np.zeros(-(-now.size // size) * size, bool)
+            differs[: now.size] = now != before[: now.size]
+            changed = differs.view(self._granule) != 0
+            if now.size % size and changed.size > 1:
+                changed[-1] |= changed[-2]  # too few bytes to judge on their own
+            self._set(at, self._get(at, now.size).view(bool) & ~changed.repeat(size)[: now.size])
+
+    def _get(self, start: int, count: int) -> Array:
+        bits = np.unpackbits(self._bits[start // 8 : -(-(start + count) // 8)])
+        return bits[start % 8 :][:count]
+
+    def _set(self, start: int, unwritten: Array) -> None:
+        packed = self._bits[start // 8 : -(-(start + unwritten.size) // 8)]
+        bits = np.unpackbits(packed)
+        bits[start % 8 :][: unwritten.size] = unwritten
+        packed[:] = np.packbits(bits)
+
+
+_STATES: dict[int, Unwritten] = {}
+
+
+def empty(
+    shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike, *, scratch: bool = False
+) -> Array:
+    """A poison-filled array for an output or a workspace.
+
+    Its bytes count as never written until a launch writes them or the host changes them.
+    Never-written data may be stored to a `scratch` array, where it stays tracked; in any other
+    array that is an error.
+    """
+    dims = [operator.index(dim) for dim in (shape if np.ndim(shape) else [shape])]  # type: ignore[arg-type, union-attr]
+    dtype = np.dtype(dtype)
+    if min(dims, default=0) < 0:
+        raise ValueError(f"`shape` of empty must not be negative, got {tuple(dims)}")
+    if dtype.hasobject or not dtype.itemsize:
+        raise TypeError(f"`dtype` of empty must be a type of numbers, got {dtype}")
+    storage = poisoned(int(np.prod(dims, dtype=object)) * dtype.itemsize)
+    _STATES[id(storage.base)] = Unwritten(storage, dtype, scratch)
+    weakref.finalize(storage.base, _STATES.pop, id(storage.base))
+    return storage.view(dtype).reshape(dims)
+
+
+def state_of(data: Array) -> Unwritten | None:
+    """The record of the array from `empty` that holds these bytes, whatever view they came by."""
+    address = data.ctypes.data
+    for state in list(_STATES.values()):
+        if state.address <= address and address + data.size <= state.address + state.size:
+            return state
+    return None

@@ -1,0 +1,73 @@
+"""The `@kernel` decorator."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, overload
+
+from ascendsim.diagnostics import Location
+from ascendsim.pipes.options import KERNEL_TYPES
+from ascendsim.pipes.scalar import running_core
+
+
+class Kernel:
+    """A function that `ascendsim.launch` runs once on every core. Make one with `@kernel`."""
+
+    def __init__(self, function: Callable[..., object], type: str, auto_sync: bool) -> None:
+        if not callable(function):
+            raise TypeError(f'@kernel takes a function, got {function!r}; write type="..."')
+        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+            raise TypeError("a kernel is a plain function: it needs no `yield` or `async`")
+        functools.update_wrapper(self, function)
+        self.function = function
+        self.name: str = getattr(function, "__name__", "kernel")
+        self.type = type
+        self.auto_sync = auto_sync
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Inside a kernel, run the body as a helper function."""
+        try:
+            running_core()
+        except RuntimeError:
+            message = f"run the kernel with ascendsim.launch({self.name}, ...), not by calling it"
+            raise RuntimeError(message) from None
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"<kernel {self.name}, {self.type}>"
+
+
+def definition_of(kernel: Kernel) -> Location:
+    code = getattr(inspect.unwrap(kernel.function), "__code__", None)
+    if code is None:
+        return Location("<kernel>", 0, kernel.name)
+    return Location(code.co_filename, code.co_firstlineno, kernel.name)
+
+
+@overload
+def kernel(
+    function: Callable[..., object], /, *, type: str = ..., auto_sync: bool = ...
+) -> Kernel: ...
+@overload
+def kernel(
+    *, type: str = ..., auto_sync: bool = ...
+) -> Callable[[Callable[..., object]], Kernel]: ...
+def kernel(
+    function: Callable[..., object] | None = None,
+    /,
+    *,
+    type: str = "AIV_ONLY",
+    auto_sync: bool = True,
+) -> Kernel | Callable[[Callable[..., object]], Kernel]:
+    """Declare a kernel, bare or with options.
+
+    `type` says which cores a block starts: AIV_ONLY, AIC_ONLY, MIX_AIC_1_1, MIX_AIC_1_2, or
+    MIX_AIV_1_0 and MIX_AIC_1_0, which are the first two with cross-core flags enabled.
+    `auto_sync` is the compiler option that orders Ascend C tensor calls within V, and against
+    the scalar unit. It never applies to raw intrinsics.
+    """
+    name = type.upper().removeprefix("KERNEL_TYPE_") if isinstance(type, str) else type
+    if name not in KERNEL_TYPES:
+        raise ValueError(f"unknown kernel type {type!r}; use one of {', '.join(KERNEL_TYPES)}")
+    declare = functools.partial(Kernel, type=name, auto_sync=bool(auto_sync))
+    return declare if function is None else declare(function)

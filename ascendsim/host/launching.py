@@ -1,0 +1,113 @@
+"""`ascendsim.launch`."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, Literal, SupportsIndex
+
+from ascendsim.checks import observers_for, root_causes
+from ascendsim.chips import Chip
+from ascendsim.host import options as check_option
+from ascendsim.host.arguments import map_arguments, note_writes
+from ascendsim.host.kernels import Kernel, definition_of
+from ascendsim.host.progress import progress_line
+from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.options import KERNEL_TYPES, Options
+from ascendsim.report.result import KernelError, Result, result_of
+
+_DEFAULT_CHIP: ContextVar[str | os.PathLike[str] | Chip] = ContextVar("chip", default="910B2")
+_LISTENER: ContextVar[Callable[[Result], None] | None] = ContextVar("listener", default=None)
+
+
+def launch(
+    kernel: Kernel,
+    *args: Any,
+    block_dim: SupportsIndex = 1,
+    chip: str | os.PathLike[str] | Chip | None = None,
+    check: Literal["raise", "report", "off"] = "raise",
+    suppress: Iterable[str] = (),
+    data: bool = True,
+    trace: bool = True,
+    l2: Literal["cold", "warm"] = "cold",
+    jitter_seed: SupportsIndex | None = None,
+    max_instructions: SupportsIndex = 20_000_000,
+    **unknown: Any,
+) -> Result:
+    """Run `kernel` on `block_dim` blocks. Arrays among `args` become GM, changed in place.
+
+    chip: 910B1 to 910B4, the path of a TOML file, or a `Chip`. The default is 910B2.
+    check: "raise" raises `KernelError` on any error; "report" returns the result whatever
+        happened; "off" skips the race, initialisation and cache analyses and raises on faults.
+    suppress: finding codes to drop. A fault, which stops the run, is never dropped.
+    data: False gives timing only. No bytes move, and the arrays are untouched.
+    trace: False keeps the totals but no timeline.
+    l2: "warm" starts with the arguments in L2, as far as they fit.
+    jitter_seed: an integer perturbs latencies, to show what an unlucky schedule does.
+    max_instructions: the run stops with `runaway` past this many.
+    """
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"launch needs a function decorated with @ascendsim.kernel, got {kernel!r}")
+    for name in unknown:
+        known = list(inspect.signature(launch).parameters)[2:-1]
+        raise TypeError(f"launch has no option `{name}`; {check_option.nearest(name, known)}")
+    target = Chip.load(_DEFAULT_CHIP.get() if chip is None else chip)
+    kernel_type = KERNEL_TYPES[kernel.type]
+    options = Options(
+        block_dim=check_option.block_count(block_dim, kernel_type, target),
+        check=check_option.choice("check", check, ("raise", "report", "off")),
+        suppress=check_option.suppressed(suppress),
+        data=check_option.switch("data", data),
+        trace=check_option.switch("trace", trace),
+        l2=check_option.choice("l2", l2, ("cold", "warm")),
+        jitter_seed=(
+            None if jitter_seed is None else check_option.whole_number("jitter_seed", jitter_seed)
+        ),
+        max_instructions=check_option.whole_number("max_instructions", max_instructions, 1),
+    )
+    gm, arguments = map_arguments(kernel.function, args)
+
+    with progress_line(kernel.name, target) as on_progress:
+        machine = Machine(
+            name=kernel.name,
+            body=partial(kernel.function, *arguments),
+            entry=definition_of(kernel),
+            kernel_type=kernel_type,
+            auto_sync=kernel.auto_sync,
+            chip=target,
+            options=options,
+            gm=gm,
+            on_progress=on_progress,
+        )
+        machine.run(observers_for(machine))
+    if options.data:
+        note_writes(gm, tracked=options.check != "off")
+
+    findings = [
+        finding
+        for finding in root_causes(machine.log.findings())
+        if finding.code not in options.suppress or finding.fatal
+    ]
+    result = result_of(machine, findings)
+    if listener := _LISTENER.get():
+        listener(result)
+    stopped = any(finding.fatal for finding in findings)
+    if (check == "raise" and not result.ok) or (check == "off" and stopped):
+        raise KernelError(result)
+    return result
+
+
+@contextmanager
+def watching(
+    listener: Callable[[Result], None], chip: str | os.PathLike[str] | Chip | None = None
+) -> Iterator[None]:
+    """Pass each result to `listener`, and use `chip` for launches that name none."""
+    listening = _LISTENER.set(listener)
+    defaulting = _DEFAULT_CHIP.set(_DEFAULT_CHIP.get() if chip is None else chip)
+    try:
+        yield
+    finally:
+        _DEFAULT_CHIP.reset(defaulting)
+        _LISTENER.reset(listening)

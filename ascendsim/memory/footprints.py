@@ -1,0 +1,109 @@
+"""Which instructions touch the same bytes of local memory."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+from ascendsim.memory.regions import Region
+from ascendsim.memory.spaces import BLOCK_BYTES, BT, FB, L0A, L0B, L0C, L1, UB
+
+T = TypeVar("T")
+
+# Where each space lies in a footprint's bits. They only filter, so spaces may run into each other.
+_BASE_KIB = {UB: 0, L0A: 0, L0B: 64, BT: 128, FB: 130, L0C: 136, L1: 264}
+_FIRST_BIT = {space: kib * 1024 // BLOCK_BYTES for space, kib in _BASE_KIB.items()}
+
+
+class Clash(NamedTuple):
+    """Two regions that share bytes, and whether each is written."""
+
+    earlier: Region
+    earlier_writes: bool
+    later: Region
+    later_writes: bool
+
+
+class Footprint:
+    """An instruction's accesses to local memory, with a bit per block for a quick first test."""
+
+    __slots__ = ("_clashes", "accesses", "touched", "written")
+
+    def __init__(self, accesses: Iterable[tuple[Region, bool]]) -> None:
+        self.accesses = [access for access in accesses if access[0].space in _FIRST_BIT]
+        self.touched = self.written = 0
+        for region, writes in self.accesses:
+            bits = region.blocks << _FIRST_BIT[region.space]
+            self.touched |= bits
+            if writes:
+                self.written |= bits
+        self._clashes: dict[Footprint, list[Clash]] = {}
+
+    def clashes(self, earlier: "Footprint") -> list[Clash]:
+        """Each pair of accesses that share a byte, where at least one writes."""
+        if earlier not in self._clashes:
+            self._clashes[earlier] = [
+                Clash(theirs, they_write, ours, we_write)
+                for theirs, they_write in earlier.accesses
+                for ours, we_write in self.accesses
+                if (they_write or we_write) and theirs.overlaps(ours)
+            ]
+        return self._clashes[earlier]
+
+
+class History(Generic[T]):
+    """The accesses of one pipe, oldest first.
+
+    A repeat replaces the access that it repeats, since whatever races with the old one races
+    with the new one too. A loop therefore leaves one iteration's worth, however long it runs.
+    """
+
+    LIMIT = 1 << 15
+    _SHORT = 16
+
+    def __init__(self) -> None:
+        self.latest = 0
+        self._entries: dict[Hashable, tuple[int, Footprint, T]] = {}
+        # For each reader: the stamps (from, to] that it has seen, and the union of their bits.
+        self._summaries: dict[int, tuple[int, int, int, int]] = {}
+
+    def add(self, key: Hashable, stamp: int, footprint: Footprint, record: T) -> None:
+        entries = self._entries
+        if entries.pop(key, None) is None and len(entries) >= self.LIMIT:
+            self._entries = entries = dict(list(entries.items())[self.LIMIT // 4 :])
+        entries[key] = (stamp, footprint, record)
+        self.latest = stamp
+
+    def clashing(
+        self, footprint: Footprint, after: int, reader: int
+    ) -> list[tuple[T, list[Clash]]]:
+        """The records stamped later than `after` that clash with `footprint`."""
+        touched, written = footprint.touched, footprint.written
+        if self.latest - after > self._SHORT and len(self._entries) > self._SHORT:
+            all_touched, all_written = self._summary(after, reader)
+            if not (all_written & touched or all_touched & written):
+                return []
+        found = []
+        for stamp, other, record in reversed(self._entries.values()):
+            if stamp <= after:
+                break
+            if (other.written & touched or other.touched & written) and (
+                clashes := footprint.clashes(other)
+            ):
+                found.append((record, clashes))
+        return found
+
+    def _summary(self, after: int, reader: int) -> tuple[int, int]:
+        """The union of a long unordered stretch, kept up so that it is walked only once."""
+        since, seen, touched, written = self._summaries.get(reader, (-1, 0, 0, 0))
+        if since != after:
+            seen, touched, written = after, 0, 0
+        for footprint in self._newer_than(seen):
+            touched |= footprint.touched
+            written |= footprint.written
+        self._summaries[reader] = (after, self.latest, touched, written)
+        return touched, written
+
+    def _newer_than(self, after: int) -> Iterator[Footprint]:
+        for stamp, footprint, _ in reversed(self._entries.values()):
+            if stamp <= after:
+                return
+            yield footprint

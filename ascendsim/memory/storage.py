@@ -1,0 +1,76 @@
+"""The bytes behind the spaces: GM allocations and each core's local memories."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from attrs import define, field
+
+from ascendsim.memory.address import Address, Buffer
+from ascendsim.memory.dtypes import Array
+from ascendsim.memory.spaces import Space
+
+
+class LazyPlanes(dict[Space, Any]):
+    """One core's view of every space. A local memory is made when it is first touched."""
+
+    __slots__ = ("_make", "gm_offset")
+
+    def __init__(self, make: Callable[[Space], Any]) -> None:
+        self._make = make
+        self.gm_offset = 0
+
+    def __missing__(self, space: Space) -> Any:
+        return self.setdefault(space, self._make(space))
+
+
+@define(eq=False, slots=False)
+class Allocation:
+    """Host memory that is mapped into GM from address `start`."""
+
+    name: str
+    start: int
+    data: Array
+    read_only: frozenset[str] = frozenset()  # the names of the arguments that are
+    scratch: bool = False
+    # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
+    find_marks: Callable[[], bytearray | None] = lambda: None
+    stop: int = field(init=False)
+    # The bounds of the stores issued so far.
+    stored_from: int = field(init=False)
+    stored_to: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        self.stop = self.stored_from = self.start + self.data.size
+
+    @cached_property
+    def marks(self) -> bytearray | None:
+        return self.find_marks()
+
+
+class GlobalMemory:
+    def __init__(self, allocations: Sequence[Allocation]) -> None:
+        self.allocations = sorted(allocations, key=lambda allocation: allocation.start)
+        self.by_buffer: dict[Buffer | None, Allocation] = {}
+        self._starts = [allocation.start for allocation in self.allocations]
+
+    @property
+    def size(self) -> int:
+        return self.allocations[-1].stop if self.allocations else 0
+
+    def find(self, at: Address) -> Allocation | None:
+        """The allocation that `at` was derived from, or else the nearest at or below it."""
+        index = bisect_right(self._starts, at.buffer.start if at.buffer else at.address)
+        if not index:
+            return None
+        if at.buffer:
+            self.by_buffer[at.buffer] = self.allocations[index - 1]
+        return self.allocations[index - 1]
+
+
+def overhanging(plane: Any, offset: int, length: int, filler: Array) -> Array:
+    """`length` bytes of `plane` from `offset`, continued with `filler` past its end."""
+    inside = np.frombuffer(plane, np.uint8)[offset : offset + length]
+    return np.concatenate([inside, filler[: length - inside.size]])

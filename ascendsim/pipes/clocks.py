@@ -1,0 +1,49 @@
+"""Vector clocks: how much of each pipe's work is known to have finished.
+
+A clock covers one core, and is packed into one integer so that a join is a few operations.
+What a core knows of other cores changes only when its scalar unit waits for them, so that is
+kept as a list of snapshots, and a clock holds just its position in the list: its epoch.
+"""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from ascendsim.isa.pipe import PIPES
+
+Clock: TypeAlias = int
+Knowledge: TypeAlias = Mapping[int, Clock]  # by core index
+
+_WIDTH = 40
+FIELD = (1 << _WIDTH - 1) - 1
+
+# A component is named by its bit position. That of S counts scalar accesses to UB. Those to GM
+# have their own: they act on the data cache at once, and so precede all that is issued later.
+COMPONENT = {pipe: index * _WIDTH for index, pipe in enumerate(PIPES)}
+SCALAR_GM = len(PIPES) * _WIDTH
+EPOCH = SCALAR_GM + _WIDTH
+
+_GUARDS = sum(1 << shift + _WIDTH - 1 for shift in range(0, EPOCH + 1, _WIDTH))
+
+
+def join(a: Clock, b: Clock) -> Clock:
+    """The component-wise maximum."""
+    a_wins = (a | _GUARDS) - b & _GUARDS
+    return b ^ (a ^ b) & a_wins - (a_wins >> _WIDTH - 1)
+
+
+def stamp_of(clock: Clock, component: int) -> int:
+    return clock >> component & FIELD
+
+
+def advance(clock: Clock, component: int, stamp: int) -> Clock:
+    """`clock` with one component raised to `stamp`, which must be its latest."""
+    return clock + (stamp - (clock >> component & FIELD) << component)
+
+
+def merge(a: Knowledge, b: Knowledge) -> Knowledge:
+    merged = dict(a)
+    for core, clock in b.items():
+        known = merged.get(core)
+        if known != clock:
+            merged[core] = clock if known is None else join(known, clock)
+    return merged

@@ -1,0 +1,93 @@
+"""An instruction between its start and its completion, and those who watch it complete."""
+
+from typing import TYPE_CHECKING
+
+from ascendsim.diagnostics import Label, Site
+from ascendsim.isa.steps import Step
+from ascendsim.memory.poison import poisoned
+from ascendsim.memory.spaces import BLOCK_BYTES, GM
+from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.pipes.actor import Moment
+from ascendsim.pipes.clocks import EPOCH, FIELD, Clock
+from ascendsim.pipes.plans import Plan
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.data_cache import Line
+    from ascendsim.pipes.scalar import Core
+
+
+class Flight(Moment):
+    """One execution of a plan, as the event of its completion.
+
+    It is number `stamp` of its `component`, and `clock` is what had finished when it started.
+    """
+
+    stored_bits: int | None = None  # the value of a scalar store
+    line: "Line | None" = None  # of the data cache, for a scalar access that goes through it
+
+    def __init__(
+        self,
+        core: "Core",
+        plan: Plan,
+        site: Site,
+        issued: int,
+        start: int,
+        allocation: Allocation | None,
+        address: int,
+        component: int,
+        stamp: int,
+        clock: Clock,
+    ) -> None:
+        self.callbacks = core.on_completion
+        self.core = core
+        self.plan = plan
+        self.site = site
+        self.issued = issued
+        self.start = start
+        self.allocation = allocation
+        self.address = address
+        self.component = component
+        self.stamp = stamp
+        self.clock = clock
+        self.steps = plan.instruction.steps
+
+    def follows(self, other: "Flight") -> bool:
+        """Whether `other` finishes before this starts, on every schedule."""
+        clock = self.clock
+        if other.core is not self.core:
+            clock = self.core.snapshots[clock >> EPOCH].get(other.core.index, 0)
+        return clock >> other.component & FIELD >= other.stamp
+
+    def label(self, text: str) -> Label:
+        return Label(self.site.location, text, self.core.title, self.plan.pipe.name, self.start)
+
+
+class Observer:
+    """Watches a run. It changes neither bytes nor cycles."""
+
+    def landing(self, flight: Flight) -> None:
+        """`flight` is about to take effect. Calls respect happens-before."""
+
+    def written_back(self, core: "Core", line: "Line") -> None:
+        """A line leaves the data cache, clean or dirty."""
+
+    def finished(self, core: "Core") -> None:
+        """A block has ended on `core`."""
+
+    def conclude(self) -> None:
+        """The run is over, perhaps by a fault."""
+
+
+def map_gm(planes: LazyPlanes, plan: Plan, allocation: Allocation, address: int) -> None:
+    """Make the GM plane that of one instruction's GM operand."""
+    offset = address - allocation.start
+    if address + plan.gm_stop <= allocation.stop:
+        planes[GM], planes.gm_offset = allocation.data, offset
+    else:
+        planes[GM] = overhanging(allocation.data, offset, plan.gm_stop, poisoned(BLOCK_BYTES))
+        planes.gm_offset = 0
+
+
+def perform(steps: tuple[Step, ...], planes: LazyPlanes) -> None:
+    for step in steps:
+        step.dst.write(planes, step.compute(*[src.read(planes) for src in step.srcs]))

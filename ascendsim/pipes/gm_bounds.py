@@ -1,0 +1,42 @@
+"""What is wrong with a GM access that is not plainly inside a writable allocation."""
+
+from ascendsim.diagnostics import Fault, Problem
+from ascendsim.memory.address import Address
+from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.storage import Allocation
+from ascendsim.pipes.plans import Plan
+
+
+def unmapped(plan: Plan, at: Address) -> Fault:
+    return Fault(
+        "out-of-bounds",
+        f"{plan.instruction.name} uses GM address {at.address:#x}, where nothing is allocated",
+        "derive GM pointers from the kernel's arguments",
+    )
+
+
+def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
+    """Raise what stops the run, and return what deserves a warning."""
+    call = plan.instruction.name
+    name = at.buffer.name if at.buffer else allocation.name
+    offset, size = at.address - allocation.start, allocation.data.size
+    start, stop = offset + plan.gm_start, offset + plan.gm_stop
+    if plan.stores and name in allocation.read_only:
+        raise ValueError(f"{call} stores to `{name}`, which is a read-only array")
+    if at.address % plan.gm_align:
+        raise Fault(
+            "misaligned",
+            f"{call} is at byte {offset} of `{name}`, which is not a multiple of the "
+            f"element size, {plan.gm_align}",
+            "move by whole elements, or copy with DataCopyPad, which takes any byte address",
+        )
+    if start >= 0 and stop <= size:
+        return None
+    verb = "writes" if plan.stores else "reads"
+    message = f"{call} {verb} bytes {start}..{stop} of `{name}`, which has {size}"
+    exact = "copy the tail with DataCopyPad or an _align_ intrinsic, whose lengths are in bytes"
+    rounded = plan.rounds_to_blocks and start >= 0 and stop - size < BLOCK_BYTES
+    if rounded and not plan.stores:
+        return Problem("out-of-bounds", message, exact, "warning")
+    help = exact if rounded else "check the offset, the count, and the units of lengths and gaps"
+    raise Fault("out-of-bounds", message, help)

@@ -1,0 +1,164 @@
+"""One queued pipe of one core, as a SimPy process."""
+
+from collections import deque
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import simpy
+
+from ascendsim.diagnostics import Site
+from ascendsim.isa.pipe import Pipe
+from ascendsim.memory.storage import Allocation
+from ascendsim.pipes.actor import COMPLETION, Actor
+from ascendsim.pipes.clocks import COMPONENT, Clock, advance, join
+from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.jitter import Jitter
+from ascendsim.pipes.plans import Plan
+from ascendsim.pipes.trace import pack_row
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.scalar import Core
+
+# What an entry asks for, and its subject: a Plan, a Flag, a Flag, nothing, or (mode, id).
+EXECUTE, SET, WAIT, BARRIER, SIGNAL = range(5)
+
+GmOperand: TypeAlias = tuple[Allocation, int, bool]  # the allocation, address and L2 bypass
+# Kind, subject, site, cycle of issue, the scalar unit's clock then, and the GM operand.
+Entry: TypeAlias = tuple[int, Any, Site, int, Clock, GmOperand | None]
+
+# How far a pipe may work ahead of SimPy's time. It bounds the completions that are pending.
+_HORIZON = 4096
+
+
+class Lane(Actor):
+    """Takes its entries in order. An instruction may start before the one before it ends."""
+
+    def __init__(self, core: "Core", pipe: Pipe, rank: int, start: int) -> None:
+        machine = core.machine
+        super().__init__(machine.env, rank)
+        self.core = core
+        self.pipe = pipe
+        self.queue: deque[Entry] = deque()
+        self.idle = False
+        # The cycle from which each empty place in the queue has been empty.
+        self.depth = machine.chip.queue_depth(pipe)
+        self.vacancies = deque([start] * self.depth)
+        self.vacancies_awaited = 0
+        self.free = start  # when the next entry may start
+        self.done = start  # when all that has started will have completed
+
+        self.component = COMPONENT[pipe]
+        self.count = 0
+        self.known: Clock = 0  # finished before the next instruction starts
+        self.implied: Clock = 0  # finished once the last one has, by unit flags
+        self.in_flight: deque[Flight] = deque()
+
+        self.busy = self.barrier_stall = self.unit_flag_stall = self.queue_stall = 0
+        self.bank_delay = self.bandwidth_delay = 0
+        self.trace = bytearray() if machine.options.trace else None
+        seed = machine.options.jitter_seed
+        self._jitter = None if seed is None else Jitter(seed, rank)
+        self._port = machine.memory_system.port()
+        self.env.process(self._run())
+
+    def finished_clock(self) -> Clock:
+        """What has finished once everything that this pipe has started has."""
+        clock = advance(self.known, self.component, self.count)
+        return join(clock, self.implied) if self.implied else clock
+
+    def _run(self) -> Generator[simpy.Event, None, None]:
+        core, env, queue, vacancies = self.core, self.env, self.queue, self.vacancies
+        machine, trace = core.machine, self.trace
+        ordered, flag_latency = machine.tracks_order, machine.chip.sync.flag_latency
+        issuer = 0
+        while True:
+            if not queue:
+                self.idle = True
+                yield self.park()
+            kind, subject, site, issued, clock, gm = queue[0]
+            time = self.free
+            if issued > time:
+                time = issued
+            if clock is not issuer:
+                issuer = clock
+                self.known = join(self.known, clock)
+
+            if kind == EXECUTE:
+                if subject.instruction.unit_flag:
+                    time = yield from core.unit_flags.admit(self, subject, time)
+                # GM is shared, so its requests must be made in order of time.
+                if time > env.now + (_HORIZON if gm is None else 0):
+                    yield self.sleep_until(time)
+                self._execute(subject, site, issued, time, gm)
+            else:
+                reached = end = time
+                if kind == SET:
+                    op = subject.set_op
+                    end = (self.done if self.done > time else time) + flag_latency
+                    subject.rise(end, self.finished_clock() if ordered else 0)
+                    reached = end - 1
+                elif kind == WAIT:
+                    op = subject.wait_op
+                    if not subject.raised:
+                        subject.waiter = self
+                        yield self.park()
+                    raised, clock = subject.raised.popleft()
+                    if raised > time:
+                        subject.stalled += raised - time
+                        time = end = raised
+                    if clock:
+                        self.known = join(self.known, clock)
+                elif kind == BARRIER:
+                    op = machine.barrier_op
+                    if self.done > time:
+                        self.barrier_stall += self.done - time
+                        time = end = self.done
+                    if ordered:
+                        self.known = self.finished_clock()
+                else:
+                    op = machine.ops.sync("ffts_cross_core_sync", counter=subject)
+                    reached = max(time, self.done)
+                    end = reached + 1
+                    machine.counters.signal(self, *subject, site, reached)
+                self.free = time
+                if trace is not None:
+                    trace += pack_row(op, site.index, issued, reached, end, 0, 0, 0)
+
+            queue.popleft()
+            vacancies.append(time)
+            if self.vacancies_awaited and len(vacancies) >= self.vacancies_awaited:
+                self.vacancies_awaited = 0
+                core.wake(time)
+
+    def _execute(
+        self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None
+    ) -> None:
+        if gm is None:
+            allocation, address = None, 0
+            free, end, delay = start + plan.occupancy, start + plan.latency, plan.conflict
+            self.bank_delay += delay
+        else:
+            allocation, address, bypass_l2 = gm
+            free, end, delay = self._port.transfer(plan.route, address, bypass_l2, start)
+            self.bandwidth_delay += delay
+        core, done = self.core, self.done
+        if self._jitter is not None:
+            end += self._jitter.extra_latency()
+        if end < done:
+            end = done
+        self.count += 1
+        if plan.instruction.unit_flag:
+            free, end = core.unit_flags.occupy(self, plan, start, free, end)
+        self.busy += end - (start if start > done else done)
+        self.free, self.done = free, end
+
+        if self.trace is not None:
+            row = pack_row(plan.op, site.index, issued, start, end, free - start, delay, address)
+            self.trace += row
+        if core.on_completion:
+            flight = Flight(
+                core, plan, site, issued, start, allocation, address,
+                self.component, self.count, self.known,
+            )  # fmt: skip
+            self.in_flight.append(flight)
+            self.env.schedule(flight, COMPLETION, end - self.env.now)

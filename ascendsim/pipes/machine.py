@@ -1,0 +1,153 @@
+"""The chip during one launch: its cores, and all that they share."""
+
+import contextvars
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
+
+import numpy as np
+import simpy
+
+from ascendsim.chips import Chip
+from ascendsim.diagnostics import FindingLog, Label, Location, Problem, Site, SiteTable
+from ascendsim.isa.pipe import Pipe
+from ascendsim.memory.dtypes import Array
+from ascendsim.memory.poison import poisoned
+from ascendsim.memory.spaces import REG, Space
+from ascendsim.memory.storage import GlobalMemory
+from ascendsim.pipes.cross_core import Counters
+from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.gm import MemorySystem
+from ascendsim.pipes.jitter import Jitter
+from ascendsim.pipes.options import KernelType, Options
+from ascendsim.pipes.plans import Planner
+from ascendsim.pipes.rendezvous import Rendezvous
+from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.totals import CoreTotals, totals_of
+from ascendsim.pipes.trace import OpTable
+from ascendsim.pipes.watchdog import Watchdog
+
+
+class Machine:
+    """Each block of each kind of core has an index: first every AIC, then every AIV."""
+
+    def __init__(
+        self,
+        *,
+        name: str,
+        body: Callable[[], object],
+        entry: Location,
+        kernel_type: KernelType,
+        auto_sync: bool,
+        chip: Chip,
+        options: Options,
+        gm: GlobalMemory,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.name, self.body = name, body
+        self.kernel_type, self.auto_sync = kernel_type, auto_sync
+        self.chip, self.options, self.gm = chip, options, gm
+        self.context = contextvars.copy_context()
+
+        self.env = simpy.Environment()
+        self.memory_system = MemorySystem(chip, gm.size)
+        self.counters = Counters(self)
+        self.rendezvous = Rendezvous()
+        self.watchdog = Watchdog(self, on_progress)
+        self.planners = {kind: Planner(self, kind) for kind in ("aic", "aiv")}
+
+        self.sites = SiteTable(entry)
+        self.ops = OpTable()
+        self.barrier_op = self.ops.sync("pipe_barrier")
+        self.log = FindingLog()
+        # What auto-sync inserted: (before which call, from which pipe, to which).
+        self.insertions: Counter[tuple[Site, Pipe, Pipe]] = Counter()
+        self.observers: Sequence[Observer] = ()
+        self.landing_hooks: list[Callable[[Flight], None]] = []
+        self.tracks_order = options.check != "off"
+        self.needs_completions = options.data or self.tracks_order
+
+        self.running: dict[int, Core] = {}
+        self.totals: dict[int, CoreTotals] = {}
+        self.halted = False
+        self._error: BaseException | None = None
+
+    def indices(self, kind: str, block: int | None = None) -> range:
+        """The cores of one kind, in one block or in all."""
+        each = self.kernel_type.aics if kind == "aic" else self.kernel_type.aivs
+        first = 0 if kind == "aic" else self.kernel_type.aics * self.options.block_dim
+        if block is None:
+            return range(first, first + each * self.options.block_dim)
+        return range(first + each * block, first + each * (block + 1))
+
+    def place(self, index: int) -> tuple[int, int]:
+        """The block and sub-block that a core runs."""
+        aivs = self.indices("aiv")
+        return divmod(index - aivs.start, self.kernel_type.aivs) if index in aivs else (index, 0)
+
+    def title_of(self, index: int) -> str:
+        """What messages call a core: its name or, if blocks take turns on cores, its block."""
+        kind = "aiv" if index in self.indices("aiv") else "aic"
+        if len(self.indices(kind)) > self._physical(kind):
+            return f"{kind} block {self.place(index)[0]}"
+        return f"{kind}{index - self.indices(kind).start}"
+
+    def _physical(self, kind: str) -> int:
+        return self.chip.aic_count if kind == "aic" else self.chip.aiv_count
+
+    def fresh_memory(self, space: Space) -> Array:
+        size = self.chip.capacity(space)
+        return np.zeros(size, np.uint8) if space is REG else poisoned(size)
+
+    def start_delay(self, core: Core) -> int:
+        seed = self.options.jitter_seed
+        return 0 if seed is None else Jitter(seed, -1 - core.index).extra_latency()
+
+    def run(self, observers: Sequence[Observer]) -> None:
+        """Run until every block has ended, a fault has stopped them, or none can go on."""
+        self.observers = observers
+        self.landing_hooks = [
+            observer.landing for observer in observers if type(observer).landing != Observer.landing
+        ]
+        if self.options.l2 == "warm":
+            for allocation in self.gm.allocations:
+                self.memory_system.warm(allocation.start, allocation.stop)
+        for kind in ("aic", "aiv"):
+            blocks = iter(self.indices(kind))
+            for number in range(min(len(self.indices(kind)), self._physical(kind))):
+                self.env.process(self._serve(kind, f"{kind}{number}", blocks))
+        try:
+            with np.errstate(all="ignore"):
+                self.env.run()
+                if self._error is not None:
+                    raise self._error
+                for observer in observers:
+                    observer.conclude()
+        finally:
+            self.halted = True
+            for core in self.running.values():
+                core.thread.throw()
+                self.totals[core.index] = totals_of(core)
+
+    def _serve(
+        self, kind: str, name: str, blocks: Iterator[int]
+    ) -> Generator[simpy.Event, None, None]:
+        """One physical core, which takes the next block whenever it is free."""
+        for index in blocks:
+            core = self.running[index] = Core(self, kind, index, name)
+            if not (yield from core.run()):
+                return
+            for observer in self.observers:
+                observer.finished(core)
+            self.totals[index] = totals_of(self.running.pop(index))
+            core.planes.clear()
+
+    def fault(self, problem: Problem, label: Label) -> None:
+        """Stop every scalar unit. What they have issued still runs, for the timeline's sake."""
+        if not self.halted:
+            self.log.add(problem, label)
+        self.halted = True
+
+    def abort(self, error: BaseException) -> None:
+        if not self.halted:
+            self._error = error
+        self.halted = True

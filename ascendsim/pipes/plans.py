@@ -1,0 +1,146 @@
+"""Plans: instructions that have been decoded, checked against the chip, and priced."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from ascendsim.diagnostics import Fault, Problem
+from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.pipe import QUEUED_PIPES_OF, S
+from ascendsim.isa.work import TransferWork
+from ascendsim.memory.address import Address
+from ascendsim.memory.footprints import Footprint
+from ascendsim.memory.regions import Region
+from ascendsim.memory.spaces import GM, REG, SPACES_OF, UB, Space
+from ascendsim.pipes.costs import price
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.machine import Machine
+
+_CORE_NAMES = {"aic": "a cube core", "aiv": "a vector core"}
+_CACHED_PLANS = 1 << 16
+
+
+def wrong_core(name: str, kind: str) -> Fault:
+    other = "AIV" if kind == "aic" else "AIC"
+    return Fault(
+        "illegal-instruction",
+        f"{name} cannot run on {_CORE_NAMES[kind]}",
+        f"put it under `if ASCEND_IS_{other}:`, in a kernel whose `type=` has such cores",
+    )
+
+
+class Plan:
+    """All that is the same whenever an instruction is issued with the same operands."""
+
+    def __init__(self, instruction: Instruction, problems: list[Problem], machine: "Machine"):
+        self.instruction = instruction
+        self.pipe = instruction.pipe
+        self.problems = problems
+        self.op = machine.ops.instruction(instruction) if machine.options.trace else 0
+        self.issues = 0
+
+        self.gm_accesses = [access for access in instruction.accesses if access[0].space is GM]
+        self.gm_start = min((region.start for region, _ in self.gm_accesses), default=0)
+        self.gm_stop = max((region.stop for region, _ in self.gm_accesses), default=0)
+        self.stores = any(writes for _, writes in self.gm_accesses)
+        self.gm_align = _gm_alignment(instruction)
+        # Routed on first issue: only then is it known that the GM footprint is of a sane size.
+        self.route: Any = None
+
+        self.occupancy, self.latency, self.conflict = 1, 1, 0
+        if not self.gm_accesses and (instruction.steps or not _is_transfer(instruction)):
+            cost = price(instruction, machine.chip)
+            self.occupancy, self.latency, self.conflict = (
+                cost.occupancy,
+                cost.latency,
+                cost.conflict,
+            )
+
+    @cached_property
+    def footprint(self) -> Footprint:
+        return Footprint(self.instruction.accesses)
+
+    @property
+    def rounds_to_blocks(self) -> bool:
+        work = self.instruction.work
+        return isinstance(work, TransferWork) and work.form == "burst"
+
+
+def _is_transfer(instruction: Instruction) -> bool:
+    return isinstance(instruction.work, TransferWork)
+
+
+def _gm_alignment(instruction: Instruction) -> int:
+    work = instruction.work
+    if not isinstance(work, TransferWork):
+        return 1
+    if instruction.pipe is S or (work.form == "burst" and UB in (work.src, work.dst)):
+        pointers = (value for _, value in instruction.operands if isinstance(value, Address))
+        return next((at.dtype.itemsize for at in pointers if at.space is GM), 1)
+    return 1
+
+
+class Planner:
+    """Makes the plans of one kind of core, each only once."""
+
+    def __init__(self, machine: "Machine", kind: str) -> None:
+        self._machine = machine
+        self._kind = kind
+        self.plans: list[Plan] = []
+        self.high_water: dict[Space, int] = {}
+        self.plan: Callable[..., Plan] = lru_cache(_CACHED_PLANS, typed=True)(self.uncached)
+
+    def uncached(self, define: Callable[..., Instruction], *operands: Any) -> Plan:
+        instruction = define(*operands)
+        name = instruction.name
+        pointers = [(key, at) for key, at in instruction.operands if isinstance(at, Address)]
+        runs_here = instruction.pipe is S or instruction.pipe in QUEUED_PIPES_OF[self._kind]
+        if not runs_here or any(at.space not in SPACES_OF[self._kind] for _, at in pointers):
+            raise wrong_core(name, self._kind)
+        for key, at in pointers:
+            if at.space is not GM:
+                self._check_base(name, key, at)
+        overruns = []
+        for region, writes in instruction.accesses:
+            if region.space is not GM:
+                self.check_bounds(name, region, writes)
+                overruns += _overruns(name, region, writes)
+        plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._machine)
+        self.plans.append(plan)
+        return plan
+
+    def _check_base(self, name: str, operand: str, at: Address) -> None:
+        capacity = self._machine.chip.capacity(at.space)
+        if not 0 <= at.address < capacity:
+            raise Fault(
+                "out-of-bounds",
+                f"`{operand}` of {name} is at byte {at.address}, "
+                f"outside the {capacity} bytes of {at.space.name}",
+                "the address is checked even when there is nothing to do: skip the call then",
+            )
+
+    def check_bounds(self, name: str, region: Region, writes: bool) -> None:
+        space = region.space
+        capacity = self._machine.chip.capacity(space)
+        if region.start < 0 or region.stop > capacity:
+            raise Fault(
+                "out-of-bounds",
+                f"{name} {'writes' if writes else 'reads'} {space.name} bytes "
+                f"{region.start}..{region.stop}, but {space.name} has {capacity}",
+                "check the address, the count, and the units of lengths and strides",
+            )
+        if space is not REG and region.stop > self.high_water.get(space, 0):
+            self.high_water[space] = region.stop
+
+
+def _overruns(name: str, region: Region, writes: bool) -> list[Problem]:
+    buffer = region.buffer
+    if buffer is None or buffer.start <= region.start <= region.stop <= buffer.stop:
+        return []
+    message = (
+        f"{name} {'writes' if writes else 'reads'} {region.space.name} bytes "
+        f"{region.start}..{region.stop}, but `{buffer.name}` is bytes {buffer.start}..{buffer.stop}"
+    )
+    help = "reduce the count or the repeats, or allocate a larger buffer"
+    return [Problem("tensor-overrun", message, help, "warning")]

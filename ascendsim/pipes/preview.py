@@ -1,0 +1,66 @@
+"""Looking at memory from inside a kernel, without waiting and without being seen."""
+
+import numpy as np
+
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import S4, U8, Array, bit_width
+from ascendsim.memory.spaces import GM
+from ascendsim.memory.storage import Allocation, LazyPlanes
+from ascendsim.pipes.flights import map_gm, perform
+from ascendsim.pipes.lane import EXECUTE
+from ascendsim.pipes.plans import Plan
+from ascendsim.pipes.scalar import Core
+
+
+def preview(core: Core, at: Address, count: int) -> Array | None:
+    """`count` elements at `at` once this core's pending instructions have run, in program order.
+
+    They run on copies, so the simulation does not move.
+    """
+    if not core.machine.options.data:
+        return None
+    core.catch_up()
+    planes = LazyPlanes(lambda space: core.planes[space].copy())
+    copies: dict[Allocation, Allocation] = {}
+    for plan, allocation, address in _pending(core):
+        if allocation is not None:
+            if plan.stores and allocation not in copies:
+                copies[allocation] = Allocation("", allocation.start, allocation.data.copy())
+            map_gm(planes, plan, copies.get(allocation, allocation), address)
+        instruction = plan.instruction
+        try:
+            with np.errstate(all="ignore"):
+                resolve = instruction.resolve
+                perform(resolve(planes) if resolve else instruction.steps, planes)
+        except (Fault, TypeError, ValueError):
+            break  # addresses out of bounds, which the run itself reports when it gets there
+
+    if at.space is GM:
+        allocation = core.machine.gm.find(at)
+        if allocation is None:
+            raise ValueError(f"nothing is allocated at GM address {at.address:#x}")
+        memory, offset = copies.get(allocation, allocation).data, at.address - allocation.start
+    else:
+        memory, offset = planes[at.space], at.address
+    nbytes = -(-count * bit_width(at.dtype) // 8)
+    if offset < 0 or offset + nbytes > memory.size:
+        raise ValueError(
+            f"cannot look at bytes {offset}..{offset + nbytes}: the memory has {memory.size}"
+        )
+    raw = memory[offset : offset + nbytes].copy()
+    if at.dtype == S4:
+        return np.stack([raw & 15, raw >> 4], -1).astype(U8).view(S4).reshape(-1)[:count]
+    values: Array = raw.view(at.dtype)
+    return values
+
+
+def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int]]:
+    by_issue: dict[int, tuple[Plan, Allocation | None, int]] = {}
+    for lane in core.lanes.values():
+        for flight in lane.in_flight:
+            by_issue[flight.issued] = (flight.plan, flight.allocation, flight.address)
+        for kind, plan, _, issued, _, gm in lane.queue:
+            if kind == EXECUTE:
+                by_issue[issued] = (plan, gm[0], gm[1]) if gm else (plan, None, 0)
+    return [by_issue[issued] for issued in sorted(by_issue)]

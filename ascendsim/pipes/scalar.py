@@ -1,0 +1,357 @@
+"""A core, seen from its scalar unit: it runs the kernel and feeds the other pipes."""
+
+import sys
+from collections.abc import Callable, Generator, Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import simpy
+from greenlet import GreenletExit, getcurrent, greenlet
+
+from ascendsim.diagnostics import Fault, Label, Problem, Site
+from ascendsim.isa.instruction import accesses_of
+from ascendsim.isa.pipe import ALL, QUEUED_PIPES_OF, Pipe, S
+from ascendsim.isa.registers import Registers
+from ascendsim.memory.address import Address
+from ascendsim.memory.storage import Allocation, LazyPlanes
+from ascendsim.pipes import gm_bounds
+from ascendsim.pipes.actor import Actor
+from ascendsim.pipes.auto_sync import AutoSync
+from ascendsim.pipes.clocks import COMPONENT, EPOCH, Clock, Knowledge, advance, join, merge
+from ascendsim.pipes.flags import Flag, double_set
+from ascendsim.pipes.flights import Flight, map_gm, perform
+from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
+from ascendsim.pipes.plans import Plan, wrong_core
+from ascendsim.pipes.scalar_memory import ScalarMemory
+from ascendsim.pipes.trace import pack_row
+from ascendsim.pipes.unit_flags import UnitFlags
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.machine import Machine
+
+# Why a scalar unit is blocked: ("flag", Flag), ("queue", Lane), ("drain", Lane),
+# ("counter", id) or ("software", text).
+Reason: TypeAlias = tuple[str, Any]
+
+_RANKS_PER_CORE = 16
+
+
+def running_core() -> "Core":
+    """The core whose kernel is making this call."""
+    try:
+        return getcurrent().core  # type: ignore[no-any-return]
+    except AttributeError:
+        raise RuntimeError(
+            "this call works only inside a kernel: put it in a function decorated with "
+            "@ascendsim.kernel, and run that with ascendsim.launch"
+        ) from None
+
+
+class Core(Actor):
+    """One block on one core. The kernel runs in a greenlet, which a SimPy process drives."""
+
+    def __init__(self, machine: "Machine", kind: str, index: int, name: str) -> None:
+        super().__init__(machine.env, index * _RANKS_PER_CORE)
+        self.machine = machine
+        self.kind, self.index, self.name = kind, index, name
+        self.block_index, self.sub_block = machine.place(index)
+        self.title = machine.title_of(index)
+        self.sites = machine.sites
+        self.plan = machine.planners[kind].plan
+        self.started = self.time = int(self.env.now)
+
+        self.registers = Registers()
+        self.planes = LazyPlanes(machine.fresh_memory)
+        self.scalar_memory = ScalarMemory(self)
+        self.on_completion: list[Any] = [self._land] if machine.needs_completions else []
+        self.lanes = {
+            pipe: Lane(self, pipe, self._rank + pipe, self.time) for pipe in QUEUED_PIPES_OF[kind]
+        }
+        self.flags: dict[tuple[Any, Any, Any], Flag] = {}
+        self.private_flags: dict[tuple[Pipe, Pipe, int], Flag] = {}
+        self.unit_flags = UnitFlags()
+        self.auto_sync: AutoSync | None = None
+        self._wants_auto_sync = machine.auto_sync and kind == "aiv"
+
+        self.clock: Clock = 0
+        self.snapshots: list[Knowledge] = [{}]
+
+        self.api_site: Site | None = None
+        self.library_state: dict[type, Any] = {}
+        self.destructors: list[tuple[Callable[[], None], Site]] = []
+
+        self.busy = self.drain_stall = self.software_stall = 0
+        self.trace = bytearray() if machine.options.trace else None
+        self.blocked: tuple[Reason, Site] | None = None
+        self.returned = False
+        self._costs = machine.chip.scalar
+        self._issue_cost, self._flag_cost = self._costs["issue"], self._costs["flag"]
+        self._watchdog = machine.watchdog
+        self.thread = greenlet(self._main)
+        self.thread.core = self
+
+    # Running the kernel
+
+    def run(self) -> Generator[simpy.Event, None, bool]:
+        """Run the block; give whether it finished."""
+        self.thread.gr_context = self.machine.context.copy()
+        while not self.machine.halted:
+            event = self.thread.switch()
+            if self.thread.dead:
+                break
+            yield event
+        return not self.machine.halted
+
+    def _main(self) -> None:
+        machine = self.machine
+        try:
+            self.time += machine.start_delay(self)
+            machine.body()
+            while self.destructors:
+                destructor, self.api_site = self.destructors.pop()
+                destructor()
+            self.returned = True
+            self.drain(self.lanes.values(), self.sites.entry)
+            self.take_turn()
+            self.scalar_memory.note_gm_access()
+            self.scalar_memory.cache.clean()
+        except GreenletExit:
+            pass
+        except Fault as fault:
+            site = self.api_site or self.sites.raising(fault.__traceback__)
+            machine.fault(fault.problem, self.label(site))
+        except BaseException as error:
+            error.add_note(f"in kernel `{machine.name}` on {self.title}, at cycle {self.time}")
+            machine.abort(error)
+
+    def _yield(self, event: simpy.Event) -> None:
+        if self.machine.halted:
+            raise GreenletExit
+        self.thread.parent.switch(event)
+
+    def block(self, reason: Reason, site: Site) -> None:
+        """Sleep until woken."""
+        self.blocked = (reason, site)
+        self._yield(self.park())
+        self.blocked = None
+
+    def catch_up(self) -> None:
+        """Let all that completes by the scalar unit's time take effect."""
+        if self.env.peek() <= self.time:
+            self._yield(self.sleep_until(self.time))
+
+    def take_turn(self) -> None:
+        """Bring SimPy's time to the scalar unit's, before acting on what other cores see."""
+        self._yield(self.sleep_until(self.time))
+
+    def site(self) -> Site:
+        return self.api_site or self.sites.at(sys._getframe(1))
+
+    def label(self, site: Site, text: str = "", pipe: Pipe = S) -> Label:
+        return Label(site.location, text, self.title, pipe.name, self.time)
+
+    def report(self, problem: Problem, site: Site, pipe: Pipe = S) -> None:
+        self.machine.log.add(problem, self.label(site, pipe=pipe))
+
+    def require(self, kind: str, name: str) -> None:
+        if kind != self.kind:
+            raise wrong_core(name, self.kind)
+
+    def spend(self, what: str) -> None:
+        """Do scalar work: a row of the chip's scalar costs."""
+        cost = self._costs[what]
+        self.time += cost
+        self.busy += cost
+        watchdog = self._watchdog
+        watchdog.countdown -= 1
+        if watchdog.countdown < 0:
+            watchdog.inspect()
+
+    def record(self, op: int, site: Site, start: int, detail: int = 0) -> None:
+        """Add to the timeline what the scalar unit has been doing since `start`."""
+        if self.trace is not None:
+            self.trace += pack_row(op, site.index, start, start, self.time, 0, 0, detail)
+
+    # Issuing
+
+    def issue(self, call: tuple[Any, ...], gm: Address | None = None) -> None:
+        """Queue the instruction that `call[0](*call[1:])` defines; `gm` is its GM operand."""
+        site = self.api_site or self.sites.at(sys._getframe(2))
+        try:
+            plan = self.plan(*call)
+        except TypeError:
+            # An operand may be unhashable: let the definition name it.
+            plan = self.machine.planners[self.kind].uncached(*call)
+        operand = self.admit_gm(plan, gm, site) if gm is not None and plan.gm_accesses else None
+        plan.issues += 1
+        if plan.problems or site.ascendc:
+            self.admit(plan, site, operand[0] if operand else None)
+        self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand)
+
+    def admit(self, plan: Plan, site: Site, allocation: Allocation | None) -> None:
+        for problem in plan.problems:
+            self.report(problem, site, plan.pipe)
+        if site.ascendc and self._wants_auto_sync:
+            if self.auto_sync is None:
+                self.auto_sync = AutoSync(self)
+            self.auto_sync.before(plan, site, allocation)
+
+    def admit_gm(self, plan: Plan, at: Address, site: Site) -> GmOperand:
+        address = at.address
+        memory = self.machine.gm
+        allocation = memory.by_buffer.get(at.buffer) or memory.find(at)
+        if allocation is None:
+            raise gm_bounds.unmapped(plan, at)
+        start, stop = address + plan.gm_start, address + plan.gm_stop
+        if (
+            start < allocation.start
+            or stop > allocation.stop
+            or address % plan.gm_align
+            or allocation.read_only
+        ) and (problem := gm_bounds.examine(plan, at, allocation)):
+            self.report(problem, site, plan.pipe)
+        if plan.stores:
+            self._watchdog.progress += 1
+            if start < allocation.stored_from:
+                allocation.stored_from = start
+            if stop > allocation.stored_to:
+                allocation.stored_to = stop
+        if plan.route is None and plan.pipe is not S:
+            plan.route = self.machine.memory_system.route(plan.instruction)
+        return allocation, address, at.bypass_l2
+
+    def _push(
+        self,
+        lane: Lane,
+        kind: int,
+        subject: Any,
+        site: Site,
+        cost: int,
+        gm: GmOperand | None = None,
+    ) -> None:
+        if not lane.vacancies:
+            lane.vacancies_awaited = 1
+            self.block(("queue", lane), site)
+        time, vacant = self.time, lane.vacancies.popleft()
+        if vacant > time:
+            lane.queue_stall += vacant - time
+            time = vacant
+        self.time = time = time + cost
+        self.busy += cost
+        lane.queue.append((kind, subject, site, time, self.clock, gm))
+        if lane.idle:
+            lane.idle = False
+            lane.wake(time)
+        watchdog = self._watchdog
+        watchdog.countdown -= 1
+        if watchdog.countdown < 0:
+            watchdog.inspect()
+
+    def _land(self, flight: Flight) -> None:
+        machine, plan, planes = self.machine, flight.plan, self.planes
+        self.lanes[plan.pipe].in_flight.popleft()
+        moves_data = machine.options.data
+        if moves_data:
+            if flight.allocation is not None:
+                map_gm(planes, plan, flight.allocation, flight.address)
+            if plan.instruction.resolve and not self._resolve(flight):
+                return
+        for observe in machine.landing_hooks:
+            observe(flight)
+        if moves_data:
+            perform(flight.steps, planes)
+
+    def _resolve(self, flight: Flight) -> bool:
+        """Find the addresses that depend on data; give whether they are legal."""
+        instruction = flight.plan.instruction
+        assert instruction.resolve
+        try:
+            steps = tuple(step for step in instruction.resolve(self.planes) if step.dst.size)
+            for region, writes in accesses_of(steps):
+                self.machine.planners[self.kind].check_bounds(instruction.name, region, writes)
+        except Fault as fault:
+            self.machine.fault(fault.problem, flight.label(""))
+            return False
+        flight.steps = steps
+        return True
+
+    # Synchronising
+
+    def set_flag(self, flag: Flag, site: Site) -> None:
+        if flag.balance > 0:
+            double_set(self, flag, site)
+        flag.balance += 1
+        flag.last_set = site
+        if self.auto_sync:
+            self.auto_sync.saw_set(flag)
+        if flag.setter is not None:
+            self._push(flag.setter, SET, flag, site, self._flag_cost)
+            return
+        self.spend("flag")
+        flag.rise(self.time + self.machine.chip.sync.flag_latency, self.finished_clock())
+        self.record(flag.set_op, site, self.time - 1)
+
+    def wait_flag(self, flag: Flag, site: Site) -> None:
+        flag.balance -= 1
+        if self.auto_sync:
+            self.auto_sync.saw_wait(flag)
+        if flag.getter is not None:
+            self._push(flag.getter, WAIT, flag, site, self._flag_cost)
+            return
+        self.spend("flag")
+        reached = self.time
+        if not flag.raised:
+            flag.waiter = self
+            self.block(("flag", flag), site)
+        raised, clock = flag.raised.popleft()
+        self.time = max(reached, raised)
+        flag.stalled += self.time - reached
+        self.clock = join(self.clock, clock)
+        self.record(flag.wait_op, site, reached)
+
+    def barrier(self, pipe: Pipe, site: Site) -> None:
+        if self.auto_sync:
+            self.auto_sync.saw_barrier(pipe)
+        if pipe is not ALL:
+            self._push(self.lanes[pipe], BARRIER, None, site, self._costs["barrier"])
+            return
+        self.spend("barrier")
+        reached = self.time
+        self.drain(self.lanes.values(), site)
+        self.time += self.machine.chip.sync.barrier_all
+        self.drain_stall += self.machine.chip.sync.barrier_all
+        if self.machine.tracks_order:
+            self.clock = self.finished_clock()
+            for lane in self.lanes.values():
+                self.clock = join(self.clock, lane.finished_clock())
+        self.record(self.machine.barrier_op, site, reached)
+
+    def drain(self, lanes: Iterable[Lane], site: Site) -> None:
+        """Wait until `lanes` have completed all that they were given."""
+        reached = self.time
+        for lane in lanes:
+            if lane.queue:
+                lane.vacancies_awaited = lane.depth
+                self.block(("drain", lane), site)
+            self.time = max(self.time, lane.free, lane.done)
+        if not self.returned:
+            self.drain_stall += self.time - reached
+
+    def signal(self, pipe: Pipe, mode: int, flag_id: int, site: Site) -> None:
+        self._push(self.lanes[pipe], SIGNAL, (mode, flag_id), site, self._costs["cross_core"])
+
+    # What happens before what
+
+    def finished_clock(self) -> Clock:
+        """What has finished once the scalar unit's own accesses have."""
+        return advance(self.clock, COMPONENT[S], self.scalar_memory.local_accesses)
+
+    def knowledge(self, clock: Clock) -> Knowledge:
+        """All that one of this core's clocks implies, in the form that other cores take."""
+        if not self.machine.tracks_order:
+            return {}
+        return {**self.snapshots[clock >> EPOCH], self.index: clock}
+
+    def learn(self, knowledge: Knowledge) -> None:
+        self.snapshots.append(merge(self.snapshots[-1], knowledge))
+        clock = join(self.clock, knowledge.get(self.index, 0))
+        self.clock = advance(clock, EPOCH, len(self.snapshots) - 1)

@@ -1,0 +1,138 @@
+"""The scalar unit's own loads and stores."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ascendsim.isa.pipe import S, V
+from ascendsim.isa.scalars import scalar_access
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import FLOATS, Array, raw_type, to_bits
+from ascendsim.memory.placeholder import Placeholder
+from ascendsim.memory.spaces import GM
+from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, advance
+from ascendsim.pipes.data_cache import DataCache
+from ascendsim.pipes.flights import Flight
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.scalar import Core
+
+
+class ScalarMemory:
+    def __init__(self, core: "Core") -> None:
+        self._core = core
+        self.cache = DataCache(core)
+        self.local_accesses = 0
+        self.gm_accesses = 0
+        self.loads = 0
+        self.bypasses_cache = False
+        self._last_loaded: dict[tuple[int, int], bytes] = {}
+
+    def load(self, at: Address) -> Any:
+        """The element at `at`, as a Python number."""
+        core = self._core
+        flight, element = self._access(at, None)
+        self.loads += 1
+        allocation = flight.allocation
+        if not core.machine.options.data and (
+            allocation is None or allocation.stored_from <= at.address < allocation.stored_to
+        ):
+            core.machine.watchdog.progress += 1
+            return Placeholder(flight.site.location)
+        raw = element.tobytes()
+        if self._last_loaded.get(key := (at.space, at.address)) != raw:
+            self._last_loaded[key] = raw
+            core.machine.watchdog.progress += 1
+        value = element.view(at.dtype)[0]
+        return float(value) if at.dtype in FLOATS else int(value)
+
+    def store(self, at: Address, value: Any) -> None:
+        """Store `value`, converted as in C."""
+        bits = to_bits(value, at.dtype)
+        _, element = self._access(at, bits)
+        if self._core.machine.options.data:
+            element.view(raw_type(at.dtype))[0] = np.uint64(bits)
+
+    def preload(self, at: Address) -> None:
+        """Fill a line of the data cache in the background."""
+        core = self._core
+        site = core.site()
+        plan = core.plan(scalar_access, Address(GM, 0, at.dtype), False)
+        allocation = core.admit_gm(plan, at, site)[0]
+        core.spend("issue")
+        core.take_turn()
+        stamp = self.note_gm_access()
+        fill = Flight(
+            core, plan, site, core.time, core.time, allocation, at.address,
+            SCALAR_GM, stamp, core.clock,
+        )  # fmt: skip
+        self.cache.access(fill, 1)
+
+    def read_register(self, at: Address) -> Any:
+        """A register that vector instructions write. Reading waits for V, but orders nothing."""
+        core = self._core
+        core.require("aiv", "reading a vector register")
+        core.drain([core.lanes[V]], core.site())
+        return self.load(at)
+
+    def _access(self, at: Address, stored_bits: int | None) -> tuple[Flight, Array]:
+        """Spend the time of an access and show it to the observers; give the element's bytes."""
+        core, size = self._core, at.dtype.itemsize
+        site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None
+        plan = core.plan(scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store)
+        allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
+        core.admit(plan, site, allocation)
+        start = core.time
+        if in_gm:
+            hits = self.cache.holds(at.address) and not self.bypasses_cache
+            core.spend("gm_hit" if hits else "gm_miss")
+            component, stamp = SCALAR_GM, self.note_gm_access()
+            core.take_turn()
+        else:
+            core.spend("store" if is_store else "load")
+            self.local_accesses += 1
+            component, stamp = COMPONENT[S], self.local_accesses
+            core.catch_up()
+        core.record(plan.op, site, start, at.address if in_gm else 0)
+
+        flight = Flight(
+            core, plan, site, core.time, start, allocation, at.address,
+            component, stamp, advance(core.clock, component, stamp),
+        )  # fmt: skip
+        flight.stored_bits = stored_bits
+        if allocation and self.bypasses_cache:
+            element = allocation.data[at.address - allocation.start :][:size]
+        elif allocation:
+            line = flight.line = self.cache.access(flight, size)
+            element = line.copy[at.address - line.address :][:size]
+        else:
+            element = core.planes[at.space][at.address : at.address + size]
+        for observe in core.machine.landing_hooks:
+            observe(flight)
+        return flight, element
+
+    def note_gm_access(self) -> int:
+        self.gm_accesses += 1
+        self._core.clock = advance(self._core.clock, SCALAR_GM, self.gm_accesses)
+        return self.gm_accesses
+
+    def clean(self, address: int | None) -> None:
+        """`dcci`, on one line or on the whole cache."""
+        core = self._core
+        site, start = core.site(), core.time
+        core.spend("dcci_all" if address is None else "dcci")
+        core.take_turn()
+        self.note_gm_access()
+        self.cache.clean(address)
+        core.record(core.machine.ops.sync("dcci"), site, start)
+
+    def settle(self, local: bool) -> None:
+        """`dsb`: earlier scalar accesses, to UB too if `local`, precede all that follows."""
+        core = self._core
+        site, start = core.site(), core.time
+        core.spend("dsb")
+        if local:
+            core.clock = core.finished_clock()
+            if core.auto_sync:
+                core.auto_sync.saw_barrier(S)
+        core.record(core.machine.ops.sync("dsb"), site, start)

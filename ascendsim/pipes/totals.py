@@ -1,0 +1,71 @@
+"""What is kept of a core once its block has ended."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from attrs import frozen
+
+from ascendsim.isa.pipe import PIPES, S
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.scalar import Core
+
+
+class Stall(NamedTuple):
+    """A cause of lost cycles on `pipe`.
+
+    `cause` is "flag" (`detail` such as "MTE2_V"), "barrier", "full queue" (of the pipe `detail`),
+    "cross-core" (`detail` is the id, or "software"), "unit flag", "bank conflict" or
+    "shared bandwidth". The last two lie within the pipe's busy time.
+    """
+
+    pipe: str
+    cause: str
+    detail: str = ""
+
+
+@frozen
+class CoreTotals:
+    index: int
+    name: str
+    kind: str
+    block: int
+    sub_block: int
+    start: int
+    end: int
+    busy: dict[str, int]
+    stalls: dict[Stall, int]
+    traces: dict[str, bytearray]  # rows of `trace.ROW` for each pipe, in program order
+
+
+def totals_of(core: "Core") -> CoreTotals:
+    lanes = core.lanes.values()
+    stalls: Counter[Stall] = Counter()
+    for flag in (*core.flags.values(), *core.private_flags.values()):
+        stalls[Stall(flag.dst.name, "flag", f"{flag.src.name}_{flag.dst.name}")] += flag.stalled
+    for lane in lanes:
+        name = lane.pipe.name
+        stalls[Stall(name, "barrier")] = lane.barrier_stall
+        stalls[Stall(name, "unit flag")] = lane.unit_flag_stall
+        stalls[Stall(name, "bank conflict")] = lane.bank_delay
+        stalls[Stall(name, "shared bandwidth")] = lane.bandwidth_delay
+        stalls[Stall("S", "full queue", name)] = lane.queue_stall
+    stalls[Stall("S", "barrier")] = core.drain_stall
+    stalls[Stall("S", "cross-core", "software")] = core.software_stall
+    for flag_id, counter in core.machine.counters.of(core.index):
+        stalls[Stall("S", "cross-core", str(flag_id))] = counter.stalled
+
+    busy = {pipe.name: 0 for pipe in PIPES} | {lane.pipe.name: lane.busy for lane in lanes}
+    traces = {S.name: core.trace} | {lane.pipe.name: lane.trace for lane in lanes}
+    return CoreTotals(
+        core.index,
+        core.name,
+        core.kind,
+        core.block_index,
+        core.sub_block,
+        core.started,
+        max(core.time, *(max(lane.done, lane.free) for lane in lanes)),
+        busy | {S.name: core.busy},
+        dict(+stalls),
+        {pipe: rows for pipe, rows in traces.items() if rows},
+    )

@@ -1,0 +1,59 @@
+"""The timeline's storage: one packed row for each thing that a pipe does."""
+
+import struct
+
+import numpy as np
+from attrs import frozen
+
+from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.pipe import Pipe
+
+ROW = np.dtype(
+    [
+        ("op", "<u4"),  # index of the Op
+        ("site", "<u4"),  # index of the Site
+        ("issued", "<i8"),
+        ("start", "<i8"),  # a wait or barrier spans the time for which it blocks
+        ("end", "<i8"),  # a set ends when its flag rises
+        ("occupancy", "<u4"),  # cycles from start until the pipe takes its next instruction
+        ("delay", "<u4"),  # of those, lost to bank conflicts or to other cores' GM traffic
+        ("detail", "<i8"),  # GM address; for a cross-core wait, index of the core that ended it
+    ]
+)
+pack_row = struct.Struct("<IIqqqIIq").pack
+
+
+@frozen(eq=False)
+class Op:
+    """What a row stands for: an instruction, or a synchronising call and its arguments.
+
+    `flag` is (source, destination, id) for `set_flag` and `wait_flag`; `counter` is (mode, id)
+    for `ffts_cross_core_sync` and (None, id) for `wait_flag_dev`.
+    """
+
+    index: int
+    name: str
+    instruction: Instruction | None = None
+    flag: tuple[Pipe, Pipe, int] | None = None
+    counter: tuple[int | None, int] | None = None
+
+
+class OpTable:
+    def __init__(self) -> None:
+        self.ops: list[Op] = []
+        self._syncs: dict[tuple[object, ...], int] = {}
+
+    def instruction(self, instruction: Instruction) -> int:
+        self.ops.append(Op(len(self.ops), instruction.name, instruction))
+        return len(self.ops) - 1
+
+    def sync(
+        self,
+        name: str,
+        flag: tuple[Pipe, Pipe, int] | None = None,
+        counter: tuple[int | None, int] | None = None,
+    ) -> int:
+        index = self._syncs.setdefault((name, flag, counter), len(self.ops))
+        if index == len(self.ops):
+            self.ops.append(Op(index, name, None, flag, counter))
+        return index

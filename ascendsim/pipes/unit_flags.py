@@ -1,0 +1,81 @@
+"""Unit flags: a full bit for each 512 B of L0C, by which M and FIX hand results over."""
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, NamedTuple
+
+import simpy
+
+from ascendsim.isa.pipe import FIX, M, Pipe
+from ascendsim.pipes.clocks import Clock, join
+from ascendsim.pipes.plans import Plan
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.lane import Lane
+
+_FLIPS = 3
+
+
+class _Handover(NamedTuple):
+    """An instruction that filled or emptied `units`."""
+
+    units: int
+    start: int
+    end: int
+    unit_cycles: int  # its time for one unit, by which the other side trails it
+    started: Clock
+    finished: Clock
+
+
+class UnitFlags:
+    """The two sides overlap: each starts one unit after the other starts, and ends after it."""
+
+    def __init__(self) -> None:
+        self.full = 0
+        self.waiters: list[Lane] = []
+        self._awaited_by: dict[Pipe, list[_Handover]] = {M: [], FIX: []}
+
+    def admit(self, lane: "Lane", plan: Plan, time: int) -> Generator[simpy.Event, None, int]:
+        """Wait until the units are empty (for M) or full (for FIX); give the start time."""
+        assert plan.instruction.unit_flag
+        units = plan.instruction.unit_flag.units
+        while self.full & units != (units if lane.pipe is FIX else 0):
+            self.waiters.append(lane)
+            yield lane.park()
+        start = max(time, int(lane.env.now))
+        for other in self._awaited_by[lane.pipe]:
+            if other.units & units:
+                start = max(start, other.start + other.unit_cycles)
+                lane.known = join(lane.known, other.started)
+        lane.unit_flag_stall += start - time
+        return start
+
+    def occupy(self, lane: "Lane", plan: Plan, start: int, free: int, end: int) -> tuple[int, int]:
+        """Flip the units as the mode asks; give `free` and `end`, held back by the other side."""
+        flag = plan.instruction.unit_flag
+        assert flag
+        unit_cycles = max(1, (free - start) // max(1, flag.units.bit_count()))
+        passed_on = lane.known
+        for other in self._awaited_by[lane.pipe]:
+            if other.units & flag.units:
+                end = max(end, other.end + unit_cycles)
+                free = max(free, other.end)
+                lane.implied = join(lane.implied, other.finished)
+                if lane.pipe is FIX:
+                    # The next mad may touch only units that the earlier one has left.
+                    passed_on = join(passed_on, other.finished)
+        if flag.mode == _FLIPS:
+            self.full ^= flag.units
+            own = _Handover(flag.units, start, end, unit_cycles, passed_on, lane.finished_clock())
+            receiver = M if lane.pipe is FIX else FIX
+            kept = [old for old in self._awaited_by[receiver] if old.units & ~flag.units]
+            self._awaited_by[receiver] = [*kept, own]
+            self._wake(start)
+        return free, end
+
+    def empty_all(self, time: int) -> None:
+        self.full = 0
+        self._wake(time)
+
+    def _wake(self, time: int) -> None:
+        while self.waiters:
+            self.waiters.pop().wake(time + 1)
