@@ -1,1 +1,231 @@
-__all__: list[str] = []
+"""`Fixpipe`: results out of L0C, to GM or L1."""
+
+from enum import IntEnum
+from typing import Any, overload
+
+from attrs import define, field
+
+from ascendsim import cce
+from ascendsim.ascendc._structs import as_struct
+from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
+from ascendsim.cce import (
+    DEQF16,
+    F322BF16,
+    F322F16,
+    QF322B8_PRE,
+    REQ8,
+    VDEQF16,
+    VQF322B8_PRE,
+    VREQ8,
+    NoQuant,
+    Pointer,
+    QuantMode_t,
+)
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import U64
+from ascendsim.memory.spaces import BLOCK_BYTES, FB, GM
+
+__all__ = [
+    "CFG_NZ",
+    "CFG_ROW_MAJOR",
+    "DEQF16",
+    "F322BF16",
+    "F322F16",
+    "QF322B8_PRE",
+    "REQ8",
+    "VDEQF16",
+    "VQF322B8_PRE",
+    "VREQ8",
+    "DataCopyCO12DstParams",
+    "Fixpipe",
+    "FixpipeParamsV220",
+    "NoQuant",
+    "QuantMode_t",
+    "SetFixPipeConfig",
+    "SetFixpipeNz2ndFlag",
+    "SetFixpipePreQuantFlag",
+]
+
+_SCALAR_MODES = frozenset({DEQF16, REQ8, QF322B8_PRE})
+_VECTOR_MODES = frozenset({VDEQF16, VREQ8, VQF322B8_PRE})
+_WORDS_IN_FB = 256
+_WORDS_PER_RUN = 128
+_WORDS_PER_BURST_UNIT = 16
+
+
+class FixpipeConfig(IntEnum):
+    """The layout that `Fixpipe` writes."""
+
+    CFG_NZ = 0
+    CFG_ROW_MAJOR = 1
+
+
+CFG_NZ, CFG_ROW_MAJOR = FixpipeConfig
+
+
+@define
+class FixpipeParamsV220:
+    """`srcStride` is in 64 B rows; `dstStride` in elements for row-major output, in 32 B for NZ.
+
+    A batch has `ndNum` matrices, `srcNdStride` KiB apart in L0C and `dstNdStride` elements in GM.
+    """
+
+    nSize: int = 0
+    mSize: int = 0
+    srcStride: int = 0
+    dstStride: int = 0
+    reluEn: bool = False
+    quantPre: QuantMode_t | int = NoQuant
+    deqScalar: int | None = None
+    ndNum: int = 1
+    srcNdStride: int = 0
+    dstNdStride: int = 0
+    unitFlag: int = 0
+    isChannelSplit: bool = False
+
+
+@define
+class DataCopyCO12DstParams:
+    """The operands of one fixpipe instruction, for a `DataCopy` that sets no register."""
+
+    nSize: int = 0
+    mSize: int = 0
+    dstStride: int = 0
+    srcStride: int = 0
+    quantPre: QuantMode_t | int = NoQuant
+    reluPre: int = 0
+    channelSplit: bool = False
+    nz2ndEn: bool = False
+    unitFlag: int = field(default=0, kw_only=True)
+    sid: int = field(default=0, kw_only=True)
+
+
+Destination = GlobalTensor | LocalTensor
+Params = FixpipeParamsV220 | tuple[Any, ...] | list[Any]
+
+
+def copy_from_l0c(dst: Any, src: Any, params: Any) -> None:
+    """`DataCopy` from CO1. The operands are tensors or their pointers."""
+    to = dst if isinstance(dst, Pointer) else pointer_of("DataCopy", "dst", dst)
+    source = src if isinstance(src, Pointer) else pointer_of("DataCopy", "src", src)
+    p = as_struct(DataCopyCO12DstParams, params, "DataCopy")
+    shape = (p.nSize, p.mSize, p.dstStride, p.srcStride)
+    modes = (p.unitFlag, p.quantPre, p.reluPre, p.channelSplit, p.nz2ndEn)
+    _intrinsic_for(to)(to, source, p.sid, *shape, *modes)
+
+
+def _intrinsic_for(dst: Pointer) -> Any:
+    return cce.copy_matrix_cc_to_gm if dst.space is GM else cce.copy_matrix_cc_to_cbuf
+
+
+@overload
+def Fixpipe(
+    dst: Destination, src: LocalTensor, intriParams: Params, /, *, config: FixpipeConfig = ...
+) -> None: ...
+@overload
+def Fixpipe(
+    dst: Destination,
+    src: LocalTensor,
+    cbufWorkspace: LocalTensor,
+    intriParams: Params,
+    *,
+    config: FixpipeConfig = ...,
+) -> None: ...
+@door.api("aic")
+def Fixpipe(
+    dst: Destination,
+    src: LocalTensor,
+    cbufWorkspace: Any = None,
+    intriParams: Any = None,
+    *,
+    config: FixpipeConfig = CFG_ROW_MAJOR,
+) -> None:
+    """Store `mSize` x `nSize` results from CO1: to GM row-major or as NZ, to L1 always as NZ.
+
+    Call it as `Fixpipe(dst, src, params)`; a `V` quantisation mode takes a tensor of one uint64
+    word for each column, in L1, before `params`. `quantPre` must name the conversion between the
+    two types. It sets the registers that it needs, and begins with a barrier on FIX.
+
+    Pipe: FIX. Types: float32 or int32_t, to the same, half, bfloat16_t, int8_t or uint8_t.
+    """
+    if intriParams is None:
+        cbufWorkspace, intriParams = None, cbufWorkspace
+    p = as_struct(FixpipeParamsV220, intriParams, "Fixpipe")
+    to, source = pointer_of("Fixpipe", "dst", dst), pointer_of("Fixpipe", "src", src)
+    row_major = FixpipeConfig(config) is CFG_ROW_MAJOR and to.space is GM
+    if row_major:
+        SetFixpipeNz2ndFlag(p.ndNum, p.srcNdStride, p.dstNdStride)
+
+    def store(to: Pointer, source: Pointer, columns: int) -> None:
+        cce.pipe_barrier(cce.PIPE_FIX)
+        shape = (columns, p.mSize, p.dstStride, p.srcStride)
+        modes = (p.unitFlag, p.quantPre, p.reluEn, p.isChannelSplit, row_major)
+        _intrinsic_for(to)(to, source, 0, *shape, *modes)
+
+    if p.quantPre not in _VECTOR_MODES:
+        if p.quantPre in _SCALAR_MODES:
+            if p.deqScalar is None:
+                mode = QuantMode_t(p.quantPre).name
+                raise ValueError(f"Fixpipe with {mode} needs `deqScalar`, the quantisation word")
+            cce.set_quant_pre(p.deqScalar)
+        store(to, source, p.nSize)
+        return
+
+    if cbufWorkspace is None:
+        raise ValueError(
+            f"Fixpipe with {QuantMode_t(p.quantPre).name} needs a quantisation word for each "
+            "column: call Fixpipe(dst, src, wordsInL1, params)"
+        )
+    words = pointer_of("Fixpipe", "cbufWorkspace", cbufWorkspace).cast(U64)
+    total = door.field("Fixpipe", "nSize", p.nSize, 12)
+    run = _WORDS_IN_FB if total <= _WORDS_IN_FB else _WORDS_PER_RUN
+    block_columns = 32 if to.dtype.itemsize == 1 else 16
+    for first in range(0, total, run):
+        columns = min(run, total - first)
+        cce.pipe_barrier(cce.PIPE_FIX)
+        units = -(-columns // _WORDS_PER_BURST_UNIT)
+        cce.copy_cbuf_to_fbuf(cce.fbuf(0, U64), words + first, 1, units, 0, 0)
+        cce.set_fpc(0)
+        skipped_bytes = first // block_columns * p.dstStride * BLOCK_BYTES
+        offset = first if row_major else skipped_bytes // to.dtype.itemsize
+        store(to + offset, source + first * p.srcStride, columns)
+
+
+@door.api("aic")
+def SetFixpipeNz2ndFlag(ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
+    """Describe the batch of later row-major stores: pitches in KiB of L0C and elements of GM.
+
+    Pipe: S. Types: none.
+    """
+    call = "Fixpipe"
+    cce.set_nd_para(
+        door.field(call, "ndNum", ndNum, 16)
+        | door.field(call, "srcNdStride", srcNdStride, 16) << 16
+        | door.field(call, "dstNdStride", dstNdStride, 16) << 32
+    )
+
+
+@door.api("aic")
+def SetFixpipePreQuantFlag(config: int) -> None:
+    """Set the quantisation word of the scalar modes; see `cce.set_quant_pre`.
+
+    Pipe: S. Types: uint64_t.
+    """
+    cce.set_quant_pre(config)
+
+
+@door.api("aic")
+def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
+    """Say where in C2PIPE2GM the `V` modes find their words. `isUnitFlag` empties all unit flags.
+
+    Pipe: S. Types: uint64_t.
+    """
+    at = pointer_of("SetFixPipeConfig", "preTensor", preTensor)
+    if at.space is not FB:
+        message = f"SetFixPipeConfig: `preTensor` must be in FB, but is in {at.space.name}"
+        raise Fault("illegal-instruction", message, "allocate it at TPosition.C2PIPE2GM")
+    if at.address % 128:
+        message = f"`preTensor` of SetFixPipeConfig is at FB byte {at.address}"
+        raise Fault("misaligned", f"{message}, which is not a multiple of 128")
+    cce.set_fpc(at.address >> 7 << 8 | bool(isUnitFlag) << 63)

@@ -1,1 +1,149 @@
-__all__: list[str] = []
+"""`Mmad`, and the modes of the cube."""
+
+from enum import IntEnum
+from typing import Any, overload
+
+from attrs import define
+
+from ascendsim import cce
+from ascendsim.ascendc._structs import as_struct
+from ascendsim.ascendc._tensors import LocalTensor, pointer_of
+from ascendsim.cce import _door as door
+from ascendsim.memory.dtypes import S4
+
+__all__ = [
+    "HF32Mode",
+    "HF32TransMode",
+    "Mmad",
+    "MmadParams",
+    "SetHF32Mode",
+    "SetHF32TransMode",
+    "SetMMColumnMajor",
+    "SetMMRowMajor",
+]
+
+# Bits of CTRL.
+_HF32, _HF32_TIES_AWAY, _ROW_MAJOR = 46, 47, 51
+
+_OLDER_FIELDS = ("m", "n", "k", "isBias", "fmOffset", "enSsparse", "enWinogradA", "enWinogradB")
+
+
+class HF32Mode(IntEnum):
+    DISABLE = 0
+    ENABLE = 1
+
+
+class HF32TransMode(IntEnum):
+    NEAREST_EVEN = 0
+    NEAREST_ZERO = 1
+
+
+@define(init=False)
+class MmadParams:
+    """`MmadParams(m, n, k, unitFlag, cmatrixSource, cmatrixInitVal)`.
+
+    With eight arguments it is the older `(m, n, k, isBias, fmOffset, enSsparse, enWinogradA,
+    enWinogradB)`, of which A2 ignores the last four.
+    """
+
+    m: int = 0
+    n: int = 0
+    k: int = 0
+    unitFlag: int = 0
+    cmatrixSource: bool = False
+    cmatrixInitVal: bool = True
+    kDirectionAlign: bool = False
+    isBias: bool = False
+    fmOffset: int = 0
+    enSsparse: bool = False
+    enWinogradA: bool = False
+    enWinogradB: bool = False
+
+    def __init__(self, *values: int, **fields: int) -> None:
+        initialise = self.__attrs_init__  # type: ignore[attr-defined]
+        if len(values) <= 6:
+            initialise(*values, **fields)
+        elif len(values) == len(_OLDER_FIELDS):
+            initialise(**dict(zip(_OLDER_FIELDS, values, strict=True)), **fields)
+        else:
+            raise TypeError(
+                f"MmadParams takes up to 6 values, or the 8 of its older form; got {len(values)}. "
+                "Give `kDirectionAlign` as a keyword"
+            )
+
+
+Params = MmadParams | tuple[Any, ...] | list[Any]
+
+
+@overload
+def Mmad(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mmadParams: Params, /) -> None: ...
+@overload
+def Mmad(
+    dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: LocalTensor, mmadParams: Params
+) -> None: ...
+@door.api("aic")
+def Mmad(
+    dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: Any = None, mmadParams: Any = None
+) -> None:
+    """`dst` (CO1) = initial value + `fm` (A2, m x k) times `filter` (B2, k x n).
+
+    Call it as `Mmad(dst, fm, filter, params)` or `Mmad(dst, fm, filter, bias, params)`. The
+    initial value is 0 unless `cmatrixInitVal` is cleared, with a bias too. When m is 1, `fm` is k
+    consecutive elements. Floats are summed in float32, in an order of the host's choosing.
+
+    Pipe: M. Types: half, bfloat16_t or float32 into float32; int8_t or int4b_t into int32_t.
+    """
+    if mmadParams is None:
+        bias, mmadParams = None, bias
+    p = as_struct(MmadParams, mmadParams, "Mmad")
+    c, a = pointer_of("Mmad", "dst", dst), pointer_of("Mmad", "fm", fm)
+    b = pointer_of("Mmad", "filter", filter)
+    mad: Any = cce.mad_s4 if a.dtype == S4 else cce.mad
+    shape = (p.m, p.k, p.n, p.unitFlag, p.kDirectionAlign)
+    if bias is None:
+        mad(c, a, b, *shape, p.cmatrixSource, p.cmatrixInitVal and not p.isBias)
+        return
+    table = pointer_of("Mmad", "bias", bias)
+    # A bias that is `dst` itself is already in place.
+    in_table = (table.space, table.address) != (c.space, c.address)
+    mad(c, a, b, table if in_table else 0, *shape, in_table, p.cmatrixInitVal)
+
+
+def _set_ctrl_bit(bit: int, on: object) -> None:
+    cce.set_ctrl((cce.sbitset1 if on else cce.sbitset0)(cce.get_ctrl(), bit))
+
+
+@door.api("aic")
+def SetHF32Mode(hf32Mode: HF32Mode | bool) -> None:
+    """Round float32 inputs of `Mmad` to 11 fraction bits, which doubles its rate.
+
+    Pipe: S. Types: float32.
+    """
+    _set_ctrl_bit(_HF32, hf32Mode)
+
+
+@door.api("aic")
+def SetHF32TransMode(hf32TransMode: HF32TransMode | bool) -> None:
+    """Choose how HF32 rounds a tie: to even (0) or away from zero (1).
+
+    Pipe: S. Types: float32.
+    """
+    _set_ctrl_bit(_HF32_TIES_AWAY, hf32TransMode)
+
+
+@door.api("aic")
+def SetMMRowMajor() -> None:
+    """Make the cube finish the fractals of C along N first. No result depends on it.
+
+    Pipe: S. Types: none.
+    """
+    _set_ctrl_bit(_ROW_MAJOR, True)
+
+
+@door.api("aic")
+def SetMMColumnMajor() -> None:
+    """Make the cube finish the fractals of C along M first. No result depends on it.
+
+    Pipe: S. Types: none.
+    """
+    _set_ctrl_bit(_ROW_MAJOR, False)
