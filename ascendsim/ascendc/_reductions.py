@@ -1,1 +1,348 @@
-__all__: list[str] = []
+"""Reductions over each repeat, block or pair, under their older and their current names."""
+
+from enum import IntEnum
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from ascendsim import cce
+from ascendsim.ascendc._forms import Int, Intrinsic, Mask, set_mask
+from ascendsim.ascendc._tensor_reductions import ReduceMax, ReduceMin, ReduceSum
+from ascendsim.ascendc._tensors import LocalTensor, pointer_of
+from ascendsim.ascendc._typed import member_of
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import F16, F32, bit_width, element_type, from_bits, type_name
+
+__all__ = [
+    "BlockReduceMax",
+    "BlockReduceMin",
+    "BlockReduceSum",
+    "GetAccVal",
+    "GetReduceMaxMinCount",
+    "GetReduceRepeatMaxMinSpr",
+    "GetReduceRepeatSumSpr",
+    "PairReduceSum",
+    "ReduceDataBlock",
+    "ReduceMax",
+    "ReduceMin",
+    "ReduceOrder",
+    "ReducePairElem",
+    "ReduceRepeat",
+    "ReduceSum",
+    "ReduceType",
+    "RepeatReduceSum",
+    "WholeReduceMax",
+    "WholeReduceMin",
+    "WholeReduceSum",
+]
+
+
+class ReduceOrder(IntEnum):
+    """What a repeat's maximum or minimum writes. An index is an unsigned integer's bits."""
+
+    ORDER_VALUE_INDEX = 0
+    ORDER_INDEX_VALUE = 1
+    ORDER_ONLY_VALUE = 2
+    ORDER_ONLY_INDEX = 3
+
+
+class ReduceType(IntEnum):
+    """Which reduction `ReduceRepeat`, `ReduceDataBlock` or `ReducePairElem` makes."""
+
+    SUM = 0
+    MAX = 1
+    MIN = 2
+
+
+_BY_REPEAT = (cce.vcadd, cce.vcmax, cce.vcmin)
+_BY_BLOCK = (cce.vcgadd, cce.vcgmax, cce.vcgmin)
+
+
+def _reduce(
+    call: str, intrinsic: Intrinsic, dst: Any, src: Any, mask: Any, isSetMask: bool, *tail: Any
+) -> None:
+    target, source = pointer_of(call, "dst", dst), pointer_of(call, "src", src)
+    if isSetMask:
+        set_mask(call, source.dtype, mask)
+    intrinsic(target, source, *tail)
+
+
+@door.api("aiv")
+def ReduceRepeat(
+    reduceType: ReduceType | int,
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeatTime: Int,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    order: ReduceOrder | int = ReduceOrder.ORDER_VALUE_INDEX,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum, maximum or minimum of each repeat. `dstRepStride` counts one repeat's outputs.
+
+    A sum is a tree of neighbours, rounded at every node. `order` applies to the other two.
+
+    Pipe: V. Types: half, float32.
+    """
+    kind = member_of(ReduceType, "ReduceRepeat", "reduceType", reduceType)
+    tail = (
+        repeatTime,
+        dstRepStride,
+        srcBlkStride,
+        srcRepStride,
+        0 if kind is ReduceType.SUM else order,
+    )
+    _reduce("ReduceRepeat", _BY_REPEAT[kind], dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def ReduceDataBlock(
+    reduceType: ReduceType | int,
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeatTime: Int,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum, maximum or minimum of each block. `dstRepStride` counts groups of eight results.
+
+    A block with no enabled lane is not written.
+
+    Pipe: V. Types: half, float32.
+    """
+    kind = member_of(ReduceType, "ReduceDataBlock", "reduceType", reduceType)
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("ReduceDataBlock", _BY_BLOCK[kind], dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def ReducePairElem(
+    reduceType: ReduceType | int,
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeatTime: Int,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum of each pair of adjacent lanes. `dstRepStride` counts 128 B.
+
+    Pipe: V. Types: half, float32.
+    """
+    kind = member_of(ReduceType, "ReducePairElem", "reduceType", reduceType)
+    if kind is not ReduceType.SUM:
+        raise Fault("illegal-instruction", f"ReducePairElem has no {kind.name}", "use SUM")
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("ReducePairElem", cce.vcpadd, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def WholeReduceSum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeatTime: Int,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum of each repeat, as a tree of neighbours. `dstRepStride` counts elements.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("WholeReduceSum", cce.vcadd, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def WholeReduceMax(
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeatTime: Int,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    order: ReduceOrder | int = ReduceOrder.ORDER_VALUE_INDEX,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The largest value of each repeat and the lowest lane that holds it, as `order` says.
+
+    `dstRepStride` counts one repeat's outputs.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride, order
+    _reduce("WholeReduceMax", cce.vcmax, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def WholeReduceMin(
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeatTime: Int,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    order: ReduceOrder | int = ReduceOrder.ORDER_VALUE_INDEX,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The smallest value of each repeat and the lowest lane that holds it, as `order` says.
+
+    `dstRepStride` counts one repeat's outputs.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride, order
+    _reduce("WholeReduceMin", cce.vcmin, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def BlockReduceSum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeatTime: Int,
+    mask: Mask,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum of each block. `dstRepStride` counts groups of eight results.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("BlockReduceSum", cce.vcgadd, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def BlockReduceMax(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeatTime: Int,
+    mask: Mask,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The largest value of each block. `dstRepStride` counts groups of eight results.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("BlockReduceMax", cce.vcgmax, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def BlockReduceMin(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeatTime: Int,
+    mask: Mask,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The smallest value of each block. `dstRepStride` counts groups of eight results.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("BlockReduceMin", cce.vcgmin, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def PairReduceSum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeatTime: Int,
+    mask: Mask,
+    dstRepStride: Int,
+    srcBlkStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum of each pair of adjacent lanes. `dstRepStride` counts 128 B.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("PairReduceSum", cce.vcpadd, dst, src, mask, isSetMask, *tail)
+
+
+@door.api("aiv")
+def RepeatReduceSum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    repeatTime: Int,
+    elemsInOneRepeat: Int,
+    dstBlkStride: Int,
+    srcBlkStride: Int,
+    dstRepStride: Int,
+    srcRepStride: Int,
+    *,
+    isSetMask: bool = True,
+) -> None:
+    """The sum of the first `elemsInOneRepeat` lanes of each repeat. `dstBlkStride` is unused.
+
+    Pipe: V. Types: half, float32.
+    """
+    tail = repeatTime, dstRepStride, srcBlkStride, srcRepStride
+    _reduce("RepeatReduceSum", cce.vcadd, dst, src, elemsInOneRepeat, isSetMask, *tail)
+
+
+@door.api("aiv")
+def GetReduceRepeatSumSpr(T: DTypeLike) -> Any:
+    """The total that the count form of `ReduceSum` left in ACC_VAL. `GetAccVal` is the older name.
+
+    Pipe: S. Types: half, float32.
+    """
+    return _low_element("GetReduceRepeatSumSpr", T, cce.get_acc_val())
+
+
+@door.api("aiv")
+def GetReduceRepeatMaxMinSpr(T: DTypeLike) -> tuple[Any, Any]:
+    """The value and the index of the extreme over all repeats of the last maximum or minimum.
+
+    It holds for contiguous input in normal mode. `GetReduceMaxMinCount` is the older name.
+
+    Pipe: S. Types: half, float32.
+    """
+    register = cce.get_max_min_cnt()
+    return _low_element("GetReduceRepeatMaxMinSpr", T, register), register >> 32
+
+
+GetAccVal = GetReduceRepeatSumSpr
+GetReduceMaxMinCount = GetReduceRepeatMaxMinSpr
+
+
+def _low_element(call: str, T: DTypeLike, register: Any) -> Any:
+    dtype = element_type(T)
+    if dtype not in (F16, F32):
+        raise TypeError(f"`T` of {call} must be half or float32, got {type_name(dtype)}")
+    if not isinstance(register, int):
+        return register  # unknown, with data=False
+    return float(from_bits(register % (1 << bit_width(dtype)), dtype))

@@ -1,1 +1,46 @@
-__all__: list[str] = []
+"""Sorting of records: a score at byte 0 and a uint32_t index at byte 4."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ascendsim.cce._pointer import Pointer
+from ascendsim.cce._vector_shapes import Int
+from ascendsim.isa import sorting
+from ascendsim.isa.result_registers import VMS4_SR
+from ascendsim.pipes.scalar import running_core
+
+__all__ = ["get_vms4_sr", "vbitsort", "vmrgsort4"]
+
+
+def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Int) -> None:
+    """Each repeat sorts 32 scores from `src0`, with 32 indices from `src1`, into 32 records.
+
+    The order is descending, and equal scores keep their order. MASK is ignored.
+
+    Pipe: V. Types: half, float32.
+    """
+    running_core().issue((sorting.vbitsort, dst, src0, src1, repeat))
+
+
+def vmrgsort4(dst: Pointer, src: Sequence[Pointer | None], lengths: Int, config: Int) -> None:
+    """Merge up to four descending queues of records, whose addresses `src` lists.
+
+    `lengths` holds four 16-bit record counts, the first queue's lowest. `config` holds the repeat
+    in bits 7:0, validBit (3, 7 or 15 for two, three or four queues) in bits 11:8, and in bit 12
+    whether to stop as soon as a queue runs out.
+
+    Pipe: V. Types: half, float32.
+    """
+    if isinstance(src, Pointer) or not isinstance(src, Sequence) or len(src) != 4:
+        raise TypeError(f"`src` of vmrgsort4 must be a list of four pointers, got {src!r}")
+    running_core().issue((sorting.vmrgsort4, dst, lengths, config, *src))
+
+
+def get_vms4_sr() -> Any:
+    """How many records the last `vmrgsort4` took from each queue: 16 bits each, the first lowest.
+
+    It waits for the vector pipe.
+
+    Pipe: S. Types: uint64_t.
+    """
+    return running_core().scalar_memory.read_register(VMS4_SR)

@@ -1,0 +1,110 @@
+"""Arithmetic sequences. The scalar unit writes the first terms, and `vadds` extends them."""
+
+from typing import Any
+
+from ascendsim import cce
+from ascendsim.ascendc._forms import Int, Mask, is_count_form, set_mask
+from ascendsim.ascendc._handoffs import S_V, hand_over
+from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._typed import typed_pointer
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+from ascendsim.memory.dtypes import F16, F32, S16, S32, DType, Scalar, from_bits, to_bits
+from ascendsim.memory.spaces import BLOCK_BYTES
+
+_TYPES = (S16, S32, F16, F32)
+
+
+@door.api("aiv")
+def CreateVecIndex(
+    dst: LocalTensor,
+    firstValue: Scalar,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    dstBlkStride: Int | None = None,
+    dstRepStride: Int | None = None,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    """Count up from `firstValue`: `count` elements, or `(mask, repeatTime, strides...)`.
+
+    Each block or repeat is the one before plus a constant, so floats round at every step. The
+    call expects normal mode, and leaves the mask of its last step.
+
+    Pipe: S, V. Types: int16_t, int32_t, half, float32.
+    """
+    call = "CreateVecIndex"
+    target = typed_pointer(call, "dst", dst, _TYPES)
+    first = _as(firstValue, target.dtype)
+    if is_count_form(call, count, mask, repeatTime, dstRepStride):
+        _dense(call, target, first, 1, door.field(call, "count", count, 32))
+        return
+    repeats = door.field(call, "repeatTime", repeatTime, 8)
+    block_stride = door.field(call, "dstBlkStride", dstBlkStride, 16)
+    repeat_stride = door.field(call, "dstRepStride", dstRepStride, 8)
+    per_block = BLOCK_BYTES // target.dtype.itemsize
+    lanes: Any = count if mask is None else mask
+    set_mask(call, target.dtype, lanes)
+    if not repeats:
+        return
+    if isinstance(lanes, tuple | list) or getattr(lanes, "ndim", 0):
+        low, high = (int(word) % (1 << 64) for word in lanes)
+        for lane in range(8 * per_block):
+            if (high << 64 | low) >> lane & 1:
+                target[lane // per_block * per_block * block_stride + lane % per_block] = (
+                    first + lane
+                )
+        hand_over(S_V)
+    else:
+        _first_repeat(call, target, first, 1, min(int(lanes), 8 * per_block), block_stride)
+        set_mask(call, target.dtype, min(int(lanes), 8 * per_block))
+    pitch = repeat_stride * per_block
+    for repeat in range(1, repeats):
+        _extend(target + repeat * pitch, pitch, 8 * per_block, block_stride)
+
+
+@door.api("aiv")
+def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, count: Int) -> None:
+    """Write `count` terms that start at `firstValue` and are `diffValue` apart.
+
+    Each block or repeat is the one before plus a constant, so floats round at every step. The
+    call expects normal mode, and leaves the mask of its last step.
+
+    Pipe: S, V. Types: int16_t, int32_t, half, float32.
+    """
+    call = "ArithProgression"
+    target = typed_pointer(call, "dst", dst, _TYPES)
+    first, step = _as(firstValue, target.dtype), _as(diffValue, target.dtype)
+    _dense(call, target, first, step, door.field(call, "count", count, 32))
+
+
+def _dense(call: str, dst: Pointer, first: float, step: float, count: int) -> None:
+    width = 8 * BLOCK_BYTES // dst.dtype.itemsize
+    _first_repeat(call, dst, first, step, min(count, width), 1)
+    for start in range(width, count, width):
+        set_mask(call, dst.dtype, min(count - start, width))
+        _extend(dst + start, width, step * width, 1)
+
+
+def _first_repeat(
+    call: str, dst: Pointer, first: float, step: float, count: int, block_stride: int
+) -> None:
+    per_block = BLOCK_BYTES // dst.dtype.itemsize
+    for lane in range(min(count, per_block)):
+        dst[lane] = first + step * lane
+    hand_over(S_V)
+    for start in range(per_block, count, per_block):
+        set_mask(call, dst.dtype, min(count - start, per_block))
+        _extend(dst + start * block_stride, per_block * block_stride, step * per_block, 1)
+
+
+def _extend(dst: Pointer, distance: int, increase: float, block_stride: int) -> None:
+    """Write the terms that lie `distance` elements before `dst`, each raised by `increase`."""
+    cce.vadds(dst, dst - distance, increase, 1, block_stride, block_stride, 8, 8)
+    cce.pipe_barrier(cce.PIPE_V)
+
+
+def _as(value: Scalar, dtype: DType) -> float:
+    """`value` as the C++ parameter of type `dtype` receives it."""
+    number: float = from_bits(to_bits(float(value), dtype), dtype).item()
+    return number

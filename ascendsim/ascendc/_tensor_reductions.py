@@ -1,0 +1,221 @@
+"""Reductions of a whole tensor to one element, in as many passes as it takes."""
+
+from typing import Any, NamedTuple
+
+from ascendsim import cce
+from ascendsim.ascendc._forms import (
+    Int,
+    Intrinsic,
+    Mask,
+    begin_count,
+    end_count,
+    is_count_form,
+    set_mask,
+)
+from ascendsim.ascendc._handoffs import S_MTE3, S_V, V_S, hand_over, or_zero
+from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._typed import typed_pointer
+from ascendsim.cce import PIPE_V, Pointer
+from ascendsim.cce import _door as door
+from ascendsim.memory.dtypes import F16, F32, bit_width, raw_type
+from ascendsim.memory.spaces import BLOCK_BYTES
+
+_MAX_REPEATS = 255
+_EVEN_LANES = int("5" * 32, 16)
+
+
+class _Operands(NamedTuple):
+    dst: Pointer
+    src: Pointer
+    tmp: Pointer
+    per_block: int
+    width: int  # lanes in a repeat
+
+
+def _operands(call: str, dst: LocalTensor, src: LocalTensor, tmp: LocalTensor) -> _Operands:
+    source = typed_pointer(call, "src", src, (F16, F32))
+    target = typed_pointer(call, "dst", dst, (source.dtype,))
+    scratch = typed_pointer(call, "sharedTmpBuffer", tmp, (source.dtype,))
+    per_block = BLOCK_BYTES // source.dtype.itemsize
+    return _Operands(target, source, scratch, per_block, 8 * per_block)
+
+
+@door.api("aiv")
+def ReduceSum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    sharedTmpBuffer: LocalTensor,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    srcRepStride: Int | None = None,
+    *,
+    mask: Mask | None = None,
+    isSetMask: bool = True,
+) -> None:
+    """Sum into `dst[0]`: `count` elements, or `(mask, repeatTime, srcRepStride)`.
+
+    Each repeat is summed as a tree. The count form then adds the repeats in order, makes the
+    scalar unit wait for the total, and needs no scratch. The mask form continues the tree, so its
+    last bits may differ; it needs one element of scratch a repeat, and leaves its last mask.
+
+    Pipe: S, V. Types: half, float32.
+    """
+    call = "ReduceSum"
+    at = _operands(call, dst, src, sharedTmpBuffer)
+    if is_count_form(call, count, mask, repeatTime, srcRepStride):
+        if not isSetMask or door.integer(call, "count", count):
+            _accumulate(at, count, isSetMask)
+        else:
+            end_count()
+        return
+    sums = door.field(call, "repeatTime", repeatTime, 31)
+    if isSetMask:
+        set_mask(call, at.src.dtype, count if mask is None else mask)
+    if not sums:
+        return
+    _by_repeat(call, cce.vcadd, at.tmp, 1, at.src, sums, srcRepStride)
+    cce.set_mask_count()
+    while sums > at.width:
+        cce.set_vector_mask(0, sums)
+        cce.vcadd(at.tmp, at.tmp, 1, 1, 1, 8)
+        cce.pipe_barrier(PIPE_V)
+        sums = -(-sums // at.width)
+    cce.set_vector_mask(0, sums)
+    cce.vcadd(at.dst, at.tmp, 1, 1, 1, 8)
+    cce.set_mask_norm()
+
+
+def _accumulate(at: _Operands, count: Any, isSetMask: bool) -> None:
+    if isSetMask:
+        begin_count("ReduceSum", count)
+    cce.vcadd(at.dst, at.src, 1, 1, 1, 8, 1)
+    hand_over(V_S)
+    _bits(at.dst)[0] = cce.get_acc_val()
+    hand_over(S_V, S_MTE3)
+    if isSetMask:
+        end_count()
+
+
+@door.api("aiv")
+def ReduceMax(
+    dst: LocalTensor,
+    src: LocalTensor,
+    sharedTmpBuffer: LocalTensor,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    srcRepStride: Int | None = None,
+    calIndex: bool = False,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    """The largest value into `dst[0]`: of `count` elements, or `(mask, repeatTime, srcRepStride)`.
+
+    `calIndex` follows either form, and puts the bits of its lowest offset from `src` in `dst[1]`.
+    Scratch takes two elements a repeat, in whole blocks; with `calIndex`, so does each later pass.
+    The call expects normal mode, and leaves the mask of its last step.
+
+    Pipe: S, V. Types: half, float32.
+    """
+    at = _operands("ReduceMax", dst, src, sharedTmpBuffer)
+    _extreme("ReduceMax", cce.vcmax, at, count, mask, repeatTime, srcRepStride, calIndex)
+
+
+@door.api("aiv")
+def ReduceMin(
+    dst: LocalTensor,
+    src: LocalTensor,
+    sharedTmpBuffer: LocalTensor,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    srcRepStride: Int | None = None,
+    calIndex: bool = False,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    """The smallest value into `dst[0]`; in all else like `ReduceMax`.
+
+    Pipe: S, V. Types: half, float32.
+    """
+    at = _operands("ReduceMin", dst, src, sharedTmpBuffer)
+    _extreme("ReduceMin", cce.vcmin, at, count, mask, repeatTime, srcRepStride, calIndex)
+
+
+def _extreme(
+    call: str,
+    intrinsic: Intrinsic,
+    at: _Operands,
+    count: Any,
+    mask: Any,
+    repeats: Any,
+    stride: Any,
+    with_index: bool,
+) -> None:
+    if repeats is not None and stride is None and mask is None and repeats in (False, True):
+        repeats, with_index = None, repeats  # the count form's `calIndex`, given by position
+    if is_count_form(call, count, mask, repeats, stride):
+        count, stride = door.field(call, "count", count, 31), 8
+        pairs = _pass(call, intrinsic, at.tmp, at.src, count, -1)
+    else:
+        pairs = door.field(call, "repeatTime", repeats, 31)
+        set_mask(call, at.src.dtype, count if mask is None else mask)
+        _by_repeat(call, intrinsic, at.tmp, 2, at.src, pairs, stride)
+    if not pairs:
+        return
+
+    # Each pass leaves (value, lane) pairs. Only an index needs the earlier passes to survive.
+    passes = [at.tmp]
+    while pairs > 1:
+        length = -(-2 * pairs // at.per_block) * at.per_block
+        passes.append(passes[-1] + (length if with_index else 0))
+        pairs = _pass(call, intrinsic, passes[-1], passes[-2], 2 * pairs, _EVEN_LANES)
+
+    hand_over(V_S)
+    value = _bits(passes[-1])[0]
+    if with_index:
+        _bits(at.dst)[1] = _traced_index(call, at, passes, int(stride))
+    _bits(at.dst)[0] = value
+    hand_over(S_V, S_MTE3)
+
+
+def _traced_index(call: str, at: _Operands, passes: list[Pointer], stride: int) -> int:
+    """Follow the winning lane of each pass back to the pair that it came from."""
+    pair = 0
+    for results in reversed(passes[1:]):
+        pair = (pair * at.width + or_zero(_bits(results)[2 * pair + 1])) // 2
+    offset = pair * stride * at.per_block + or_zero(_bits(passes[0])[2 * pair + 1])
+    return door.field(call, "the index", offset, bit_width(at.dst.dtype))
+
+
+def _pass(
+    call: str, intrinsic: Intrinsic, dst: Pointer, src: Pointer, count: int, lanes: int
+) -> int:
+    """Reduce `lanes` of each repeat of `count` contiguous elements to a pair; give how many."""
+    width = 8 * BLOCK_BYTES // src.dtype.itemsize
+    whole, rest = divmod(count, width)
+    for first, repeats, length in ((0, whole, width), (whole, int(rest > 0), rest)):
+        if repeats:
+            high, low = divmod(lanes & (1 << length) - 1, 1 << 64)
+            cce.set_vector_mask(high, low)
+            _by_repeat(call, intrinsic, dst + 2 * first, 2, src + first * width, repeats, 8)
+    return -(-count // width)
+
+
+def _by_repeat(
+    call: str,
+    intrinsic: Intrinsic,
+    dst: Pointer,
+    each: int,
+    src: Pointer,
+    repeats: int,
+    stride: Any,
+) -> None:
+    """Write `each` elements for every repeat, of which there may be more than fit one call."""
+    pitch = door.integer(call, "srcRepStride", stride) * BLOCK_BYTES // src.dtype.itemsize
+    for first in range(0, repeats, _MAX_REPEATS):
+        some = min(repeats - first, _MAX_REPEATS)
+        intrinsic(dst + each * first, src + pitch * first, some, 1, 1, stride)
+        cce.pipe_barrier(PIPE_V)
+
+
+def _bits(pointer: Pointer) -> Pointer:
+    return pointer.cast(raw_type(pointer.dtype))

@@ -1,0 +1,116 @@
+"""Vector instructions that fill or copy lanes. They move bits and do no arithmetic."""
+
+from typing import Any
+
+import numpy as np
+
+from ascendsim.isa.decoder import Decoder
+from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.lanes import (
+    Operand,
+    Span,
+    active_lanes,
+    lanes_per_repeat,
+    lanewise,
+    mask_count,
+    unary_tail,
+    vector_work,
+)
+from ascendsim.isa.pipe import V
+from ascendsim.isa.registers import COUNTER_MASK
+from ascendsim.isa.repeats import as_bits, in_repeat_order, long_repeats, unmasked, warn_of_overlap
+from ascendsim.isa.steps import Step, fill, move, unchanged
+from ascendsim.isa.work import BlockStream, VectorWork
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import BF16, F16, F32, S16, S32, U16, U32, Array, from_bits
+from ascendsim.memory.regions import Strided
+from ascendsim.memory.spaces import BLOCK_BYTES, UB
+
+MOVABLE = frozenset({S16, U16, F16, BF16, S32, U32, F32})
+
+
+def same_type(decoder: Decoder, name: str, value: Any, like: Address) -> Address:
+    """A UB operand that must have the element type of `like`."""
+    return decoder.pointer(name, value, UB, types=(like.dtype,))
+
+
+def vector_dup(mask: int, ctrl: int, dst: Address, scalar_bits: int, *tail: Any) -> Instruction:
+    decoder = Decoder("vector_dup")
+    dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
+    decoder.show("scalar", str(from_bits(scalar_bits, dst.dtype)))
+    repeat, block_stride, _, repeat_stride, _ = unary_tail(decoder, tail)
+    target = Operand(dst, block_stride, repeat_stride)
+    lanes = active_lanes(decoder, mask, ctrl, repeat, lanes_per_repeat(target))
+    raw = target._replace(at=as_bits(dst))
+    steps = [fill(raw.region(span), scalar_bits) for span in lanes.spans]
+    return decoder.finish(V, steps, vector_work("vector_dup", lanes, target, (), arithmetic=False))
+
+
+def vcopy(mask: int, ctrl: int, dst: Address, src: Address, *tail: Any) -> Instruction:
+    decoder = Decoder("vcopy")
+    dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
+    src = same_type(decoder, "src", src, dst)
+    repeat, dst_block, src_block, dst_repeat, src_repeat = unary_tail(decoder, tail)
+    target = Operand(as_bits(dst), dst_block, dst_repeat)
+    source = Operand(as_bits(src), src_block, src_repeat)
+    width = lanes_per_repeat(target)
+    if ctrl & COUNTER_MASK:
+        count = mask_count(decoder, mask)
+        steps = _copy_rows(decoder, target, source, repeat, count) if repeat and count else []
+        work = rows_work("vcopy", target, source, repeat, count)
+    else:
+        lanes = active_lanes(decoder, mask, ctrl, repeat, width)
+        steps = lanewise(decoder, lanes, target, [source], unchanged, taint=None)
+        work = vector_work("vcopy", lanes, target, [source], arithmetic=False)
+    return decoder.finish(V, steps, work)
+
+
+def _copy_rows(decoder: Decoder, dst: Operand, src: Operand, repeat: int, count: int) -> list[Step]:
+    """In counter mode every repeat copies `count` elements."""
+
+    def over(span: Span) -> list[Step]:
+        sides = [long_repeats(operand, span, count) for operand in (dst, src)]
+        return [move(target, source) for target, source in zip(*sides, strict=True)]
+
+    steps = in_repeat_order(decoder, [Span(0, repeat, 1)], over)
+    first = over(Span(0, 1, 1))[0]
+    if dst.at.address != src.at.address and first.dst.overlaps(first.srcs[0]):
+        warn_of_overlap(decoder, max(dst.at.address, src.at.address))
+    return steps
+
+
+def rows_work(row: str, dst: Operand, src: Operand, repeat: int, count: int) -> VectorWork:
+    """The work of `repeat` repeats of `count` elements: 256 B at a time, as for any other."""
+    width = lanes_per_repeat(src)
+    passes = repeat * -(-count // width)
+    first = unmasked(1, min(count, width))
+    if count > width:
+        dst, src = (o._replace(repeat_stride=8 * o.block_stride) for o in (dst, src))
+    return VectorWork(row, src.at.dtype, passes, (src.stream(first),), dst.stream(first))
+
+
+def vbrcb(
+    dst: Address, src: Address, block_stride: Any, repeat_stride: Any, repeat: Any
+) -> Instruction:
+    decoder = Decoder("vbrcb")
+    dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
+    src = same_type(decoder, "src", src, dst)
+    block_stride = decoder.field("dstBlockStride", block_stride, 16)
+    repeat_stride = decoder.field("dstRepeatStride", repeat_stride, 16)
+    target = Operand(as_bits(dst), block_stride, repeat_stride)
+    lanes = unmasked(decoder.field("repeat", repeat, 8), lanes_per_repeat(target))
+    size = dst.dtype.itemsize
+
+    def spread(values: Array) -> Array:
+        return np.repeat(values, BLOCK_BYTES // size)
+
+    def over(span: Span) -> list[Step]:
+        source = Strided(as_bits(src), (8 * span.repeats,), offset=8 * size * span.first)
+        return [move(target.region(span), source, spread)]
+
+    steps = in_repeat_order(decoder, lanes.spans, over)
+    if not decoder.problems and any(step.dst.overlaps(step.srcs[0]) for step in steps):
+        warn_of_overlap(decoder, max(dst.address, src.address), in_place=False)
+    read = BlockStream((src.address // BLOCK_BYTES,), 1)
+    work = VectorWork("vbrcb", target.at.dtype, lanes.repeats, (read,), target.stream(lanes))
+    return decoder.finish(V, steps, work)
