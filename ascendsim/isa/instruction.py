@@ -43,6 +43,8 @@ class Instruction:
     accesses: "tuple[tuple[Region, bool], ...]" = Factory(
         lambda self: accesses_of(self.steps), takes_self=True
     )
+    # Where `resolve` may lead beyond `accesses`. Auto-sync, which sees no data, must allow for it.
+    possible_accesses: "tuple[tuple[Region, bool], ...]" = ()
 
 
 def accesses_of(steps: tuple[Step, ...]) -> tuple[tuple[Region, bool], ...]:

@@ -31,7 +31,7 @@ class AutoSync:
 
     def before(self, plan: Plan, site: Site, allocation: Allocation | None) -> None:
         """Insert what `plan` needs, and note its accesses."""
-        pipe, footprint = plan.pipe, plan.footprint
+        pipe, footprint = plan.pipe, plan.reach
         for other in _GUARDED_AGAINST[pipe]:
             history = self._history[other]
             if history.latest:

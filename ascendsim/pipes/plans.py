@@ -61,6 +61,12 @@ class Plan:
     def footprint(self) -> Footprint:
         return Footprint(self.instruction.accesses)
 
+    @cached_property
+    def reach(self) -> Footprint:
+        """The footprint, with all that some data could add to it."""
+        possible = self.instruction.possible_accesses
+        return Footprint(self.instruction.accesses + possible) if possible else self.footprint
+
     @property
     def rounds_to_blocks(self) -> bool:
         work = self.instruction.work
