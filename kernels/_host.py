@@ -1,5 +1,6 @@
 """What the host side of every kernel needs."""
 
+import operator
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 import ascendsim
 
 Array: TypeAlias = NDArray[Any]
+
+BLOCK_BYTES = 32
 
 
 def ceil_div(value: int, divisor: int) -> int:
@@ -21,7 +24,15 @@ def round_up(value: int, multiple: int) -> int:
 
 def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
     """The chip that a launch with these options will run on."""
-    return ascendsim.Chip.load(launch_options.get("chip", "910B2"))
+    return ascendsim.Chip.load(launch_options.get("chip"))
+
+
+def core_limit(launch_options: Mapping[str, Any], on_chip: int) -> int:
+    """How many cores a tiling may use: all on the chip, or fewer if `block_dim` says so."""
+    block_dim = operator.index(launch_options.get("block_dim", on_chip))
+    if block_dim < 1:
+        raise ValueError(f"`block_dim` must be at least 1, got {block_dim}")
+    return min(block_dim, on_chip)
 
 
 def as_array(value: Any) -> Array:
@@ -37,3 +48,11 @@ def same_bits(output: Array, expected: Array) -> bool:
         and output.shape == expected.shape
         and output.tobytes() == expected.tobytes()
     )
+
+
+def same_values(output: Array, expected: Array) -> bool:
+    """Like `same_bits`, but all NaNs are alike, and so are both zeros."""
+    if output.dtype != expected.dtype or output.shape != expected.shape:
+        return False
+    with np.errstate(invalid="ignore"):
+        return bool(np.all((output == expected) | ((output != output) & (expected != expected))))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextvars import ContextVar
 from functools import cache
 
 from attrs import field, frozen
@@ -15,6 +16,9 @@ from ascendsim.memory.spaces import REG, REG_BYTES, Space
 _MAX_LOCAL_BYTES = 1 << 24
 _REPEAT_BITS = 2048
 FRACTAL_SIDE = 16
+
+# The chip of launches that name none. The command's --chip sets it.
+DEFAULT_CHIP: "ContextVar[str | Chip]" = ContextVar("chip", default="910B2")
 
 
 @frozen(kw_only=True, repr=False)
@@ -46,8 +50,10 @@ class Chip:
     gm: records.Gm
 
     @staticmethod
-    def load(name_or_path: "str | os.PathLike[str] | Chip") -> "Chip":
-        """A preset (910B1 to 910B4), or the chip that a TOML file describes."""
+    def load(name_or_path: "str | os.PathLike[str] | Chip | None" = None) -> "Chip":
+        """A preset (910B1 to 910B4), the chip that a TOML file describes, or the default."""
+        if name_or_path is None:
+            name_or_path = DEFAULT_CHIP.get()
         if isinstance(name_or_path, Chip):
             return name_or_path
         if not isinstance(name_or_path, str | os.PathLike):

@@ -111,7 +111,7 @@ class Finding:
         lines += [f"      = note: {note}" for note in self.notes]
         if self.help:
             lines.append(f"      = help: {self.help}")
-        return "\n".join(_printable(line) for line in lines)
+        return "\n".join(printable(line) for line in lines)
 
 
 def _label_lines(label: Label) -> Iterator[str]:
@@ -125,7 +125,7 @@ def _label_lines(label: Label) -> Iterator[str]:
         yield f"      | in `{location.function}`, called at {caller}: {caller.source}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Source lines and names are the user's text: they must not drive a terminal."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text.expandtabs(4))
 

@@ -42,7 +42,7 @@ class Site:
 
 
 @cache
-def _is_simulator(filename: str) -> bool:
+def is_simulator(filename: str) -> bool:
     path = Path(filename)
     if filename.startswith("<attrs generated") or path.name == "contextlib.py":
         return True
@@ -51,7 +51,7 @@ def _is_simulator(filename: str) -> bool:
 
 def author_frame(frame: FrameType | None) -> FrameType | None:
     """The innermost frame, from `frame` outward, that is not the simulator's own."""
-    while frame is not None and _is_simulator(frame.f_code.co_filename):
+    while frame is not None and is_simulator(frame.f_code.co_filename):
         frame = frame.f_back
     return frame
 
@@ -111,7 +111,7 @@ class SiteTable:
         location = None
         while traceback is not None:
             code = traceback.tb_frame.f_code
-            if not _is_simulator(code.co_filename):
+            if not is_simulator(code.co_filename):
                 location = Location(code.co_filename, traceback.tb_lineno, code.co_name, location)
             traceback = traceback.tb_next
         return self.add(location) if location else self.entry

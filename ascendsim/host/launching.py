@@ -10,6 +10,7 @@ from typing import Any, Literal, SupportsIndex
 
 from ascendsim.checks import observers_for, root_causes
 from ascendsim.chips import Chip
+from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import map_arguments, note_writes
 from ascendsim.host.kernels import Kernel, definition_of
@@ -18,7 +19,6 @@ from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.options import KERNEL_TYPES, Options
 from ascendsim.report.result import KernelError, Result, result_of
 
-_DEFAULT_CHIP: ContextVar[str | os.PathLike[str] | Chip] = ContextVar("chip", default="910B2")
 _LISTENER: ContextVar[Callable[[Result], None] | None] = ContextVar("listener", default=None)
 
 
@@ -53,7 +53,7 @@ def launch(
     for name in unknown:
         known = list(inspect.signature(launch).parameters)[2:-1]
         raise TypeError(f"launch has no option `{name}`; {check_option.nearest(name, known)}")
-    target = Chip.load(_DEFAULT_CHIP.get() if chip is None else chip)
+    target = Chip.load(chip)
     kernel_type = KERNEL_TYPES[kernel.type]
     options = Options(
         block_dim=check_option.block_count(block_dim, kernel_type, target),
@@ -105,9 +105,9 @@ def watching(
 ) -> Iterator[None]:
     """Pass each result to `listener`, and use `chip` for launches that name none."""
     listening = _LISTENER.set(listener)
-    defaulting = _DEFAULT_CHIP.set(_DEFAULT_CHIP.get() if chip is None else chip)
+    defaulting = DEFAULT_CHIP.set(Chip.load(chip))
     try:
         yield
     finally:
-        _DEFAULT_CHIP.reset(defaulting)
+        DEFAULT_CHIP.reset(defaulting)
         _LISTENER.reset(listening)
