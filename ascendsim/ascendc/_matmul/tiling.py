@@ -1,0 +1,184 @@
+"""`TCubeTiling`: what it makes of a product, and the rules that it must obey."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import asdict, define
+
+from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import DType, bit_width
+
+SIDE = 16
+ORDER_M, ORDER_N = 0, 1
+LARGEST_BASE = 4080  # the last multiple of 16 that a mad's fields hold
+
+_AT_LEAST_ONE = (
+    *("M", "N", "Ka", "Kb", "singleCoreM", "singleCoreN", "singleCoreK"),
+    *("baseM", "baseN", "baseK", "depthA1", "depthB1", "stepM", "stepN"),
+)
+_AT_MOST = {"isBias": 1, "iterateOrder": 1, "dbL0A": 2, "dbL0B": 2, "dbL0C": 2}
+_AT_MOST |= dict.fromkeys(("baseM", "baseN", "baseK"), LARGEST_BASE)
+
+
+@define
+class TCubeTiling:
+    """How a product is cut up. `matmul_tiling` makes a legal one.
+
+    M, N, Ka and Kb serve only as row pitches; `singleCore*` is this core's part, and `base*` the
+    tile of one mad. `depthA1` and `depthB1` count tiles in L1. `iterateOrder` 0 goes down each
+    group of `stepN` tile columns, and 1 along each group of `stepM` tile rows. With `dbL0A` and
+    `dbL0B` both 2, loads into L0 overlap the mads. The Norm template ignores most other fields.
+    """
+
+    usedCoreNum: int = 0
+    M: int = 0
+    N: int = 0
+    Ka: int = 0
+    Kb: int = 0
+    singleCoreM: int = 0
+    singleCoreN: int = 0
+    singleCoreK: int = 0
+    baseM: int = 0
+    baseN: int = 0
+    baseK: int = 0
+    depthA1: int = 0
+    depthB1: int = 0
+    stepM: int = 0
+    stepN: int = 0
+    isBias: int = 0
+    transLength: int = 0
+    iterateOrder: int = 0
+    shareMode: int = 0
+    shareL1Size: int = 0
+    shareL0CSize: int = 0
+    shareUbSize: int = 0
+    batchM: int = 0
+    batchN: int = 0
+    singleBatchM: int = 0
+    singleBatchN: int = 0
+    stepKa: int = 0
+    stepKb: int = 0
+    depthAL1CacheUB: int = 0
+    depthBL1CacheUB: int = 0
+    dbL0A: int = 0
+    dbL0B: int = 0
+    dbL0C: int = 0
+    ALayoutInfoB: int = 0
+    ALayoutInfoS: int = 0
+    ALayoutInfoN: int = 0
+    ALayoutInfoG: int = 0
+    ALayoutInfoD: int = 0
+    BLayoutInfoB: int = 0
+    BLayoutInfoS: int = 0
+    BLayoutInfoN: int = 0
+    BLayoutInfoG: int = 0
+    BLayoutInfoD: int = 0
+    CLayoutInfoB: int = 0
+    CLayoutInfoS1: int = 0
+    CLayoutInfoN: int = 0
+    CLayoutInfoG: int = 0
+    CLayoutInfoS2: int = 0
+    BatchNum: int = 0
+    mxTypePara: int = 0
+
+
+def ceil_div(value: int, divisor: int) -> int:
+    return -(-value // divisor)
+
+
+def round_up(value: int, multiple: int) -> int:
+    return ceil_div(value, multiple) * multiple
+
+
+def line_elements(dtype: DType) -> int:
+    """The vendor's C0."""
+    return 256 // bit_width(dtype)
+
+
+def square_side(dtype: DType) -> int:
+    """The granule of a tile that must be transposed on its way into L0."""
+    return max(SIDE, line_elements(dtype))
+
+
+def tile_bytes(dtype: DType, outer: int, k: int, k_down: bool) -> int:
+    """The room for a tile of `outer` (m or n) by `k`; `k_down` if it is stored as [k, outer]."""
+    if k_down:
+        outer, k = round_up(outer, square_side(dtype)), round_up(k, square_side(dtype))
+    return round_up(outer, SIDE) * round_up(k, line_elements(dtype)) * bit_width(dtype) // 8
+
+
+def tile_order(rows: int, columns: int, tiling: TCubeTiling) -> Iterator[tuple[int, int]]:
+    """The (row, column) of each tile of C, in the order of `Iterate`."""
+    if tiling.iterateOrder == ORDER_M:
+        return _by_groups(rows, columns, tiling.stepN)
+    return ((i, j) for j, i in _by_groups(columns, rows, tiling.stepM))
+
+
+def _by_groups(sweep: int, grouped: int, step: int) -> Iterator[tuple[int, int]]:
+    for first in range(0, grouped, step):
+        for swept in range(sweep):
+            for member in range(first, min(first + step, grouped)):
+                yield swept, member
+
+
+def checked(given: Any, a: MatmulType, b: MatmulType) -> TCubeTiling:
+    """A copy of `given` in plain integers, or an error that names the field at fault."""
+    if not isinstance(given, TCubeTiling):
+        raise TypeError(f"MatmulImpl.Init needs a TCubeTiling, got {given!r}")
+    fields = {
+        name: door.integer("TCubeTiling", name, value, signed=True)
+        for name, value in asdict(given).items()
+    }
+    for name in _AT_LEAST_ONE:
+        if fields[name] < 1:
+            raise ValueError(f"`{name}` of TCubeTiling must be at least 1, got {fields[name]}")
+    for name, limit in _AT_MOST.items():
+        if not 0 <= fields[name] <= limit:
+            raise ValueError(f"`{name}` of TCubeTiling must be 0 to {limit}, got {fields[name]}")
+    for name, multiple in _granules(a, b).items():
+        if fields[name] % multiple:
+            raise ValueError(
+                f"`{name}` of TCubeTiling must be a multiple of {multiple}, got {fields[name]}"
+            )
+    tiling = TCubeTiling(**fields)
+    _check_capacities(tiling, a, b)
+    return tiling
+
+
+def _granules(a: MatmulType, b: MatmulType) -> dict[str, int]:
+    c0 = line_elements(a.dtype)
+    granules = {"baseM": SIDE, "baseN": SIDE, "baseK": SIDE}
+    if b.isTrans and not a.isTrans:
+        granules["baseK"] = min(SIDE, c0)
+    # A tile of an NZ matrix starts at a whole line.
+    for operand, across in (
+        (a, "baseM" if a.isTrans else "baseK"),
+        (b, "baseK" if b.isTrans else "baseN"),
+    ):
+        if operand.format is CubeFormat.NZ:
+            granules[across] = max(granules[across], c0)
+    return granules
+
+
+def _check_capacities(t: TCubeTiling, a: MatmulType, b: MatmulType) -> None:
+    chip = door.chip()
+    a_bytes = tile_bytes(a.dtype, t.baseM, t.baseK, a.isTrans)
+    b_bytes = tile_bytes(b.dtype, t.baseN, t.baseK, not b.isTrans)
+    l1_bytes = t.depthA1 * a_bytes + t.depthB1 * b_bytes
+    for memory, capacity, needed, fields in (
+        ("L0A", chip.l0a_bytes, max(t.dbL0A, 1) * a_bytes, "baseM baseK dbL0A"),
+        ("L0B", chip.l0b_bytes, max(t.dbL0B, 1) * b_bytes, "baseK baseN dbL0B"),
+        ("L0C", chip.l0c_bytes, max(t.dbL0C, 1) * t.baseM * t.baseN * 4, "baseM baseN dbL0C"),
+        ("the bias table", chip.bt_bytes, t.isBias * t.baseN * 4, "baseN isBias"),
+        ("L1", chip.l1_bytes, l1_bytes, "depthA1 depthB1 baseM baseN baseK"),
+    ):
+        if needed > capacity:
+            values = ", ".join(f"`{name}` = {getattr(t, name)}" for name in fields.split())
+            raise Fault(
+                "buffer-overflow",
+                f"a TCubeTiling with {values} needs {needed} bytes of {memory}, "
+                f"which has {capacity}",
+                "reduce one of them, or let `matmul_tiling` choose",
+            )
