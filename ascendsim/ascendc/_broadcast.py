@@ -5,9 +5,9 @@ from math import prod
 from typing import NamedTuple
 
 from ascendsim import cce
-from ascendsim.ascendc import _pipe
 from ascendsim.ascendc._forms import Int, begin_count, end_count, set_mask
 from ascendsim.ascendc._handoffs import S_V, V_S, hand_over, or_zero
+from ascendsim.ascendc._pipe import PopStackBuffer
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._typed import typed_pointer
@@ -33,7 +33,7 @@ class _Scratch(NamedTuple):
     def claim(self, least: int) -> tuple[Pointer, int]:
         """Where the scratch starts and how many bytes it has, which must be at least `least`."""
         if self.tensor is None:
-            tensor, source = _pipe.PopStackBuffer(U8, TPosition.VECCALC), "unallocated UB"
+            tensor, source = PopStackBuffer(U8, TPosition.VECCALC), "unallocated UB"
         else:
             tensor, source = self.tensor, "`sharedTmpBuffer`"
         start = pointer_of(_CALL, "sharedTmpBuffer", tensor).cast(U8)

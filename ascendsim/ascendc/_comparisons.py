@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from numbers import Integral
 from typing import Any
 
 from ascendsim import cce
@@ -93,7 +94,7 @@ def Compare(
 
 def _compare_into_cmpmask(arguments: list[Any], isSetMask: bool) -> None:
     call = "Compare"
-    if len(arguments) != 5:
+    if len(arguments) != 5 or isinstance(arguments[-1], Integral):
         raise TypeError(
             "Compare takes `dst, src0, src1, cmpMode` and a count or a mask form, or else "
             "`src0, src1, cmpMode, mask, repeatParams`; to compare with a scalar, use Compares"

@@ -9,7 +9,8 @@ from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, S16, S32, DType, Scalar, from_bits, to_bits
+from ascendsim.cce._scalars import scalar_bits
+from ascendsim.memory.dtypes import F16, F32, S16, S32, Scalar, from_bits
 from ascendsim.memory.spaces import BLOCK_BYTES
 
 _TYPES = (S16, S32, F16, F32)
@@ -35,7 +36,7 @@ def CreateVecIndex(
     """
     call = "CreateVecIndex"
     target = typed_pointer(call, "dst", dst, _TYPES)
-    first = _as(firstValue, target.dtype)
+    first = _rounded(call, "firstValue", firstValue, target)
     if is_count_form(call, count, mask, repeatTime, dstRepStride):
         _dense(call, target, first, 1, door.field(call, "count", count, 32))
         return
@@ -49,15 +50,11 @@ def CreateVecIndex(
         return
     if isinstance(lanes, tuple | list) or getattr(lanes, "ndim", 0):
         low, high = (int(word) % (1 << 64) for word in lanes)
-        for lane in range(8 * per_block):
-            if (high << 64 | low) >> lane & 1:
-                target[lane // per_block * per_block * block_stride + lane % per_block] = (
-                    first + lane
-                )
-        hand_over(S_V)
+        _enabled_lanes(target, first, high << 64 | low, block_stride)
     else:
-        _first_repeat(call, target, first, 1, min(int(lanes), 8 * per_block), block_stride)
-        set_mask(call, target.dtype, min(int(lanes), 8 * per_block))
+        length = min(int(lanes), 8 * per_block)
+        _first_repeat(call, target, first, 1, length, block_stride)
+        set_mask(call, target.dtype, length)
     pitch = repeat_stride * per_block
     for repeat in range(1, repeats):
         _extend(target + repeat * pitch, pitch, 8 * per_block, block_stride)
@@ -74,7 +71,8 @@ def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, co
     """
     call = "ArithProgression"
     target = typed_pointer(call, "dst", dst, _TYPES)
-    first, step = _as(firstValue, target.dtype), _as(diffValue, target.dtype)
+    first = _rounded(call, "firstValue", firstValue, target)
+    step = _rounded(call, "diffValue", diffValue, target)
     _dense(call, target, first, step, door.field(call, "count", count, 32))
 
 
@@ -98,13 +96,23 @@ def _first_repeat(
         _extend(dst + start * block_stride, per_block * block_stride, step * per_block, 1)
 
 
+def _enabled_lanes(dst: Pointer, first: float, mask: int, block_stride: int) -> None:
+    """Under a bit mask no block need resemble the one before, so the scalar unit writes all."""
+    per_block = BLOCK_BYTES // dst.dtype.itemsize
+    for lane in range(8 * per_block):
+        if mask >> lane & 1:
+            block, place = divmod(lane, per_block)
+            dst[block * block_stride * per_block + place] = first + lane
+    hand_over(S_V)
+
+
 def _extend(dst: Pointer, distance: int, increase: float, block_stride: int) -> None:
     """Write the terms that lie `distance` elements before `dst`, each raised by `increase`."""
     cce.vadds(dst, dst - distance, increase, 1, block_stride, block_stride, 8, 8)
     cce.pipe_barrier(cce.PIPE_V)
 
 
-def _as(value: Scalar, dtype: DType) -> float:
-    """`value` as the C++ parameter of type `dtype` receives it."""
-    number: float = from_bits(to_bits(float(value), dtype), dtype).item()
+def _rounded(call: str, name: str, value: Scalar, like: Pointer) -> float:
+    """`value` as a C++ parameter of the tensor's type receives it."""
+    number: float = from_bits(scalar_bits(call, name, value, like), like.dtype).item()
     return number

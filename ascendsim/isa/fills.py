@@ -108,9 +108,9 @@ def vbrcb(
         source = Strided(as_bits(src), (8 * span.repeats,), offset=8 * size * span.first)
         return [move(target.region(span), source, spread)]
 
-    steps = in_repeat_order(decoder, lanes.spans, over)
-    if not decoder.problems and any(step.dst.overlaps(step.srcs[0]) for step in steps):
+    if any(step.dst.overlaps(step.srcs[0]) for span in lanes.spans for step in over(span)):
         warn_of_overlap(decoder, max(dst.address, src.address), in_place=False)
+    steps = in_repeat_order(decoder, lanes.spans, over)
     read = BlockStream((src.address // BLOCK_BYTES,), 1)
     work = VectorWork("vbrcb", target.at.dtype, lanes.repeats, (read,), target.stream(lanes))
     return decoder.finish(V, steps, work)

@@ -43,6 +43,8 @@ class _Choice(NamedTuple):
 
     def with_data(self, planes: Planes) -> Step:
         """A lane is as initialised as its selector bit and the operand that it takes."""
+        if self.selector.stop > len(planes[self.selector.space]):
+            return self.without_data()  # for the engine to report as out of bounds
         chosen = np.unpackbits(self.selector.read(planes), bitorder="little")[self.bits].view(bool)
 
         def select(_: Array, a: Array, b: Array) -> Array:
