@@ -1,1 +1,266 @@
-__all__: list[str] = []
+"""`Cast`, and the conversions that scale by DEQSCALE."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+from attrs import define
+
+from ascendsim import cce
+from ascendsim.ascendc._events import HardEvent, exchange
+from ascendsim.ascendc._forms import (
+    BinaryParams,
+    Int,
+    Intrinsic,
+    Mask,
+    UnaryParams,
+    begin_count,
+    binary_strides,
+    end_count,
+    is_count_form,
+    lower,
+    set_mask,
+    unary_strides,
+)
+from ascendsim.ascendc._structs import as_struct
+from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
+from ascendsim.ascendc._typed import member_of, typed_pointer
+from ascendsim.cce import PIPE_V
+from ascendsim.cce import _door as door
+from ascendsim.cce._conversions import current_half_scale, intrinsics_between, types_between
+from ascendsim.diagnostics import Fault, Problem
+from ascendsim.memory.dtypes import (
+    F16,
+    F32,
+    S8,
+    S16,
+    S32,
+    U8,
+    U64,
+    DType,
+    Scalar,
+    to_bits,
+    type_name,
+)
+from ascendsim.memory.spaces import BLOCK_BYTES
+
+__all__ = ["AddDeqRelu", "Cast", "CastDeq", "CastDequant", "RoundMode", "SetDeqScale", "VdeqInfo"]
+
+_TABLE_WORDS = 16
+
+
+class RoundMode(IntEnum):
+    """CAST_NONE is exact where nothing is lost, and otherwise like CAST_RINT."""
+
+    CAST_NONE = 0
+    CAST_RINT = 1
+    CAST_FLOOR = 2
+    CAST_CEIL = 3
+    CAST_ROUND = 4
+    CAST_TRUNC = 5
+    CAST_ODD = 6
+
+
+_MODE_OF_SUFFIX = dict(zip(("", *"rfcazo"), RoundMode, strict=True))
+
+
+@define
+class VdeqInfo:
+    """Sixteen scales, offsets and signs. Lane i uses entry i mod 16."""
+
+    vdeqScale: Sequence[Scalar]
+    vdeqOffset: Sequence[Int]
+    vdeqSignMode: Sequence[bool]
+
+
+@door.api("aiv")
+def Cast(
+    dst: LocalTensor,
+    src: LocalTensor,
+    roundMode: RoundMode | int,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    repeatParams: UnaryParams | None = None,
+    *,
+    mask: Mask | None = None,
+    isSetMask: bool = True,
+) -> None:
+    """Convert `src` to the type of `dst`. Integer results saturate, and NaN gives 0.
+
+    After `roundMode` come `count`, or `mask`, `repeatTime` and `repeatParams`. Lanes follow the
+    wider type, so a dense operand of half its width has a repeat stride of 4. int32_t to half
+    ignores `roundMode`, and multiplies by the scale from `SetDeqScale`.
+
+    Pipe: V. Types: each pair that has a vconv intrinsic.
+    """
+    operands = pointer_of("Cast", "dst", dst), pointer_of("Cast", "src", src)
+    mode = member_of(RoundMode, "Cast", "roundMode", roundMode)
+    intrinsic = _conversion(src.dtype, dst.dtype, mode)
+    form = count, mask, repeatTime, repeatParams
+    lower("Cast", intrinsic, operands, unary_strides, form, isSetMask)
+
+
+@cache
+def _conversion(src: DType, dst: DType, mode: RoundMode) -> Intrinsic:
+    if (src, dst) == (S32, F16):
+        return cce.vconv_deq
+    legal = {_MODE_OF_SUFFIX[suffix]: f for suffix, f in intrinsics_between(src, dst).items()}
+    if mode in legal:
+        return legal[mode]
+    message = f"Cast: there is no conversion from {type_name(src)} to {type_name(dst)}"
+    if not legal:
+        raise Fault("illegal-instruction", message, _detour(src, dst))
+    modes = " or ".join(each.name for each in legal)
+    raise Fault("illegal-instruction", f"{message} with {mode.name}", f"use {modes}")
+
+
+def _detour(src: DType, dst: DType) -> str:
+    if src == dst:
+        return "move data of one type with DataCopy"
+    if between := types_between(src, dst):
+        return f"cast through {', then '.join(map(type_name, between))}"
+    return "Cast has no wide unsigned types: ReinterpretCast to the signed type of the same size"
+
+
+@door.api()
+def SetDeqScale(
+    scale: Scalar | LocalTensor,
+    offset: Int | VdeqInfo | Sequence[Any] | None = None,
+    signMode: bool | None = None,
+) -> None:
+    """Set the scale of the dequantising conversions, in one of three forms.
+
+    `(scale)` is a half, for int32_t sources. `(scale, offset, signMode)` is for int16_t sources:
+    a float, an offset from -256 to 255, and whether results are signed. `(tensor, VdeqInfo)`
+    stores sixteen such triples in the first 128 B of a UB tensor, for `isVecDeq`.
+
+    Pipe: S. Types: half, float32.
+    """
+    if isinstance(scale, Tensor):
+        if signMode is not None:
+            raise TypeError("SetDeqScale takes only a VdeqInfo after a tensor")
+        _set_table(scale, as_struct(VdeqInfo, offset, "SetDeqScale"))
+    elif offset is None and signMode is None:
+        cce.set_deqscale(to_bits(scale, F16))
+    elif offset is None or signMode is None:
+        raise TypeError("SetDeqScale takes `offset` and `signMode` together, or neither")
+    else:
+        cce.set_deqscale(_word(scale, offset, signMode))
+
+
+def _word(scale: Scalar, offset: Any, signed: bool) -> int:
+    offset = door.integer("SetDeqScale", "offset", offset, signed=True)
+    if not -256 <= offset <= 255:
+        message = f"`offset` of SetDeqScale is {offset}, which wraps in its signed 9-bit field"
+        door.report(Problem("field-overflow", message, "keep it from -256 to 255"))
+    return to_bits(scale, F32) | (offset & 0x1FF) << 37 | bool(signed) << 46
+
+
+def _set_table(tensor: Tensor, info: VdeqInfo) -> None:
+    columns = info.vdeqScale, info.vdeqOffset, info.vdeqSignMode
+    if (lengths := [len(column) for column in columns]) != [_TABLE_WORDS] * 3:
+        raise ValueError(f"each field of VdeqInfo must hold {_TABLE_WORDS} values, got {lengths}")
+    table = typed_pointer("SetDeqScale", "vdeqTensor", tensor.ReinterpretCast(U64), (U64,))
+    block, misfit = divmod(int(table), BLOCK_BYTES)
+    if misfit:
+        message = f"the tensor of SetDeqScale is at UB byte {int(table)}, not a multiple of 32"
+        raise Fault("misaligned", message, "round buffer sizes and offsets up to 32 bytes")
+    for index, entry in enumerate(zip(*columns, strict=True)):
+        table[index] = _word(*entry)
+    exchange(HardEvent.S_V)
+    cce.set_deqscale(block)
+
+
+# By isVecDeq and halfBlock.
+_TO_BYTES = {
+    (False, False): cce.vconv_deqs162b8l,
+    (False, True): cce.vconv_deqs162b8h,
+    (True, False): cce.vconv_vdeqs162b8l,
+    (True, True): cce.vconv_vdeqs162b8h,
+}
+
+
+@door.api("aiv")
+def CastDequant(
+    dst: LocalTensor,
+    src: LocalTensor,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    repeatParams: UnaryParams | None = None,
+    *,
+    mask: Mask | None = None,
+    isSetMask: bool = True,
+    isVecDeq: bool = True,
+    halfBlock: bool = True,
+) -> None:
+    """Convert with the scale from `SetDeqScale`. Its former name is `CastDeq`.
+
+    After the operands come `count`, or `mask`, `repeatTime` and `repeatParams`. For int16_t
+    sources, `isVecDeq` selects the table of sixteen scales, and each source block fills half a
+    destination block: bytes 16 to 31 with `halfBlock`, else 0 to 15.
+
+    Pipe: V. Types: int16_t to int8_t or uint8_t, int32_t to half.
+    """
+    call, form = "CastDequant", (count, mask, repeatTime, repeatParams)
+    source = typed_pointer(call, "src", src, (S16, S32))
+    target = typed_pointer(call, "dst", dst, (S8, U8) if source.dtype == S16 else (F16,))
+    if source.dtype == S32:
+        lower(call, cce.vconv_deq, (target, source), unary_strides, form, isSetMask)
+    else:
+        intrinsic = _TO_BYTES[bool(isVecDeq), bool(halfBlock)]
+        lower(call, intrinsic, (target, source), unary_strides, form, isSetMask, dense=(8, 8))
+
+
+CastDeq = CastDequant
+
+
+@door.api("aiv")
+def AddDeqRelu(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    count: Mask | None = None,
+    repeatTime: Int | None = None,
+    repeatParams: BinaryParams | None = None,
+    *,
+    mask: Mask | None = None,
+    isSetMask: bool = True,
+) -> None:
+    """dst = relu((src0 + src1) * the scale from `SetDeqScale`). The sources serve as scratch.
+
+    After the operands come `count`, or `mask`, `repeatTime` and `repeatParams`.
+
+    Pipe: V. Types: int32_t to half.
+    """
+    call = "AddDeqRelu"
+    out = typed_pointer(call, "dst", dst, (F16,))
+    a, b = typed_pointer(call, "src0", src0, (S32,)), typed_pointer(call, "src1", src1, (S32,))
+    counted = is_count_form(call, count, mask, repeatTime, repeatParams)
+    if counted:
+        begin_count(call, count)
+    elif isSetMask:
+        set_mask(call, S32, count if mask is None else mask)
+    repeat = 1 if repeatTime is None else repeatTime
+    strides = (1, 1, 1, 4, 8, 8) if counted else binary_strides(call, repeatParams)
+    out_block, a_block, b_block, out_repeat, a_repeat, b_repeat = strides
+    in_place = repeat, a_block, a_block, a_repeat, a_repeat
+    scale, sums = current_half_scale(call), a.cast(F32)
+
+    def then(intrinsic: Intrinsic, *arguments: Any) -> None:
+        cce.pipe_barrier(PIPE_V)
+        intrinsic(*arguments)
+
+    cce.vadd(a, a, b, repeat, a_block, a_block, b_block, a_repeat, a_repeat, b_repeat)
+    then(cce.vconv_s322f32, sums, a, *in_place)
+    for factor in (2.0**-17, scale, 2.0**17):
+        then(cce.vmuls, sums, sums, factor, *in_place)
+    if not counted:
+        # The caller's mask and strides describe 64 lanes a repeat, which a half relu would not.
+        then(cce.vrelu, sums, sums, *in_place)
+    then(cce.vconv_f322f16, out, sums, repeat, out_block, a_block, out_repeat, a_repeat)
+    if counted:
+        zeros = b.cast(F16)
+        then(cce.vector_dup, zeros, 0, 1, 1, 1, 8, 8)
+        then(cce.vmax, out, out, zeros, 1, 1, 1, 1, 8, 8, 8)
+        end_count()

@@ -128,12 +128,13 @@ def lower(
     isSetMask: bool,
     *trailing: Any,
     keeps_count: bool = False,
+    dense: tuple[int, int] | None = None,
 ) -> None:
     """Issue `intrinsic(*operands, repeat, *strides, *trailing)` under the mask of `form`.
 
     `operands` start with the pointers dst and src. `form` is the call's count, mask, repeatTime
     and repeatParams, and `strides` is `binary_strides` or `unary_strides`. `keeps_count` says
-    that the count form has an `isSetMask` too.
+    that the count form has an `isSetMask` too, and `dense` gives its repeat strides if unusual.
     """
     dst: Pointer = operands[0]
     src: Pointer = operands[1]
@@ -145,7 +146,7 @@ def lower(
             set_mask(call, wider, count if mask is None else mask)
         intrinsic(*operands, repeatTime, *tail, *trailing)
         return
-    dst_repeat, src_repeat = dense_repeat_strides(dst.dtype, src.dtype)
+    dst_repeat, src_repeat = dense or dense_repeat_strides(dst.dtype, src.dtype)
     if strides is binary_strides:
         tail = (1, 1, 1, dst_repeat, src_repeat, src_repeat)
     else:

@@ -16,7 +16,7 @@ from ascendsim.isa.conversions import (
     vconv,
 )
 from ascendsim.memory.dtypes import F16, DType, to_bits, type_name
-from ascendsim.pipes.placeholder import Placeholder
+from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [

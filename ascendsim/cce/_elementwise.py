@@ -11,7 +11,7 @@ from ascendsim.cce._vector_shapes import (
     with_scalar,
 )
 from ascendsim.isa.elementwise import shift
-from ascendsim.pipes.placeholder import Placeholder
+from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [

@@ -7,7 +7,7 @@ from ascendsim.cce import _door as door
 from ascendsim.isa.decoder import integer
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import DType, to_bits
-from ascendsim.pipes.placeholder import Placeholder
+from ascendsim.memory.placeholder import Placeholder
 
 _WORD = (1 << 64) - 1
 
