@@ -48,7 +48,7 @@ def CreateVecIndex(
     set_mask(call, target.dtype, lanes)
     if not repeats:
         return
-    if isinstance(lanes, tuple | list) or getattr(lanes, "ndim", 0):
+    if isinstance(lanes, tuple | list) or getattr(lanes, "ndim", 0) > 0:
         low, high = (int(word) % (1 << 64) for word in lanes)
         _enabled_lanes(target, first, high << 64 | low, block_stride)
     else:

@@ -1,6 +1,7 @@
 """Repeats of the vector instructions whose results do not line up lane for lane with a source."""
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.lanes import MAX_COUNT, Lanes, Operand, Span
@@ -45,6 +46,7 @@ def in_repeat_order(
     if sum(span.repeats for span in spans) < 2 or any(r.stop > MAX_COUNT for r in regions):
         return steps  # what lies that far out of bounds is reported at issue
     rewrites = any(_rewrites_itself(step.dst) for step in steps)
+    rewrites |= any(a.dst.overlaps(b.dst) for a, b in combinations(steps, 2))
     overlaps = any(a.dst.overlaps(src) for a in steps for b in steps for src in b.srcs)
     if not rewrites and not overlaps:
         return steps

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 from ascendsim import cce
 from tests.harness import assert_same_bits, on_pointers, only_finding, run_in_ub
@@ -54,6 +54,7 @@ def test_dup_fills_exactly_the_active_lanes(dtype, masking, strides):
 
 
 @given(float_types, maskings, target_strides, source_strides)
+@example(np.float16, Masking(True, 33, 2), (1, 2), (1, 8))  # a repeat overwrites a tail
 def test_copy_matches_a_loop(dtype, masking, to, of):
     def body(dst, src):
         masking.apply()
