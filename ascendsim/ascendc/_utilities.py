@@ -1,1 +1,165 @@
-__all__: list[str] = []
+"""Small helpers that kernels lean on: filling GM, resetting modes, and scalar arithmetic."""
+
+from typing import Any, SupportsIndex
+
+from ascendsim import cce
+from ascendsim.ascendc._events import HardEvent, PipeBarrier, SetFlag, WaitFlag
+from ascendsim.ascendc._fills import Duplicate
+from ascendsim.ascendc._padded_copies import STORES
+from ascendsim.ascendc._pipe import GetTPipePtr, PopStackBuffer
+from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor, pointer_of
+from ascendsim.cce import _door as door
+from ascendsim.cce._scalars import scalar_bits
+from ascendsim.diagnostics import Fault
+from ascendsim.memory.dtypes import S4, U8, U32, Scalar, bit_width
+from ascendsim.memory.spaces import BLOCK_BYTES, GM
+
+__all__ = [
+    "DEFAULT_REPEAT_STRIDE",
+    "MAX_REPEAT_TIMES",
+    "ONE_BLK_SIZE",
+    "ONE_REPEAT_BYTE_SIZE",
+    "AlignUp",
+    "Ceil",
+    "CeilDivision",
+    "InitGlobalMemory",
+    "InitOutput",
+    "InitSocState",
+    "ToFloat",
+]
+
+ONE_BLK_SIZE = BLOCK_BYTES
+ONE_REPEAT_BYTE_SIZE = 256
+DEFAULT_REPEAT_STRIDE = ONE_REPEAT_BYTE_SIZE // ONE_BLK_SIZE
+MAX_REPEAT_TIMES = 255
+
+_SCRATCH_BYTES = MAX_REPEAT_TIMES * BLOCK_BYTES
+_ODD_LANES = 0xAAAA_AAAA_AAAA_AAAA
+
+
+@door.api("aiv")
+def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar = 0) -> None:
+    """Set `size` elements of GM to `value`, through UB that the TPipe has not allocated.
+
+    It returns once they are written. Other cores still need a sync before they use them.
+
+    Pipe: V, then MTE3. Types: any but int4b_t.
+    """
+    _fill_gm("InitOutput", gmWorkspaceAddr, size, value)
+
+
+@door.api("aiv")
+def InitGlobalMemory(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
+    """The high-level library's name for `InitOutput`.
+
+    Pipe: V, then MTE3. Types: any but int4b_t.
+    """
+    _fill_gm("InitGlobalMemory", gmWorkspaceAddr, size, value)
+
+
+def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
+    target = pointer_of(call, "gmWorkspaceAddr", tensor)
+    if target.space is not GM or target.dtype == S4:
+        message = f"{call} fills whole bytes of GM, but was given {tensor!r}"
+        raise Fault("illegal-instruction", message, "Duplicate fills UB, and InitConstValue L1")
+    count, itemsize = door.integer(call, "size", size), target.dtype.itemsize
+    if not count:
+        return
+    scratch = PopStackBuffer(U8)
+    chunk = min(count, min(scratch.GetSize(), _SCRATCH_BYTES) // itemsize)
+    if not chunk:
+        message = f"{call} needs scratch, but the TPipe has allocated all of UB"
+        raise Fault("buffer-overflow", message, "call it before InitBuffer, or leave some UB free")
+
+    bits = scalar_bits(call, "value", value, target)
+    width = bit_width(target.dtype)
+    pattern = sum(bits << shift for shift in range(0, 64, width))
+    _fill_words(scratch.ReinterpretCast(U32), pattern, -(-chunk * itemsize // U32.itemsize))
+    _synchronise(HardEvent.V_MTE3)
+    source = scratch.GetPhyAddr().cast(target.dtype)
+    for start in range(0, count, chunk):
+        STORES[itemsize](
+            target + start, source, 0, 1, itemsize * min(chunk, count - start), 0, 0, 0, 0
+        )
+    # The scratch has no owner to guard it, so nothing may start until it has been read.
+    _synchronise(HardEvent.MTE3_S)
+
+
+def _fill_words(words: LocalTensor, pattern: int, count: int) -> None:
+    """Repeat a 64-bit pattern, although the vector unit fills with at most 32 bits."""
+    high, low = divmod(pattern, 1 << 32)
+    Duplicate(words, low, count)
+    if high != low:
+        PipeBarrier(cce.PIPE_V)
+        repeats, rest = divmod(count, 64)
+        if repeats:
+            Duplicate(words, high, [_ODD_LANES, 0], repeats, 1, DEFAULT_REPEAT_STRIDE)
+        if rest:
+            lanes = [_ODD_LANES % (1 << rest), 0]
+            Duplicate(words[64 * repeats], high, lanes, 1, 1, DEFAULT_REPEAT_STRIDE)
+        cce.set_vector_mask(-1, -1)
+
+
+def _synchronise(event: HardEvent) -> None:
+    event_id = GetTPipePtr().FetchEventID(event)
+    SetFlag(event, event_id)
+    WaitFlag(event, event_id)
+
+
+@door.api()
+def InitSocState() -> None:
+    """Reset the modes as making a TPipe does: atomics off, and every lane enabled.
+
+    Pipe: S. Types: none.
+    """
+    cce.set_atomic_none()
+    if cce.ASCEND_IS_AIV:
+        cce.set_mask_norm()
+        cce.set_vector_mask(-1, -1)
+    else:
+        cce.set_padding(0)
+        cce.set_l1_3d_size(0)
+
+
+def ToFloat(bVal: Any) -> Any:
+    """A bfloat16_t scalar as a float, which is exact.
+
+    Pipe: S. Types: bfloat16_t.
+    """
+    if not hasattr(bVal, "__float__"):
+        raise TypeError(f"`bVal` of ToFloat must be a number, got {bVal!r}")
+    # Without data a scalar read gives a placeholder, which survives arithmetic but not `float`.
+    return float(bVal) if hasattr(bVal, "dtype") else bVal * 1.0
+
+
+def _quotient(call: str, a: SupportsIndex, b: SupportsIndex) -> int:
+    if isinstance(a, Tensor):
+        raise TypeError(f"{call} here divides integers; to round a tensor up, Cast with CAST_CEIL")
+    dividend, divisor = door.integer(call, "a", a), door.integer(call, "b", b)
+    if not divisor:
+        raise ValueError(f"`b` of {call} must be at least 1, got 0")
+    return -(-dividend // divisor)
+
+
+def Ceil(a: SupportsIndex, b: SupportsIndex) -> int:
+    """`a / b`, rounded up.
+
+    Pipe: S. Types: integers.
+    """
+    return _quotient("Ceil", a, b)
+
+
+def CeilDivision(a: SupportsIndex, b: SupportsIndex) -> int:
+    """`a / b`, rounded up.
+
+    Pipe: S. Types: integers.
+    """
+    return _quotient("CeilDivision", a, b)
+
+
+def AlignUp(a: SupportsIndex, b: SupportsIndex) -> int:
+    """`a`, rounded up to a multiple of `b`.
+
+    Pipe: S. Types: integers.
+    """
+    return _quotient("AlignUp", a, b) * b.__index__()
