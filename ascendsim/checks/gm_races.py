@@ -21,6 +21,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import SCALAR_GM
 from ascendsim.pipes.data_cache import LINE_BYTES, Line
+from ascendsim.pipes.effects import map_gm
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.scalar import Core
@@ -29,6 +30,8 @@ READ, WRITE, WRITE_BACK = "read", "write", "write-back"  # or the name of an ato
 # Beyond this many cores at one place, some are unordered whatever the kernel does.
 _KEPT_CORES = 256
 _GRANULE = 512
+_OWNERS = [bytes([number]) for number in range(1, 255)]
+_SEVERAL_OWNERS = b"\xff"
 
 Span: TypeAlias = tuple[int, int]
 _EVERYTHING: Span = (0, 1 << 62)
@@ -43,11 +46,13 @@ class _Use(NamedTuple):
 
 
 class GmRaceCheck(Observer):
+    gm_only = True
+
     def __init__(self, machine: Machine, races: RaceLog) -> None:
         self._machine = machine
         self._races = races
         self._flights: defaultdict[Allocation, list[Flight | _Use]] = defaultdict(list)
-        # A coarse map of what has been stored to, so that first writes need no comparison.
+        # A coarse map of who has stored where, so that a core's own bytes need no comparison.
         self._stored: dict[Allocation, bytearray] = {}
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
@@ -66,14 +71,17 @@ class GmRaceCheck(Observer):
             offset = flight.address - allocation.start
             first = (offset + plan.gm_start) // _GRANULE
             last = (offset + plan.gm_stop - 1) // _GRANULE + 1
-            if stored.find(1, first, last) >= 0:
-                self._changes[flight] = self._change_by(flight)
-            stored[first:last] = b"\1" * (last - first)
+            before, owner = stored[first:last], _OWNERS[flight.core.index % len(_OWNERS)]
+            if before.strip(b"\0" + owner):
+                self._changes[flight], owner = self._change_by(flight), _SEVERAL_OWNERS
+            stored[first:last] = owner * (last - first)
 
     def _change_by(self, flight: Flight) -> Span:
         if flight.plan.pipe is S:
             return self._change_by_scalar(flight)
+        assert flight.allocation
         planes, spans = flight.core.planes, []
+        map_gm(planes, flight.plan, flight.allocation, flight.address)
         for step in flight.steps:
             if step.dst.space is GM:
                 values = step.compute(*[src.read(planes) for src in step.srcs])

@@ -15,6 +15,8 @@ from ascendsim.pipes.scalar import Core
 
 
 class StaleCacheCheck(Observer):
+    gm_only = True
+
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         # By line address: each core's copy, with the writes to GM that it has missed.

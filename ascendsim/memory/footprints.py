@@ -59,6 +59,8 @@ class History(Generic[T]):
     LIMIT = 1 << 15
     _SHORT = 16
 
+    __slots__ = ("_entries", "_summaries", "latest")
+
     def __init__(self) -> None:
         self.latest = 0
         self._entries: dict[Hashable, tuple[int, Footprint, T]] = {}

@@ -26,7 +26,7 @@ class LazyPlanes(dict[Space, Any]):
         return self.setdefault(space, self._make(space))
 
 
-@define(eq=False, slots=False)
+@define(eq=False)
 class Allocation:
     """Host memory that is mapped into GM from address `start`."""
 
@@ -38,12 +38,14 @@ class Allocation:
     # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
     find_marks: Callable[[], bytearray | None] = lambda: None
     stop: int = field(init=False)
+    view: memoryview = field(init=False)  # of `data`, for copies without NumPy's overhead
     # The bounds of the stores issued so far.
     stored_from: int = field(init=False)
     stored_to: int = 0
 
     def __attrs_post_init__(self) -> None:
         self.stop = self.stored_from = self.start + self.data.size
+        self.view = self.data.data
 
     @cached_property
     def marks(self) -> bytearray | None:

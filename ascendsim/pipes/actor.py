@@ -21,6 +21,8 @@ class Actor:
     breaks ties, so that the order of events never depends on which of them exist.
     """
 
+    __slots__ = ("_alarm", "_rank", "env")
+
     def __init__(self, env: simpy.Environment, rank: int) -> None:
         self.env = env
         self._rank = EventPriority(rank)

@@ -30,6 +30,7 @@ class Flag:
         # In program order: sets minus waits, and the latest set.
         self.balance = 0
         self.last_set: Site | None = None
+        self.carried: Clock = 0  # what auto-sync knows the latest set to follow
 
     def rise(self, time: int, clock: Clock) -> None:
         self.raised.append((time, clock))

@@ -3,10 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ascendsim.diagnostics import Label, Site
-from ascendsim.isa.steps import Step
-from ascendsim.memory.poison import poisoned
-from ascendsim.memory.spaces import BLOCK_BYTES, GM
-from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import Moment
 from ascendsim.pipes.clocks import EPOCH, FIELD, Clock
 from ascendsim.pipes.plans import Plan
@@ -49,7 +46,7 @@ class Flight(Moment):
         self.component = component
         self.stamp = stamp
         self.clock = clock
-        self.steps = plan.instruction.steps
+        self.steps = plan.steps
 
     def follows(self, other: "Flight") -> bool:
         """Whether `other` finishes before this starts, on every schedule."""
@@ -65,6 +62,8 @@ class Flight(Moment):
 class Observer:
     """Watches a run. It changes neither bytes nor cycles."""
 
+    gm_only = False  # whether `landing` is spared the flights that have no GM operand
+
     def landing(self, flight: Flight) -> None:
         """`flight` is about to take effect. Calls respect happens-before."""
 
@@ -76,18 +75,3 @@ class Observer:
 
     def conclude(self) -> None:
         """The run is over, perhaps by a fault."""
-
-
-def map_gm(planes: LazyPlanes, plan: Plan, allocation: Allocation, address: int) -> None:
-    """Make the GM plane that of one instruction's GM operand."""
-    offset = address - allocation.start
-    if address + plan.gm_stop <= allocation.stop:
-        planes[GM], planes.gm_offset = allocation.data, offset
-    else:
-        planes[GM] = overhanging(allocation.data, offset, plan.gm_stop, poisoned(BLOCK_BYTES))
-        planes.gm_offset = 0
-
-
-def perform(steps: tuple[Step, ...], planes: LazyPlanes) -> None:
-    for step in steps:
-        step.dst.write(planes, step.compute(*[src.read(planes) for src in step.srcs]))

@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import simpy
+from attrs import define
 
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import Pipe
@@ -12,6 +13,7 @@ from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import COMPLETION, Actor
 from ascendsim.pipes.clocks import COMPONENT, Clock, advance, join
 from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.gm import Port
 from ascendsim.pipes.jitter import Jitter
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.trace import pack_row
@@ -30,28 +32,54 @@ Entry: TypeAlias = tuple[int, Any, Site, int, Clock, GmOperand | None]
 _HORIZON = 4096
 
 
+@define(init=False, eq=False, repr=False)
 class Lane(Actor):
     """Takes its entries in order. An instruction may start before the one before it ends."""
 
+    core: "Core"
+    pipe: Pipe
+    queue: deque[Entry]
+    idle: bool
+    depth: int
+    vacancies: deque[int]  # the cycle from which each empty place in the queue has been empty
+    vacancies_awaited: int  # by the scalar unit, if it is blocked on this pipe
+    free: int  # when the next entry may start
+    done: int  # when all that has started will have completed
+
+    component: int
+    count: int
+    known: Clock  # finished before the next instruction starts
+    implied: Clock  # finished once the last one has, by unit flags
+    in_flight: deque[Flight]
+
+    busy: int
+    barrier_stall: int
+    unit_flag_stall: int
+    queue_stall: int
+    bank_delay: int
+    bandwidth_delay: int
+    trace: bytearray | None
+    _jitter: Jitter | None
+    _port: Port
+
     def __init__(self, core: "Core", pipe: Pipe, rank: int, start: int) -> None:
         machine = core.machine
-        super().__init__(machine.env, rank)
+        Actor.__init__(self, machine.env, rank)
         self.core = core
         self.pipe = pipe
-        self.queue: deque[Entry] = deque()
+        self.queue = deque()
         self.idle = False
-        # The cycle from which each empty place in the queue has been empty.
         self.depth = machine.chip.queue_depth(pipe)
         self.vacancies = deque([start] * self.depth)
         self.vacancies_awaited = 0
-        self.free = start  # when the next entry may start
-        self.done = start  # when all that has started will have completed
+        self.free = start
+        self.done = start
 
         self.component = COMPONENT[pipe]
         self.count = 0
-        self.known: Clock = 0  # finished before the next instruction starts
-        self.implied: Clock = 0  # finished once the last one has, by unit flags
-        self.in_flight: deque[Flight] = deque()
+        self.known = 0
+        self.implied = 0
+        self.in_flight = deque()
 
         self.busy = self.barrier_stall = self.unit_flag_stall = self.queue_stall = 0
         self.bank_delay = self.bandwidth_delay = 0
@@ -84,7 +112,7 @@ class Lane(Actor):
                 self.known = join(self.known, clock)
 
             if kind == EXECUTE:
-                if subject.instruction.unit_flag:
+                if subject.unit_flag:
                     time = yield from core.unit_flags.admit(self, subject, time)
                 # GM is shared, so its requests must be made in order of time.
                 if time > env.now + (_HORIZON if gm is None else 0):
@@ -147,7 +175,7 @@ class Lane(Actor):
         if end < done:
             end = done
         self.count += 1
-        if plan.instruction.unit_flag:
+        if plan.unit_flag:
             free, end = core.unit_flags.occupy(self, plan, start, free, end)
         self.busy += end - (start if start > done else done)
         self.free, self.done = free, end

@@ -62,7 +62,8 @@ class Machine:
         # What auto-sync inserted: (before which call, from which pipe, to which).
         self.insertions: Counter[tuple[Site, Pipe, Pipe]] = Counter()
         self.observers: Sequence[Observer] = ()
-        self.landing_hooks: list[Callable[[Flight], None]] = []
+        self.local_hooks: list[Callable[[Flight], None]] = []
+        self.gm_hooks: list[Callable[[Flight], None]] = []
         self.tracks_order = options.check != "off"
         self.needs_completions = options.data or self.tracks_order
 
@@ -105,9 +106,9 @@ class Machine:
     def run(self, observers: Sequence[Observer]) -> None:
         """Run until every block has ended, a fault has stopped them, or none can go on."""
         self.observers = observers
-        self.landing_hooks = [
-            observer.landing for observer in observers if type(observer).landing != Observer.landing
-        ]
+        watchers = [each for each in observers if type(each).landing is not Observer.landing]
+        self.gm_hooks = [each.landing for each in watchers]
+        self.local_hooks = [each.landing for each in watchers if not each.gm_only]
         if self.options.l2 == "warm":
             for allocation in self.gm.allocations:
                 self.memory_system.warm(allocation.start, allocation.stop)
@@ -139,7 +140,7 @@ class Machine:
             for observer in self.observers:
                 observer.finished(core)
             self.totals[index] = totals_of(self.running.pop(index))
-            core.planes.clear()
+            core.completions.release()
 
     def fault(self, problem: Problem, label: Label) -> None:
         """Stop every scalar unit. What they have issued still runs, for the timeline's sake."""

@@ -1,7 +1,7 @@
 """Plans: instructions that have been decoded, checked against the chip, and priced."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ascendsim.diagnostics import Fault, Problem
@@ -35,10 +35,16 @@ class Plan:
 
     def __init__(self, instruction: Instruction, problems: list[Problem], machine: "Machine"):
         self.instruction = instruction
-        self.pipe = instruction.pipe
+        # What the hot paths ask of the instruction, one lookup nearer.
+        self.pipe, self.steps = instruction.pipe, instruction.steps
+        self.unit_flag, self.resolves = instruction.unit_flag, instruction.resolve is not None
         self.problems = problems
         self.op = machine.ops.instruction(instruction) if machine.options.trace else 0
         self.issues = 0
+        self.footprint = Footprint(instruction.accesses)
+        # The footprint, with all that some data could add to it.
+        possible = instruction.possible_accesses
+        self.reach = Footprint(instruction.accesses + possible) if possible else self.footprint
 
         self.gm_accesses = [access for access in instruction.accesses if access[0].space is GM]
         self.gm_start = min((region.start for region, _ in self.gm_accesses), default=0)
@@ -56,16 +62,6 @@ class Plan:
                 cost.latency,
                 cost.conflict,
             )
-
-    @cached_property
-    def footprint(self) -> Footprint:
-        return Footprint(self.instruction.accesses)
-
-    @cached_property
-    def reach(self) -> Footprint:
-        """The footprint, with all that some data could add to it."""
-        possible = self.instruction.possible_accesses
-        return Footprint(self.instruction.accesses + possible) if possible else self.footprint
 
     @property
     def rounds_to_blocks(self) -> bool:

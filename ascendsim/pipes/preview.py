@@ -7,7 +7,7 @@ from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import S4, U8, Array, bit_width
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes
-from ascendsim.pipes.flights import map_gm, perform
+from ascendsim.pipes.effects import map_gm, perform
 from ascendsim.pipes.lane import EXECUTE
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core

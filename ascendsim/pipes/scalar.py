@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator, Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import simpy
+from attrs import define
 from greenlet import GreenletExit, getcurrent, greenlet
 
-from ascendsim.diagnostics import Fault, Label, Problem, Site
-from ascendsim.isa.instruction import accesses_of
+from ascendsim.diagnostics import Fault, Label, Problem, Site, SiteTable
 from ascendsim.isa.pipe import ALL, QUEUED_PIPES_OF, Pipe, S
 from ascendsim.isa.registers import Registers
 from ascendsim.memory.address import Address
@@ -17,13 +17,14 @@ from ascendsim.pipes import gm_bounds
 from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.auto_sync import AutoSync
 from ascendsim.pipes.clocks import COMPONENT, EPOCH, Clock, Knowledge, advance, join, merge
+from ascendsim.pipes.effects import Completions
 from ascendsim.pipes.flags import Flag, double_set
-from ascendsim.pipes.flights import Flight, map_gm, perform
 from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
 from ascendsim.pipes.plans import Plan, wrong_core
 from ascendsim.pipes.scalar_memory import ScalarMemory
 from ascendsim.pipes.trace import pack_row
 from ascendsim.pipes.unit_flags import UnitFlags
+from ascendsim.pipes.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from ascendsim.pipes.machine import Machine
@@ -46,11 +47,55 @@ def running_core() -> "Core":
         ) from None
 
 
+# Declared fields become slots, which matter here: every call of a kernel comes this way.
+@define(init=False, eq=False, repr=False)
 class Core(Actor):
     """One block on one core. The kernel runs in a greenlet, which a SimPy process drives."""
 
+    machine: "Machine"
+    kind: str
+    index: int
+    name: str
+    title: str
+    block_index: int
+    sub_block: int
+    started: int
+    time: int  # the scalar unit's own, which may be ahead of SimPy's
+
+    registers: Registers
+    planes: LazyPlanes
+    scalar_memory: ScalarMemory
+    completions: Completions
+    on_completion: list[Any]  # the callbacks of each Flight; none if nobody needs it
+    lanes: dict[Pipe, Lane]
+    flags: dict[tuple[Any, Any, Any], Flag]
+    private_flags: dict[tuple[Pipe, Pipe, int], Flag]
+    unit_flags: UnitFlags
+    auto_sync: AutoSync | None  # from the first tensor call on
+    clock: Clock  # what has finished before anything issued from now on starts
+    snapshots: list[Knowledge]
+
+    sites: SiteTable
+    plan: Callable[..., Plan]
+    api_site: Site | None  # of the Ascend C call in progress
+    library_state: dict[type, Any]
+    destructors: list[tuple[Callable[[], None], Site]]
+
+    busy: int
+    drain_stall: int
+    software_stall: int
+    trace: bytearray | None
+    blocked: tuple[Reason, Site] | None
+    returned: bool
+    thread: Any
+    _wants_auto_sync: bool
+    _costs: dict[str, int]
+    _issue_cost: int
+    _flag_cost: int
+    _watchdog: Watchdog
+
     def __init__(self, machine: "Machine", kind: str, index: int, name: str) -> None:
-        super().__init__(machine.env, index * _RANKS_PER_CORE)
+        Actor.__init__(self, machine.env, index * _RANKS_PER_CORE)
         self.machine = machine
         self.kind, self.index, self.name = kind, index, name
         self.block_index, self.sub_block = machine.place(index)
@@ -62,28 +107,29 @@ class Core(Actor):
         self.registers = Registers()
         self.planes = LazyPlanes(machine.fresh_memory)
         self.scalar_memory = ScalarMemory(self)
-        self.on_completion: list[Any] = [self._land] if machine.needs_completions else []
+        self.completions = Completions(machine, self.planes)
+        self.on_completion = [self.completions.land] if machine.needs_completions else []
         self.lanes = {
             pipe: Lane(self, pipe, self._rank + pipe, self.time) for pipe in QUEUED_PIPES_OF[kind]
         }
-        self.flags: dict[tuple[Any, Any, Any], Flag] = {}
-        self.private_flags: dict[tuple[Pipe, Pipe, int], Flag] = {}
+        self.flags = {}
+        self.private_flags = {}
         self.unit_flags = UnitFlags()
-        self.auto_sync: AutoSync | None = None
+        self.auto_sync = None
         self._wants_auto_sync = machine.auto_sync and kind == "aiv"
 
-        self.clock: Clock = 0
-        self.snapshots: list[Knowledge] = [{}]
+        self.clock = 0
+        self.snapshots = [{}]
 
-        self.api_site: Site | None = None
-        self.library_state: dict[type, Any] = {}
-        self.destructors: list[tuple[Callable[[], None], Site]] = []
+        self.api_site = None
+        self.library_state = {}
+        self.destructors = []
 
         self.busy = self.drain_stall = self.software_stall = 0
         self.trace = bytearray() if machine.options.trace else None
-        self.blocked: tuple[Reason, Site] | None = None
+        self.blocked = None
         self.returned = False
-        self._costs = machine.chip.scalar
+        self._costs = dict(machine.chip.scalar)
         self._issue_cost, self._flag_cost = self._costs["issue"], self._costs["flag"]
         self._watchdog = machine.watchdog
         self.thread = greenlet(self._main)
@@ -231,10 +277,11 @@ class Core(Actor):
         if not lane.vacancies:
             lane.vacancies_awaited = 1
             self.block(("queue", lane), site)
-        time, vacant = self.time, lane.vacancies.popleft()
-        if vacant > time:
-            lane.queue_stall += vacant - time
-            time = vacant
+        time = lane.vacancies.popleft()
+        if time > self.time:
+            lane.queue_stall += time - self.time
+        else:
+            time = self.time
         self.time = time = time + cost
         self.busy += cost
         lane.queue.append((kind, subject, site, time, self.clock, gm))
@@ -246,34 +293,6 @@ class Core(Actor):
         if watchdog.countdown < 0:
             watchdog.inspect()
 
-    def _land(self, flight: Flight) -> None:
-        machine, plan, planes = self.machine, flight.plan, self.planes
-        self.lanes[plan.pipe].in_flight.popleft()
-        moves_data = machine.options.data
-        if moves_data:
-            if flight.allocation is not None:
-                map_gm(planes, plan, flight.allocation, flight.address)
-            if plan.instruction.resolve and not self._resolve(flight):
-                return
-        for observe in machine.landing_hooks:
-            observe(flight)
-        if moves_data:
-            perform(flight.steps, planes)
-
-    def _resolve(self, flight: Flight) -> bool:
-        """Find the addresses that depend on data; give whether they are legal."""
-        instruction = flight.plan.instruction
-        assert instruction.resolve
-        try:
-            steps = tuple(step for step in instruction.resolve(self.planes) if step.dst.size)
-            for region, writes in accesses_of(steps):
-                self.machine.planners[self.kind].check_bounds(instruction.name, region, writes)
-        except Fault as fault:
-            self.machine.fault(fault.problem, flight.label(""))
-            return False
-        flight.steps = steps
-        return True
-
     # Synchronising
 
     def set_flag(self, flag: Flag, site: Site) -> None:
@@ -281,7 +300,7 @@ class Core(Actor):
             double_set(self, flag, site)
         flag.balance += 1
         flag.last_set = site
-        if self.auto_sync:
+        if self.auto_sync is not None:
             self.auto_sync.saw_set(flag)
         if flag.setter is not None:
             self._push(flag.setter, SET, flag, site, self._flag_cost)
@@ -292,7 +311,7 @@ class Core(Actor):
 
     def wait_flag(self, flag: Flag, site: Site) -> None:
         flag.balance -= 1
-        if self.auto_sync:
+        if self.auto_sync is not None:
             self.auto_sync.saw_wait(flag)
         if flag.getter is not None:
             self._push(flag.getter, WAIT, flag, site, self._flag_cost)

@@ -107,7 +107,7 @@ class ScalarMemory:
             element = line.copy[at.address - line.address :][:size]
         else:
             element = core.planes[at.space][at.address : at.address + size]
-        for observe in core.machine.landing_hooks:
+        for observe in core.machine.gm_hooks if in_gm else core.machine.local_hooks:
             observe(flight)
         return flight, element
 

@@ -1,0 +1,141 @@
+"""What happens when an instruction completes: observers see it, then its bytes move."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+from ascendsim.diagnostics import Fault
+from ascendsim.isa.instruction import accesses_of
+from ascendsim.isa.steps import Step, unchanged
+from ascendsim.memory.poison import poisoned
+from ascendsim.memory.regions import Region, Strided
+from ascendsim.memory.spaces import BLOCK_BYTES, GM
+from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.plans import Plan
+
+if TYPE_CHECKING:
+    from ascendsim.pipes.machine import Machine
+
+Effect: TypeAlias = Callable[[Flight], None]
+
+_KEPT_SHORTCUTS = 4096
+
+
+def map_gm(planes: LazyPlanes, plan: Plan, allocation: Allocation, address: int) -> None:
+    """Make the GM plane that of one instruction's GM operand."""
+    offset = address - allocation.start
+    if address + plan.gm_stop <= allocation.stop:
+        planes[GM], planes.gm_offset = allocation.data, offset
+    else:
+        planes[GM] = overhanging(allocation.data, offset, plan.gm_stop, poisoned(BLOCK_BYTES))
+        planes.gm_offset = 0
+
+
+def perform(steps: tuple[Step, ...], planes: LazyPlanes) -> None:
+    for step in steps:
+        step.dst.write(planes, step.compute(*[src.read(planes) for src in step.srcs]))
+
+
+def plain_effect(flight: Flight) -> None:
+    """Move an instruction's bytes. Every shortcut does the same, with less to look up."""
+    planes = flight.core.planes
+    if flight.allocation is not None:
+        map_gm(planes, flight.plan, flight.allocation, flight.address)
+    perform(flight.steps, planes)
+
+
+def shortcut(plan: Plan, planes: LazyPlanes) -> Effect:
+    """The effect of `plan` on one core, with its views of local memory made in advance."""
+    steps = plan.instruction.steps
+    if len(steps) != 1 or plan.instruction.resolve:
+        return plain_effect
+    (step,) = steps
+    regions = (step.dst, *step.srcs)
+    if not plan.gm_accesses and all(type(region) is Strided for region in regions):
+        return _on_views(step, planes)
+    if plan.gm_accesses and step.compute is unchanged and all(map(_is_flat, regions)):
+        return _memcpy(step, planes)
+    return plain_effect
+
+
+def _is_flat(region: Region) -> bool:
+    return type(region) is Strided and region.strides is None
+
+
+def _on_views(step: Step, planes: LazyPlanes) -> Effect:
+    target, compute, shape, size = step.dst.read(planes), step.compute, step.dst.shape, step.dst.size
+    sources = [src.read(planes) for src in step.srcs]
+
+    def effect(flight: Flight) -> None:
+        values = compute(*sources)
+        reshapes = values.shape != shape and values.size == size
+        target[...] = values.reshape(shape) if reshapes else values
+
+    return effect
+
+
+def _memcpy(step: Step, planes: LazyPlanes) -> Effect:
+    stores = step.dst.space is GM
+    remote, local = (step.dst, step.srcs[0]) if stores else (step.srcs[0], step.dst)
+    if remote.nbytes != local.nbytes:
+        return plain_effect
+    window, first, nbytes = planes[local.space][local.start : local.stop].data, remote.start, local.nbytes
+
+    def effect(flight: Flight) -> None:
+        allocation = flight.allocation
+        assert allocation is not None
+        start = flight.address + first - allocation.start
+        if stores:
+            allocation.view[start : start + nbytes] = window
+        elif len(source := allocation.view[start : start + nbytes]) == nbytes:
+            window[:] = source
+        else:
+            plain_effect(flight)
+
+    return effect
+
+
+class Completions:
+    """Completes the instructions of one core."""
+
+    __slots__ = ("_effects", "_gm_hooks", "_local_hooks", "_machine", "_moves_data", "_planes")
+
+    def __init__(self, machine: "Machine", planes: LazyPlanes) -> None:
+        self._machine, self._planes = machine, planes
+        self._moves_data = machine.options.data
+        self._local_hooks, self._gm_hooks = machine.local_hooks, machine.gm_hooks
+        self._effects: dict[Plan, Effect] = {}
+
+    def land(self, flight: Flight) -> None:
+        plan = flight.plan
+        flight.core.lanes[plan.pipe].in_flight.popleft()
+        if plan.resolves and self._moves_data and not self._resolve(flight):
+            return
+        for observe in self._local_hooks if flight.allocation is None else self._gm_hooks:
+            observe(flight)
+        if self._moves_data:
+            effect = self._effects.get(plan)
+            if effect is None:
+                if len(self._effects) >= _KEPT_SHORTCUTS:
+                    self._effects.clear()
+                effect = self._effects[plan] = shortcut(plan, self._planes)
+            effect(flight)
+
+    def release(self) -> None:
+        """Let go of the core's memories, once its block has ended."""
+        self._effects.clear()
+        self._planes.clear()
+
+    def _resolve(self, flight: Flight) -> bool:
+        """Find the addresses that depend on data; give whether they are legal."""
+        instruction, planner = flight.plan.instruction, self._machine.planners[flight.core.kind]
+        assert instruction.resolve
+        try:
+            steps = tuple(step for step in instruction.resolve(self._planes) if step.dst.size)
+            for region, writes in accesses_of(steps):
+                planner.check_bounds(instruction.name, region, writes)
+        except Fault as fault:
+            self._machine.fault(fault.problem, flight.label(""))
+            return False
+        flight.steps = steps
+        return True
