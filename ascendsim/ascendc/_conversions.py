@@ -150,11 +150,11 @@ def SetDeqScale(
 
 
 def _word(scale: Scalar, offset: Any, signed: bool) -> int:
-    offset = door.integer("SetDeqScale", "offset", offset, signed=True)
-    if not -256 <= offset <= 255:
-        message = f"`offset` of SetDeqScale is {offset}, which wraps in its signed 9-bit field"
+    number = door.integer("SetDeqScale", "offset", offset, signed=True)
+    if not -256 <= number <= 255:
+        message = f"`offset` of SetDeqScale is {number}, which wraps in its signed 9-bit field"
         door.report(Problem("field-overflow", message, "keep it from -256 to 255"))
-    return to_bits(scale, F32) | (offset & 0x1FF) << 37 | bool(signed) << 46
+    return to_bits(scale, F32) | (number & 0x1FF) << 37 | bool(signed) << 46
 
 
 def _set_table(tensor: Tensor, info: VdeqInfo) -> None:

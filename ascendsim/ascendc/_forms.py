@@ -7,6 +7,7 @@ A call's first argument after its operands is `count` when it stands alone, and 
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
+import numpy as np
 from attrs import define
 
 from ascendsim.ascendc._structs import as_struct
@@ -77,7 +78,7 @@ def dense_repeat_strides(dst: DType, src: DType) -> tuple[int, int]:
 
 def set_mask(call: str, dtype: DType, mask: Any) -> None:
     """Write MASK from a number of leading `dtype` lanes, or from the words `[low, high]`."""
-    if type(mask) is not int and (isinstance(mask, tuple | list) or getattr(mask, "ndim", 0)):
+    if isinstance(mask, tuple | list) or (isinstance(mask, np.ndarray) and mask.ndim):
         if len(mask) != 2:
             raise ValueError(f"`mask` of {call} must hold two words, low then high; got {mask!r}")
         set_vector_mask(mask[1], mask[0])

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from ascendsim import cce
 from ascendsim.ascendc._forms import BinaryRepeatParams, UnaryRepeatParams, set_mask
+from ascendsim.ascendc._typed import member_of
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import element_type
 
@@ -71,7 +72,7 @@ def SetVectorMask(
 
     Pipe: S. Types: any.
     """
-    dtype, mode = element_type(T), MaskMode(mode)
+    dtype, mode = element_type(T), member_of(MaskMode, "SetVectorMask", "mode", mode)
     if (maskHigh is None) == (len is None) or (len is not None and maskLow is not None):
         raise TypeError("SetVectorMask takes a type, then either `len` or `maskHigh` and `maskLow`")
     length = maskHigh if len is None else len
@@ -116,7 +117,7 @@ def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
 
     Pipe: S. Types: none.
     """
-    bit, saturating = _SWITCHES[SaturationMode(mode)]
+    bit, saturating = _SWITCHES[member_of(SaturationMode, "SetSaturationFlag", "mode", mode)]
     _write_ctrl_bit(bit, saturating if enableSat else 1 - saturating)
 
 
@@ -126,7 +127,7 @@ def GetSaturationFlag(mode: SaturationMode | int) -> bool:
 
     Pipe: S. Types: none.
     """
-    bit, saturating = _SWITCHES[SaturationMode(mode)]
+    bit, saturating = _SWITCHES[member_of(SaturationMode, "GetSaturationFlag", "mode", mode)]
     return cce.get_ctrl() >> bit & 1 == saturating
 
 

@@ -184,7 +184,7 @@ def _load_from_ub(register: int, addresses: Pointer) -> None:
     for word in range(4):
         packed = 0
         for place in range(4):
-            address = addresses[4 * word + place]
+            address: Any = addresses[4 * word + place]
             if isinstance(address, int) and address % BLOCK_BYTES:
                 message = f"TransDataTo5HD is given UB byte {address}, not a multiple of 32"
                 raise Fault("misaligned", message, "store the addresses again before each call")

@@ -1,11 +1,12 @@
 """Transposes, and the VA registers that list their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import SupportsIndex, TypeAlias
 
 from ascendsim.cce import _door as door
 from ascendsim.cce._pointer import Pointer
+from ascendsim.cce._system import peek
 from ascendsim.diagnostics import Fault
 from ascendsim.isa import transposes
 from ascendsim.isa.transposes import VA_ENTRIES, BlockList, scatter_vnchwconv
@@ -36,7 +37,7 @@ Int: TypeAlias = SupportsIndex
 VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 = range(8)
 L128, H128 = range(2)
 
-_block_list = lru_cache(maxsize=4096, typed=True)(transposes.block_list)
+_block_list: Callable[..., BlockList] = lru_cache(maxsize=4096, typed=True)(transposes.block_list)
 
 
 class _VaRegisters(dict[int, BlockList]):
@@ -94,7 +95,7 @@ def vld_va_reg(register: Int, src: Pointer, half: Int) -> None:
     number = _number("vld_va_reg", "register", register)
     high = door.field("vld_va_reg", "half", half, 1)
     running_core().issue((transposes.vld_va_reg, number, src, bool(high)))
-    blocks = door.peek(src.cast(U16) + VA_ENTRIES * high, VA_ENTRIES)
+    blocks = peek(src.cast(U16) + VA_ENTRIES * high, VA_ENTRIES)
     if blocks is None:
         raise ValueError(
             "the addresses that vld_va_reg loads from UB are unknown with data=False; launch with "

@@ -89,7 +89,8 @@ def _difference_relu(alu: Arithmetic, a: Array, b: Array) -> Array:
 def _multiply_add(alu: Arithmetic, a: Array, b: Array, c: Array) -> Array:
     """Not fused: the product is rounded first, unless half factors meet a float32 sum."""
     if a.dtype != c.dtype:
-        return halves.widen(a) * (halves.widen(b) if b.ndim else b.astype(F32)) + c
+        product: Array = halves.widen(a) * (halves.widen(b) if b.ndim else b.astype(F32))
+        return product + c
     return alu.add(alu.multiply(a, b), c)
 
 

@@ -77,6 +77,9 @@ class Operand(NamedTuple):
             if nbytes % used == 0:
                 shape = (span.repeats, nbytes // used, used // size)
                 return Strided(at, shape, (pitch, block_pitch, size), offset=offset)
+        if self.has_adjacent_blocks and bits >= 8 and (even := _evenly_spaced(span.mask)):
+            offset += even.start * size
+            return Strided(at, (span.repeats, len(even)), (pitch, even.step * size), offset=offset)
         places = span.lanes * size if bits >= 8 else span.lanes[::2] // 2
         blocks, within = np.divmod(places, used)
         repeats = offset + pitch * np.arange(span.repeats)
@@ -99,6 +102,14 @@ class Operand(NamedTuple):
         used = _active_blocks(mask, 8 * self.block_bytes // bit_width(self.at.dtype))
         first, stride = self.at.address // BLOCK_BYTES, self.block_stride
         return BlockStream(tuple([first + i * stride for i in used]), self.repeat_stride)
+
+
+@lru_cache(maxsize=1024)
+def _evenly_spaced(mask: int) -> range | None:
+    """The active lanes, if they are equally far apart, as every second lane is."""
+    lanes = [lane for lane in range(mask.bit_length()) if mask >> lane & 1]
+    even = range(lanes[0], lanes[-1] + 1, lanes[1] - lanes[0] if len(lanes) > 1 else 1)
+    return even if list(even) == lanes else None
 
 
 @lru_cache(maxsize=1024)
@@ -180,15 +191,21 @@ def lanewise(
     if not tangled and not rewrites:
         return steps
     repeats = [
-        over(Span(span.first + repeat, 1, span.mask))
+        Step(target, tuple(sources), flat, taint)
         for span in lanes.spans
-        for repeat in range(span.repeats)
+        for target, *sources in zip(*(_each_repeat(o, span) for o in (dst, *srcs)), strict=True)
     ]
     for index in tangled:
         if (src := srcs[index]) is not dst:
             may_reread = index == accumulator and 0 in (dst.repeat_stride, src.repeat_stride)
             _check_overlap(decoder, repeats, index, may_reread, _narrows_in_place(dst, src))
     return repeats
+
+
+def _each_repeat(operand: Operand, span: Span) -> list[Region]:
+    if operand.repeat_stride == 0:
+        return [operand.region(Span(0, 1, span.mask))] * span.repeats
+    return [operand.region(Span(span.first + r, 1, span.mask)) for r in range(span.repeats)]
 
 
 def _run(operand: Operand, count: int) -> Region:

@@ -12,6 +12,7 @@ from ascendsim.isa.numerics import halves
 from ascendsim.isa.numerics.saturation import clamp, integer_range, saturate
 from ascendsim.isa.registers import KEEP_INF_NAN, WRAP_CONVERSIONS
 from ascendsim.memory.dtypes import (
+    BF16,
     F16,
     F32,
     F64,
@@ -19,6 +20,8 @@ from ascendsim.memory.dtypes import (
     S4,
     S8,
     S64,
+    U16,
+    U32,
     Array,
     DType,
     raw_type,
@@ -47,9 +50,11 @@ def converter(src: DType, dst: DType, mode: str, ctrl: int) -> Callable[[Array],
 
 
 def nearest(x: Array, dst: DType) -> Array:
-    """To a float type, with ties to even."""
+    """To a float type, with ties to even. The 16-bit float types go only to float32."""
     if x.dtype == F16:
         return halves.widen(x)
+    if x.dtype == BF16:
+        return (x.view(U16).astype(U32) << 16).view(F32)
     if dst == F16:
         return halves.narrow(x.astype(F32, copy=False))
     return (_as_double(x) if x.dtype == S64 else x).astype(dst, copy=False)
@@ -90,7 +95,8 @@ def _as_double(x: Array) -> Array:
 
 def _round_half_away(x: Array) -> Array:
     whole = np.trunc(x)
-    return whole + np.copysign(np.abs(x - whole) >= 0.5, x)
+    step: Array = np.copysign(np.abs(x - whole) >= 0.5, x)
+    return whole + step
 
 
 _INTEGRAL: dict[str, Callable[[Array], Array]] = {
@@ -121,4 +127,5 @@ def _low_bits(whole: Array) -> Array:
     """The int64 that is congruent to each value."""
     turn = 2.0**64
     rest = np.fmod(whole.astype(F64), turn)
-    return (rest - turn * (rest >= turn / 2) + turn * (rest < -turn / 2)).astype(S64)
+    centred: Array = rest - turn * (rest >= turn / 2) + turn * (rest < -turn / 2)
+    return centred.astype(S64)
