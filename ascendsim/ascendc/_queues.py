@@ -11,7 +11,7 @@ from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.diagnostics import Fault, Problem
+from ascendsim.diagnostics import Fault, Problem, QueueRole, QueueRoles
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
@@ -100,6 +100,8 @@ class TQueBind:
         self._pool = door.core_state(EventPool)
         self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
         self._by_extent = {slot.extent: slot for slot in self._slots}
+        role = QueueRole(name, self.position.name, self._forward.name, self._backward.name)
+        door.core_state(QueueRoles).update(dict.fromkeys(extents, role))
         self._cursor = 0
         self._enqueued.clear()
         if not self._depth:

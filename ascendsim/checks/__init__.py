@@ -7,7 +7,6 @@ from ascendsim.checks.gm_races import GmRaceCheck
 from ascendsim.checks.leftovers import LeftoverCheck
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.races import RaceLog
-from ascendsim.checks.stale_cache import StaleCacheCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
 from ascendsim.diagnostics import Finding
 from ascendsim.pipes.flights import Observer
@@ -26,20 +25,22 @@ def observers_for(machine: Machine) -> list[Observer]:
         LocalRaceCheck(races),
         GmRaceCheck(machine, races),
         UninitialisedCheck(machine),
-        StaleCacheCheck(machine),
         races,
         *always,
     ]
 
 
 def root_causes(findings: Iterable[Finding]) -> list[Finding]:
-    """`findings` without those that only show how a race turned out on this schedule."""
+    """`findings` without those that only repeat an error, or show how a race turned out."""
     findings = list(findings)
-    races = [set(f.locations) for f in findings if f.code == "race" and f.severity == "error"]
+    errors = [finding for finding in findings if finding.severity == "error"]
+    racing = {location for each in errors if each.code == "race" for location in each.locations}
+    overflows = [each.locations for each in errors if each.code == "flag-overflow"]
 
     def is_symptom(finding: Finding) -> bool:
-        if finding.code == "uninitialised" and finding.severity == "error":
-            return any(finding.locations[0] in race for race in races)
-        return finding.code == "stale-cache" and set(finding.locations) in races
+        if finding.code == "uninitialised":
+            return finding.locations[0] in racing
+        is_doubt = finding.code == "flag-overflow" and finding.severity == "warning"
+        return is_doubt and finding.locations in overflows
 
     return [finding for finding in findings if not is_symptom(finding)]

@@ -1,18 +1,19 @@
-"""Races on GM, within a core and between cores, and write-backs that undo a neighbour's store.
+"""Races on GM, within a core and between cores, and hazards of the scalar data cache.
 
-Transfers are only noted as they land. At the end, those that share bytes with a write are found
-in bulk and replayed, so that streaming through GM costs next to nothing.
+Transfers are only noted as they land. Later, those that share bytes with a write are found in
+bulk and replayed, so that streaming through GM costs next to nothing.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from functools import lru_cache
 
 import numpy as np
 
-from ascendsim.checks.overlaps import overlapping_pairs
-from ascendsim.checks.races import Access, RaceLog
-from ascendsim.diagnostics import Location, Problem
+from ascendsim.checks.gm_replay import Replay
+from ascendsim.checks.gm_uses import EVERYTHING, READ, WRITE, WRITE_BACK, Span, Use
+from ascendsim.checks.races import RaceLog
+from ascendsim.checks.stale_cache import CacheHazards
 from ascendsim.isa.pipe import S
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U8
@@ -20,49 +21,38 @@ from ascendsim.memory.regions import Region, Scattered
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import SCALAR_GM
-from ascendsim.pipes.data_cache import LINE_BYTES, Line
-from ascendsim.pipes.effects import map_gm
+from ascendsim.pipes.data_cache import Line
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
-READ, WRITE, WRITE_BACK = "read", "write", "write-back"  # or the name of an atomic operation
-# Beyond this many cores at one place, some are unordered whatever the kernel does.
-_KEPT_CORES = 256
 _GRANULE = 512
-_OWNERS = [bytes([number]) for number in range(1, 255)]
-_SEVERAL_OWNERS = b"\xff"
-
-Span: TypeAlias = tuple[int, int]
-_EVERYTHING: Span = (0, 1 << 62)
-_EQUAL_BYTES = "the cores write equal bytes from one line, so the order cannot change the result"
-
-
-class _Use(NamedTuple):
-    flight: Flight
-    region: Region
-    kind: str
-    changed: Span = _EVERYTHING  # bounds of the GM bytes whose value a write altered
+# So many transfers are replayed before the end, which forgets those that a loop has repeated.
+_BATCH = 1 << 18
 
 
 class GmRaceCheck(Observer):
-    gm_only = True
-
     def __init__(self, machine: Machine, races: RaceLog) -> None:
-        self._machine = machine
-        self._races = races
-        self._flights: defaultdict[Allocation, list[Flight | _Use]] = defaultdict(list)
-        # A coarse map of who has stored where, so that a core's own bytes need no comparison.
+        self._flights: defaultdict[Allocation, list[Flight | Use]] = defaultdict(list)
+        self._batch = _BATCH
+        self._cache = cache = CacheHazards(machine.log)
+        self._replays: defaultdict[Allocation, Replay] = defaultdict(lambda: Replay(races, cache))
+        # A coarse map of what has been stored to, so that first writes need no comparison.
         self._stored: dict[Allocation, bytearray] = {}
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
         self._changes: dict[Flight, Span] = {}
+        self._scalar_values: dict[int, tuple[Plan, int | None]] = {}
 
     def landing(self, flight: Flight) -> None:
         allocation = flight.allocation
         if allocation is None or flight.site.vouched:
             return
-        self._flights[allocation].append(flight)
+        flights = self._flights[allocation]
+        if len(flights) >= self._batch:
+            self._replay(allocation)
+        flights.append(flight)
         plan = flight.plan
         if plan.stores and self._compares:
             stored = self._stored.get(allocation)
@@ -94,161 +84,51 @@ class GmRaceCheck(Observer):
 
     def _change_by_scalar(self, flight: Flight) -> Span:
         """Scalar stores sit in caches, so one is compared with the previous store instead."""
-        assert flight.allocation
-        for other in self._flights[flight.allocation][-2:-_KEPT_CORES:-1]:
-            if isinstance(other, Flight) and other.address == flight.address and other.plan.stores:
-                same = other.plan is flight.plan and other.stored_bits == flight.stored_bits
-                return (0, 0) if same else _EVERYTHING
-        return _EVERYTHING
+        value, before = (flight.plan, flight.stored_bits), self._scalar_values.get(flight.address)
+        self._scalar_values[flight.address] = value
+        return (0, 0) if value == before else EVERYTHING
 
     def written_back(self, core: Core, line: Line) -> None:
-        """A dirty line rewrites its clean bytes with what they held when it was filled."""
+        """A dirty line also rewrites its clean bytes, with what they held when it was filled."""
         store = line.last_store
-        clean = [i for i in range(line.gm.size) if not line.dirty >> i & 1]
-        if store is None or store.allocation is None or store.site.vouched or not clean:
+        if store is None or store.allocation is None or store.site.vouched:
             return
-        stamp = core.scalar_memory.gm_accesses
-        holding = Flight(
+        # It spans the line's stay in the cache: it starts with the fill, and ends now.
+        stay = self._cache.write_backs[line] = Flight(
             core, store.plan, store.site, store.issued, store.start, store.allocation,
-            line.address, SCALAR_GM, stamp, line.filled.clock,
+            line.address, SCALAR_GM, core.scalar_memory.gm_accesses, line.filled.clock,
         )  # fmt: skip
-        region = Scattered(Address(GM, 0, U8), np.array(clean))
-        self._flights[store.allocation].append(_Use(holding, region, WRITE_BACK))
+        if clean := (1 << line.gm.size) - 1 & ~line.dirty:
+            self._flights[store.allocation].append(Use(stay, _region_of(clean), WRITE_BACK))
 
     def conclude(self) -> None:
-        for allocation, flights in self._flights.items():
+        for allocation in self._flights:
             if allocation.stored_to:
-                self._replay(list(self._uses(flights)))
+                self._replay(allocation).finish()
         self._flights.clear()
 
-    def _uses(self, flights: list[Flight | _Use]) -> Iterator[_Use]:
+    def _replay(self, allocation: Allocation) -> Replay:
+        flights, replay = self._flights[allocation], self._replays[allocation]
+        replay.extend(list(self._uses(flights)))
+        flights.clear()
+        self._batch = max(self._batch, 2 * len(replay.kept))
+        return replay
+
+    def _uses(self, flights: list[Flight | Use]) -> Iterator[Use]:
         for flight in flights:
-            if isinstance(flight, _Use):
+            if isinstance(flight, Use):
                 yield flight
                 continue
-            plan = flight.plan
+            plan, changed = flight.plan, self._changes.pop(flight, EVERYTHING)
             for region, writes in plan.gm_accesses:
                 if writes:
-                    changed = self._changes.get(flight, _EVERYTHING)
-                    yield _Use(flight, region, plan.instruction.atomic or WRITE, changed)
+                    yield Use(flight, region, plan.instruction.atomic or WRITE, changed)
                 elif not plan.stores:
-                    yield _Use(flight, region, READ)
-
-    def _replay(self, uses: list[_Use]) -> None:
-        numbers: dict[tuple[Region, int, bool], int] = {}
-        places = [
-            numbers.setdefault((use.region, use.flight.address, use.kind != READ), len(numbers))
-            for use in uses
-        ]
-        neighbours = overlapping_pairs(list(numbers))
-        # At each place, the latest use of each kind by each line of each core. As on local
-        # memory, whatever races with an older one races with that one too.
-        latest: defaultdict[int, dict[tuple[str, Location], dict[object, _Use]]]
-        latest = defaultdict(dict)
-        verdicts = _Verdicts(self._machine, self._races)
-        for use, place in zip(uses, places, strict=True):
-            flight, kind = use.flight, use.kind
-            rivals: list[_Use] = []
-            ordered_writers: set[Location] = set()
-            for neighbour in neighbours[place]:
-                for (other_kind, location), by_core in latest[neighbour].items():
-                    if _conflict(kind, other_kind):
-                        racing = [old for old in by_core.values() if _races(old, use)]
-                        rivals += racing
-                        if len(racing) < len(by_core):
-                            ordered_writers.add(location)
-            if rivals:
-                verdicts.add(use, rivals)
-            if kind == READ and ordered_writers:
-                verdicts.rereads[flight] = ordered_writers
-            by_core = latest[place].setdefault((kind, flight.site.location), {})
-            by_core[flight.core, flight.component] = use
-            if len(by_core) > _KEPT_CORES:
-                del by_core[next(iter(by_core))]
-        verdicts.report()
+                    yield Use(flight, region, READ)
 
 
-def _conflict(kind: str, other: str) -> bool:
-    if WRITE_BACK in (kind, other):
-        return kind != other and READ not in (kind, other)
-    return kind != other or kind == WRITE
-
-
-def _races(earlier: _Use, later: _Use) -> bool:
-    a, b = earlier.flight, later.flight
-    if a is b or (a.core is b.core and a.component == b.component == SCALAR_GM):
-        return False
-    return not b.follows(a)
-
-
-class _Verdicts:
-    """Sorts unordered pairs into races, harmless equal writes, and false sharing."""
-
-    def __init__(self, machine: Machine, races: RaceLog) -> None:
-        self._machine = machine
-        self._races = races
-        self._equal_writers: dict[Location, bool] = {}
-        self._reads: list[tuple[_Use, _Use]] = []
-        # For a read, the lines that wrote its bytes before it on every schedule.
-        self.rereads: dict[Flight, set[Location]] = {}
-
-    def add(self, later: _Use, rivals: list[_Use]) -> None:
-        one_of_each = {
-            (old.flight.site.location, old.kind, old.flight.core is later.flight.core): old
-            for old in rivals
-        }
-        for (location, _, same_core), earlier in one_of_each.items():
-            kinds = (earlier.kind, later.kind)
-            if WRITE_BACK in kinds:
-                line, victim = (earlier, later) if kinds[0] == WRITE_BACK else (later, earlier)
-                self._false_sharing(line, victim)
-            elif same_core:
-                self._race(earlier, later)
-            elif READ in kinds:
-                self._reads.append((earlier, later))
-            elif kinds == (WRITE, WRITE) and location == later.flight.site.location:
-                equal = all(
-                    _left_unchanged(old, later)
-                    for old in rivals
-                    if old.flight.site.location == location
-                )
-                self._equal_writers[location] = equal and self._equal_writers.get(location, True)
-                self._race(earlier, later, _EQUAL_BYTES if equal else "")
-            else:
-                self._race(earlier, later)
-
-    def report(self) -> None:
-        for earlier, later in self._reads:
-            read, write = (earlier, later) if earlier.kind == READ else (later, earlier)
-            line = write.flight.site.location
-            harmless = self._equal_writers.get(line) and line in self.rereads.get(read.flight, ())
-            self._race(earlier, later, _EQUAL_BYTES if harmless else "")
-
-    def _race(self, earlier: _Use, later: _Use, doubt: str = "") -> None:
-        accesses = [Access(use.flight, use.region, use.kind != READ) for use in (earlier, later)]
-        self._races.add(accesses[0], accesses[1], doubt)
-
-    def _false_sharing(self, line: _Use, victim: _Use) -> None:
-        holder, other = line.flight, victim.flight
-        assert holder.allocation
-        offset = holder.address - holder.allocation.start
-        problem = Problem(
-            "false-sharing",
-            f"writing back the cache line at bytes {offset}..{offset + LINE_BYTES} of "
-            f"`{holder.allocation.name}` can undo another write to that line",
-            f"keep scalar stores {LINE_BYTES} bytes apart from what other cores and copies "
-            "write, or store through UB with DataCopyPad",
-        )
-        key = ("false-sharing", frozenset((holder.site.location, other.site.location)))
-        labels = holder.label("dirties the line"), other.label("writes other bytes of it")
-        self._machine.log.add(problem, *labels, key=key)
-
-
-def _left_unchanged(earlier: _Use, later: _Use) -> bool:
-    """Whether `later` wrote, where the two overlap, the bytes that were there already."""
-    start, stop = later.changed
-    if start == stop:
-        return True
-    address = earlier.flight.address
-    shared = earlier.region.shared(later.region, later.flight.address - address)
-    return shared is None or address + shared[1] <= start or stop <= address + shared[0]
+@lru_cache(1024)
+def _region_of(bits: int) -> Region:
+    """One object for each set of a line's bytes, since the replay tells places by identity."""
+    offsets = [i for i in range(bits.bit_length()) if bits >> i & 1]
+    return Scattered(Address(GM, 0, U8), np.array(offsets))

@@ -1,6 +1,7 @@
 """Races on a core's own memories, by happens-before."""
 
-from ascendsim.checks.races import Access, RaceLog
+from ascendsim.checks.accesses import Access
+from ascendsim.checks.races import RaceLog
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.pipe import M
 from ascendsim.isa.work import CubeWork

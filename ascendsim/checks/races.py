@@ -1,81 +1,134 @@
-"""How grave a race is, how it is worded, and what removes it."""
+"""Folds racing accesses into one finding for each pair of lines, and words it."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Hashable
-from typing import NamedTuple
+from operator import attrgetter
 
-from ascendsim.diagnostics import Problem, Severity
-from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, M, Pipe, S, V
-from ascendsim.memory.regions import Region
+from attrs import Factory, define
+
+from ascendsim.checks.accesses import Access
+from ascendsim.checks.race_fixes import Fixes
+from ascendsim.diagnostics import Problem
+from ascendsim.isa.pipe import M, S, V
 from ascendsim.memory.spaces import GM
-from ascendsim.pipes.flags import spell_flag
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 
-
-class Access(NamedTuple):
-    flight: Flight
-    region: Region
-    writes: bool
+_SAMPLES = 256
+_issued = attrgetter("issued")
 
 
-class _Race(NamedTuple):
+@define(eq=False)
+class _Race:
+    """Two lines that race, where `second` is the one that should wait."""
+
     first: Access
     second: Access
     doubt: str  # why it may be harmless, if it may
+    count: int = 0
+    # Some of its occurrences on the core where it was first seen, if it is within one core.
+    firsts: list[Flight] = Factory(list)
+    seconds: list[Flight] = Factory(list)
+    cause: "_Race | None" = None  # another race whose fix removes this one too
 
 
 class RaceLog(Observer):
-    """Collects races, and words them at the end, when it is known which event ids are free."""
-
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._races: dict[Hashable, _Race] = {}
-        self._counts: dict[Hashable, int] = {}
 
-    def add(self, first: Access, second: Access, doubt: str = "") -> None:
+    def add(self, first: Access, second: Access, doubt: str = "", count: int = 1) -> None:
         """Record that two accesses to the same bytes are not ordered."""
-        same_core = first.flight.core is second.flight.core
-        if same_core and first.flight.issued > second.flight.issued:
-            first, second = second, first
+        core = first.flight.core
+        same_core = core is second.flight.core
         if same_core:
+            if first.flight.issued > second.flight.issued:
+                first, second = second, first
             doubt = _doubt(first, second)
-        ends = tuple((a.flight.site.location, a.flight.plan.pipe) for a in (first, second))
-        # Between cores neither access comes first.
-        key = (ends if same_core else frozenset(ends), bool(doubt))
-        if key not in self._races:
-            self._races[key] = _Race(first, second, doubt)
-        self._counts[key] = self._counts.get(key, 0) + 1
+        key = (_end(first), _end(second), bool(doubt), same_core)
+        race = self._races.get(key)
+        if race is None:
+            race = self._races[key] = _Race(first, second, doubt)
+        race.count += count
+        if same_core and core is race.first.flight.core and len(race.firsts) < _SAMPLES:
+            race.firsts.append(first.flight)
+            race.seconds.append(second.flight)
 
     def conclude(self) -> None:
-        used = {op.flag for op in self._machine.ops.ops if op.flag}
-        for key, race in self._races.items():
-            first, second, doubt = race
-            where = _shared_bytes(first, second)
-            severity: Severity = "warning" if doubt else "error"
-            notes = tuple(filter(None, (doubt, _other_flags(race, used))))
-            problem = Problem("race", _message(race, where), _help(race, used), severity, notes)
-            labels = [
-                each.flight.label(f"{each.flight.plan.instruction.name} {_verb(each)} {where}")
-                for each in (first, second)
-            ]
-            self._machine.log.add(problem, *labels, key=("race", key), count=self._counts[key])
+        # In the order of the program, not of this schedule, so that causes come first.
+        races = sorted(self._races.values(), key=_position)
+        _find_causes([race for race in races if race.firsts])
+        by_lines: defaultdict[Hashable, list[_Race]] = defaultdict(list)
+        for race in sorted(races, key=lambda race: race.cause is not None):
+            by_lines[frozenset((_end(race.first), _end(race.second)))].append(race)
+        fixes = Fixes(self._machine)
+        for lines, group in by_lines.items():
+            self._report(lines, [race for race in group if not race.doubt] or group, fixes)
+
+    def _report(self, key: Hashable, races: list[_Race], fixes: Fixes) -> None:
+        """`races` are between the same two lines: in a loop, each may have to wait for the other."""
+        race = min(races, key=lambda each: each.second.writes)
+        first, second, where = race.first, race.second, _shared_bytes(race.first, race.second)
+        # Between cores one suggestion serves both directions.
+        roots = [each.cause or each for each in (race, *races) if each is race or each.firsts]
+        help = ", and ".join(dict.fromkeys(fixes.help(root.first, root.second) for root in roots))
+        notes = [race.doubt] if race.doubt else []
+        if race.cause:
+            a, b = (each.flight.site.location for each in (race.cause.first, race.cause.second))
+            notes.append(f"the same mistake as the race of {a} with {b}: one fix removes both")
+        elif not race.doubt:
+            notes += fixes.hints(first, second)
+        message = _message(first, second, where)
+        problem = Problem("race", message, help, "warning" if race.doubt else "error", tuple(notes))
+        labels = [
+            each.flight.label(f"{each.flight.plan.instruction.name} {each.verb} {where}")
+            for each in (first, second)
+        ]
+        count = sum(each.count for each in races)
+        self._machine.log.add(problem, *labels, key=("race", key), count=count)
+
+
+def _end(access: Access) -> Hashable:
+    return access.flight.site.location, access.pipe
+
+
+def _position(race: _Race) -> tuple[int, int, int]:
+    second = min(race.seconds, key=_issued, default=race.second.flight)
+    return second.core.index, second.issued, -race.first.flight.issued
+
+
+def _find_causes(races: list[_Race]) -> None:
+    roots: defaultdict[Hashable, list[tuple[_Race, list[Flight]]]] = defaultdict(list)
+    for race in races:
+        candidates = roots[race.first.flight.core, race.first.pipe]
+        for root, waiters in candidates:
+            pairs = zip(race.firsts, race.seconds, strict=True)
+            if (race.doubt or not root.doubt) and all(_between(waiters, *pair) for pair in pairs):
+                race.cause = root
+                break
+        else:
+            candidates.append((race, sorted(race.seconds, key=_issued)))
+
+
+def _between(waiters: list[Flight], first: Flight, second: Flight) -> bool:
+    """Whether `second` would follow `first` if each of `waiters` waited for the pipe of `first`."""
+    index = bisect_right(waiters, first.issued, key=_issued)
+    if index == len(waiters) or waiters[index].issued > second.issued:
+        return False
+    return waiters[index].plan.pipe in (S, second.plan.pipe) or second.follows(waiters[index])
 
 
 def _doubt(first: Access, second: Access) -> str:
-    pipes = (first.flight.plan.pipe, second.flight.plan.pipe)
-    if pipes == (V, V) and second.writes:
+    if first.pipe is second.pipe is V and second.writes:
         return (
             "no device failure is known from this order on V, but the vendor's checker reports it"
         )
-    if pipes == (M, M):
+    if first.pipe is second.pipe is M:
         return "the cube orders its own accumulation only from 10 fractals of C up"
-    if pipes[0] is S and not first.writes:
+    if first.pipe is S and not first.writes:
         return "a scalar load normally ends before later work is issued, but nothing promises it"
     return ""
-
-
-def _verb(access: Access) -> str:
-    return "writes" if access.writes else "reads"
 
 
 def _shared_bytes(first: Access, second: Access) -> str:
@@ -92,81 +145,15 @@ def _shared_bytes(first: Access, second: Access) -> str:
     return f"{region.space.name} bytes {shared[0] + shift}..{shared[1] + shift}{of}"
 
 
-def _message(race: _Race, where: str) -> str:
-    first, second = race.first, race.second
-    pipes = [access.flight.plan.pipe.name for access in (first, second)]
-    if first.flight.core is not second.flight.core:
-        cores = [access.flight.core.title for access in (first, second)]
+def _message(first: Access, second: Access, where: str) -> str:
+    a, b = first.flight.core, second.flight.core
+    if a is not b:
         return (
-            f"{cores[0]} {_verb(first)} and {cores[1]} {_verb(second)} {where} "
-            "with nothing to order them"
+            f"{a.title} {first.verb} and {b.title} {second.verb} {where} with nothing to order them"
         )
-    nouns = ["write" if access.writes else "read" for access in (first, second)]
-    earlier = "an earlier" if pipes[0] == pipes[1] else "the"
+    before, after = ("write" if access.writes else "read" for access in (first, second))
+    earlier = "an earlier" if first.pipe is second.pipe else "the"
     return (
-        f"{nouns[1]} after {nouns[0]}: {pipes[1]} {_verb(second)} {where} "
-        f"without waiting for {earlier} {pipes[0]} {nouns[0]}"
-    )
-
-
-def _other_flags(race: _Race, used: set[tuple[Pipe, Pipe, int]]) -> str:
-    """Point out a flag from the wrong pipe, a common slip."""
-    first, second = race.first.flight, race.second.flight
-    src, dst = first.plan.pipe, second.plan.pipe
-    sources = sorted({source for source, target, _ in used if target is dst})
-    if first.core is not second.core or src is dst or not sources or src in sources:
-        return ""
-    flags = " and ".join(f"{source.name}_{dst.name}" for source in sources)
-    return f"{dst.name} waits only for {flags}, which says nothing of this work on {src.name}"
-
-
-def _help(race: _Race, used: set[tuple[Pipe, Pipe, int]]) -> str:
-    first, second = race.first.flight, race.second.flight
-    if first.core is not second.core:
-        return _cross_core_help(race)
-    src, dst = first.plan.pipe, second.plan.pipe
-    ascendc = second.site.ascendc
-    free = [i for i in range(EVENT_IDS) if (src, dst, i) not in used]
-    if free and (src, dst) in FLAG_PAIRS_OF[first.core.kind]:
-        calls = "; ".join(spell_flag(verb, src, dst, free[0], ascendc) for verb in ("set", "wait"))
-    else:
-        pipe = src.name if src is dst else "ALL"
-        calls = f"PipeBarrier(PIPE_{pipe})" if ascendc else f"pipe_barrier(PIPE_{pipe})"
-    return f"add `{calls}` before {second.site.location}"
-
-
-def _cross_core_help(race: _Race) -> str:
-    first, second = race.first.flight, race.second.flight
-    apart = "give each core bytes of its own, or "
-    if not (race.first.writes and race.second.writes):
-        apart = ""
-    if first.core.block_index != second.core.block_index:
-        mixed = "isAIVOnly=False" if "aic" in (first.core.kind, second.core.kind) else ""
-        kernel_type = first.core.machine.kernel_type
-        needs = "" if kernel_type.syncs else " (it needs a MIX kernel type)"
-        if second.site.ascendc or first.core.kind != second.core.kind:
-            calls = f"SyncAll({mixed})"
-        else:
-            pipe = "FIX" if first.core.kind == "aic" else "MTE3"
-            calls = (
-                f"pipe_barrier(PIPE_ALL); ffts_cross_core_sync(PIPE_{pipe}, 0xE01); "
-                "wait_flag_dev(14)"
-            )
-        return (
-            f"{apart}have every core call `{calls}`{needs} between "
-            f"{first.site.location} and {second.site.location}"
-        )
-    mode = 1 if first.core.kind == second.core.kind else 2
-    pipe = "MTE2" if first.plan.pipe is S else first.plan.pipe.name
-    taken = {op.counter[1] for op in first.core.machine.ops.ops if op.counter}
-    flag_id = min(set(range(11)) - taken, default=15)
-    if second.site.ascendc:
-        signal = f"CrossCoreSetFlag({mode}, PIPE_{pipe}, {flag_id})"
-        wait = f"CrossCoreWaitFlag({flag_id})"
-    else:
-        signal = f"ffts_cross_core_sync(PIPE_{pipe}, {1 | mode << 4 | flag_id << 8:#x})"
-        wait = f"wait_flag_dev({flag_id})"
-    return (
-        f"{apart}add `{signal}` after {first.site.location} and `{wait}` before "
-        f"{second.site.location}, in the iteration that uses the same bytes"
+        f"{after} after {before}: {second.pipe.name} {second.verb} {where} "
+        f"without waiting for {earlier} {first.pipe.name} {before}"
     )

@@ -1,136 +1,96 @@
-"""Reads that miss a write, because one of the two went through a scalar data cache."""
+"""Hazards of the scalar data cache, by happens-before.
+
+A cached store reaches GM when its line is written back, and a cached load sees GM as it was when
+its line was filled. Two accesses that are ordered can still miss each other if those are not.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection
 
-import numpy as np
-
-from ascendsim.diagnostics import Problem
-from ascendsim.memory.regions import Region
-from ascendsim.memory.storage import Allocation
+from ascendsim.diagnostics import FindingLog, Problem
 from ascendsim.pipes.data_cache import LINE_BYTES, Line
-from ascendsim.pipes.flights import Flight, Observer
-from ascendsim.pipes.machine import Machine
-from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.flights import Flight
 
 
-class StaleCacheCheck(Observer):
-    gm_only = True
+class CacheHazards:
+    def __init__(self, log: FindingLog) -> None:
+        self._log = log
+        self.write_backs: dict[Line, Flight] = {}
+        self._stored: defaultdict[Line, int] = defaultdict(int)  # one bit a byte
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        # By line address: each core's copy, with the writes to GM that it has missed.
-        self._copies: defaultdict[Allocation, dict[int, dict[Line, dict[int, Flight]]]]
-        self._copies = defaultdict(dict)
+    def note_store(self, store: Flight) -> None:
+        assert store.line
+        self._stored[store.line] |= _bytes_in_line(store)
 
-    def landing(self, flight: Flight) -> None:
-        allocation = flight.allocation
-        if allocation is None:
-            return
-        if flight.line is not None:
-            self._cached_access(flight, flight.line, self._copies[allocation])
-        elif lines := self._copies.get(allocation):
-            for region, writes in flight.plan.gm_accesses:
-                for address in _lines_within(lines, region, flight.address):
-                    if touched := _bytes_in_line(region, address - flight.address):
-                        self._transfer(flight, writes, touched, lines[address])
+    def ordered(self, write: Flight, later: Flight) -> None:
+        """Judge an access that follows a write to the same bytes, but not in the same line."""
+        in_gm = write if write.line is None else self.write_backs.get(write.line)
+        line, reads = later.line, not later.plan.stores
+        if reads and line and not _bytes_in_line(later) & ~self._stored.get(line, 0):
+            return  # it reads what its own core has stored since
+        if in_gm is None or not later.follows(in_gm):
+            (self._unflushed if reads else self._undone)(write, later)
+        elif reads and line and not line.filled.follows(in_gm):
+            self._stale_copy(write, later, line.filled)
 
-    def _cached_access(
-        self, flight: Flight, own: Line, lines: dict[int, dict[Line, dict[int, Flight]]]
-    ) -> None:
-        copies = lines.setdefault(own.address, {})
-        missed = copies.setdefault(own, {})
-        touched = (1 << flight.plan.gm_stop) - 1 << flight.address - own.address
-        if not flight.plan.stores:
-            touched &= ~own.dirty
-            for written, write in missed.items():
-                if written & touched:
-                    self._stale_copy(flight, write)
-        for line in copies:
-            if line is not own and line.dirty & touched and line.last_store:
-                if not flight.plan.stores:
-                    self._unflushed(flight, line.last_store)
-                elif flight.follows(line.last_store):
-                    self._undone(line.last_store, flight)
-
-    def _transfer(
-        self, flight: Flight, writes: bool, touched: int, copies: dict[Line, dict[int, Flight]]
-    ) -> None:
-        for line, missed in copies.items():
-            if writes:
-                missed[touched] = flight
-            if line.dirty & touched and line.last_store:
-                if writes:
-                    self._undone(line.last_store, flight)
-                else:
-                    self._unflushed(flight, line.last_store)
-
-    def written_back(self, core: Core, line: Line) -> None:
-        assert line.filled.allocation
-        lines = self._copies[line.filled.allocation]
-        copies = lines.get(line.address, {})
-        copies.pop(line, None)
-        if line.last_store:
-            for missed in copies.values():
-                missed[line.dirty] = line.last_store
-        if not copies:
-            lines.pop(line.address, None)
-
-    def _stale_copy(self, load: Flight, write: Flight) -> None:
+    def shared_line(self, write_back: Flight, other: Flight) -> None:
+        """Report a write that may fall between the fill of a line and its write-back."""
+        assert write_back.allocation
+        offset = write_back.address - write_back.allocation.start
         problem = Problem(
-            "stale-cache",
-            f"this load of {_where(load)} hits a cached line that has since changed in GM",
-            f"add `{_clean_call(load)}` on that address before {load.site.location}",
+            "false-sharing",
+            f"writing back the cache line at bytes {offset}..{offset + LINE_BYTES} of "
+            f"`{write_back.allocation.name}` can undo another write to that line",
+            f"keep scalar stores out of the {LINE_BYTES}-byte lines that other cores and copies "
+            "write, or store through UB with DataCopyPad",
         )
-        labels = load.label("reads the old copy"), write.label("changed GM")
-        self._machine.log.add(problem, *labels)
+        labels = write_back.label("dirties the line"), other.label("writes other bytes of it")
+        self._log.add(problem, *labels, key=_sharing_key(write_back, other))
 
-    def _unflushed(self, load: Flight, store: Flight) -> None:
+    def _stale_copy(self, write: Flight, load: Flight, fill: Flight) -> None:
         problem = Problem(
             "stale-cache",
-            f"this read of {_where(load)} misses a scalar store that is still in the "
+            f"this load of {_where(load)} can hit a line that was cached before GM changed",
+            f"add `{clean_call(load)}` on that address before {load.site.location}",
+            notes=(f"the line was cached at {fill.site.location}",),
+        )
+        self._log.add(problem, load.label("reads the old copy"), write.label("changes GM"))
+
+    def _unflushed(self, store: Flight, load: Flight) -> None:
+        problem = Problem(
+            "stale-cache",
+            f"this read of {_where(store)} can miss a scalar store that is still in the "
             f"data cache of {store.core.title}",
-            f"add `{_clean_call(store)}` on that address after {store.site.location}",
+            f"add `{clean_call(store)}` on that address after {store.site.location}",
         )
         labels = load.label("reads the old value"), store.label("stores only to the cache")
-        self._machine.log.add(problem, *labels)
+        self._log.add(problem, *labels)
 
     def _undone(self, store: Flight, write: Flight) -> None:
         problem = Problem(
             "false-sharing",
             f"a scalar store to {_where(store)} is still in the data cache, and its write-back "
             "can undo a later write",
-            f"add `{_clean_call(store)}` on that address after {store.site.location}",
+            f"add `{clean_call(store)}` on that address after {store.site.location}",
         )
-        key = ("false-sharing", frozenset((store.site.location, write.site.location)))
         labels = store.label("dirties the line"), write.label("writes the same bytes")
-        self._machine.log.add(problem, *labels, key=key)
+        self._log.add(problem, *labels, key=_sharing_key(store, write))
 
 
-def _lines_within(lines: Collection[int], region: Region, address: int) -> list[int]:
-    first = (address + region.start) // LINE_BYTES * LINE_BYTES
-    span = range(first, address + region.stop, LINE_BYTES)
-    if len(span) < len(lines):
-        return [line for line in span if line in lines]
-    return [line for line in lines if line in span]
+def clean_call(access: Flight) -> str:
+    """`dcci` on one line, in the interface that `access` was written in."""
+    if access.site.ascendc:
+        return "DataCacheCleanAndInvalid(CacheLine.SINGLE_CACHE_LINE, tensor)"
+    return "dcci(pointer, SINGLE_CACHE_LINE)"
 
 
-def _bytes_in_line(region: Region, line: int) -> int:
-    """One bit for each byte of the line that `region` covers."""
-    starts, stops = region.runs
-    first, last = np.searchsorted(stops, line, "right"), np.searchsorted(starts, line + LINE_BYTES)
-    bits = 0
-    for start, stop in zip(starts[first:last].tolist(), stops[first:last].tolist(), strict=True):
-        bits |= (1 << min(stop - line, LINE_BYTES)) - (1 << max(start - line, 0))
-    return bits
+def _sharing_key(a: Flight, b: Flight) -> tuple[object, ...]:
+    return "false-sharing", frozenset((a.site.location, b.site.location))
+
+
+def _bytes_in_line(access: Flight) -> int:
+    return (1 << access.plan.gm_stop) - 1 << access.address % LINE_BYTES
 
 
 def _where(flight: Flight) -> str:
     assert flight.allocation
     return f"byte {flight.address - flight.allocation.start} of `{flight.allocation.name}`"
-
-
-def _clean_call(flight: Flight) -> str:
-    if flight.site.ascendc:
-        return "DataCacheCleanAndInvalid(CacheLine.SINGLE_CACHE_LINE, tensor)"
-    return "dcci(pointer, SINGLE_CACHE_LINE)"

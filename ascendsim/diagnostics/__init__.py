@@ -10,6 +10,7 @@ from ascendsim.diagnostics.findings import (
     Severity,
 )
 from ascendsim.diagnostics.locations import Location, Site, SiteTable
+from ascendsim.diagnostics.queues import QueueRole, QueueRoles
 
 __all__ = [
     "CODES",
@@ -19,6 +20,8 @@ __all__ = [
     "Label",
     "Location",
     "Problem",
+    "QueueRole",
+    "QueueRoles",
     "Severity",
     "Site",
     "SiteTable",

@@ -1,0 +1,119 @@
+"""The calls that remove a race, and hints at why the kernel's own did not."""
+
+from collections.abc import Iterator
+
+from ascendsim.checks.accesses import Access
+from ascendsim.checks.stale_cache import clean_call
+from ascendsim.diagnostics import QueueRoles
+from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, MTE2, S, V
+from ascendsim.pipes.flags import AUTO_SYNC_ID, spell_flag
+from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.machine import Machine
+
+_FREE_COUNTERS = range(11)  # SyncAll has the next four
+
+
+class Fixes:
+    """Made when the run is over, so that it can suggest ids that the kernel never uses."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._flags = {op.flag for op in machine.ops.ops if op.flag}
+        self._counters = {op.counter[1] for op in machine.ops.ops if op.counter}
+
+    def help(self, first: Access, second: Access) -> str:
+        a, b = first.flight, second.flight
+        if a.core is b.core:
+            return f"add `{self._local_calls(a, b)}` before {b.site.location}"
+        apart = "give each core bytes of its own, or " if first.writes and second.writes else ""
+        if a.core.block_index == b.core.block_index:
+            return apart + self._handshake(first, second)
+        return apart + self._barrier(a, b)
+
+    def hints(self, first: Access, second: Access) -> Iterator[str]:
+        a, b = first.flight, second.flight
+        if a.core is b.core:
+            if hint := _queue_hint(first, second) or self._flag_hint(first, second):
+                yield hint
+        elif not second.writes:
+            if a.line is not None:
+                yield f"the scalar store also needs `{clean_call(a)}` before the signal"
+        elif not first.writes:
+            yield "the reader waits for the data, but the writer does not wait before reusing it"
+
+    def _local_calls(self, first: Flight, second: Flight) -> str:
+        src, dst, ascendc = first.plan.pipe, second.plan.pipe, second.site.ascendc
+        free = [i for i in range(EVENT_IDS) if (src, dst, i) not in self._flags]
+        if free and (src, dst) in FLAG_PAIRS_OF[first.core.kind]:
+            return "; ".join(spell_flag(v, src, dst, free[0], ascendc) for v in ("set", "wait"))
+        pipe = src.name if src is dst else "ALL"
+        return f"PipeBarrier(PIPE_{pipe})" if ascendc else f"pipe_barrier(PIPE_{pipe})"
+
+    def _barrier(self, first: Flight, second: Flight) -> str:
+        kind, machine = first.core.kind, self._machine
+        if len(machine.indices(kind)) > getattr(machine.chip, f"{kind}_count"):
+            return (
+                "use two launches: blocks that take turns on the cores cannot wait for each other"
+            )
+        if kind != second.core.kind:
+            who, calls = "core", "SyncAll(isAIVOnly=False)"
+        elif kind == "aiv" and second.site.ascendc:
+            who, calls = "AIV", "SyncAll()"
+        else:
+            signal, wait = self._cross_core_calls(0, "FIX" if kind == "aic" else "MTE3", second)
+            barrier = "PipeBarrier" if second.site.ascendc else "pipe_barrier"
+            who, calls = kind.upper(), f"{barrier}(PIPE_ALL); {signal}; {wait}"
+        needs = "" if machine.kernel_type.syncs else f', with type="MIX_{kind.upper()}_1_0"'
+        where = f"between {first.site.location} and {second.site.location}"
+        if first.site.location == second.site.location:
+            where = f"between their turns at {first.site.location}"
+        return f"have every {who} call `{calls}` {where}{needs}"
+
+    def _handshake(self, first: Access, second: Access) -> str:
+        a, b = first.flight, second.flight
+        mode = 1 if a.core.kind == b.core.kind else 2
+        signal, wait = self._cross_core_calls(
+            mode, (MTE2 if first.pipe is S else first.pipe).name, b
+        )
+        aivs = "both AIVs" if self._machine.kernel_type.aivs > 1 else "the AIV"
+        sender, receiver = (aivs if each.core.kind == "aiv" else "the AIC" for each in (a, b))
+        text = (
+            f"add `{signal}` after {a.site.location} on {sender}, "
+            f"and `{wait}` before {b.site.location} on {receiver}"
+        )
+        return text if first.writes else f"{text}, in the iterations that reuse the bytes"
+
+    def _cross_core_calls(self, mode: int, pipe: str, like: Flight) -> tuple[str, str]:
+        flag_id = next((i for i in _FREE_COUNTERS if i not in self._counters), 15)
+        if like.site.ascendc:
+            signal = f"CrossCoreSetFlag({mode}, PIPE_{pipe}, {flag_id})"
+            return signal, f"CrossCoreWaitFlag({flag_id})"
+        config = 1 | mode << 4 | flag_id << 8
+        return f"ffts_cross_core_sync(PIPE_{pipe}, {config:#x})", f"wait_flag_dev({flag_id})"
+
+    def _flag_hint(self, first: Access, second: Access) -> str:
+        src, dst = first.pipe, second.pipe
+        if src is dst is V or S in (src, dst):
+            raw = [each.flight.site for each in (first, second) if not each.flight.site.ascendc]
+            if len(raw) == 1 and self._machine.auto_sync and first.flight.core.kind == "aiv":
+                return f"auto-sync does not see the raw pointer at {raw[0].location}"
+        sources = sorted({a for a, b, i in self._flags if b is dst and i != AUTO_SYNC_ID})
+        if src is dst or not sources or src in sources:
+            return ""
+        flags = " and ".join(f"{source.name}_{dst.name}" for source in sources)
+        return f"{dst.name} waits only for {flags}, which does not cover this work on {src.name}"
+
+
+def _queue_hint(first: Access, second: Access) -> str:
+    roles = first.flight.core.library_state.get(QueueRoles, {})
+    role = roles.get(first.region.buffer)
+    if role is None or first.region.buffer != second.region.buffer:
+        return ""
+    if first.pipe is second.pipe or S in (first.pipe, second.pipe):
+        return ""
+    needed = f"{first.pipe.name}_{second.pipe.name}"
+    if needed == role.forward:
+        return f"`{role.name}` gives {needed} only from work before EnQue to work after DeQue"
+    if needed == role.backward:
+        return f"`{role.name}` gives {needed} only from work before FreeTensor to the next user"
+    return f"`{role.name}` is a {role.position} queue: EnQue and DeQue give {role.forward}, not {needed}"
