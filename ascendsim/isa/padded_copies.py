@@ -86,7 +86,7 @@ def padded_load(
     if burst.length in (0, burst.width):
         steps = [move_bursts(dst, src, bursts, burst.length, (dst_pitch, src_pitch))]
     elif burst.left or burst.right:
-        data = dst._replace(address=dst.address + burst.left)
+        data = Address(UB, dst.address + burst.left, dst.dtype, dst.buffer)
         steps = [
             padding(0, burst.left),
             move_bursts(data, src, bursts, burst.length, (dst_pitch, src_pitch)),
