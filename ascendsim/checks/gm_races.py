@@ -22,12 +22,14 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import SCALAR_GM
 from ascendsim.pipes.data_cache import Line
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.flights import Flight, Observer, map_gm
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
 _GRANULE = 512
+_OWNERS = [bytes([number]) for number in range(1, 255)]
+_SEVERAL_OWNERS = b"\xff"
 # So many transfers are replayed before the end, which forgets those that a loop has repeated.
 _BATCH = 1 << 18
 
@@ -62,7 +64,7 @@ class GmRaceCheck(Observer):
             first = (offset + plan.gm_start) // _GRANULE
             last = (offset + plan.gm_stop - 1) // _GRANULE + 1
             before, owner = stored[first:last], _OWNERS[flight.core.index % len(_OWNERS)]
-            if before.strip(b"\0" + owner):
+            if plan.pipe is S or before.strip(b"\0" + owner):
                 self._changes[flight], owner = self._change_by(flight), _SEVERAL_OWNERS
             stored[first:last] = owner * (last - first)
 
