@@ -22,7 +22,8 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import SCALAR_GM
 from ascendsim.pipes.data_cache import Line
-from ascendsim.pipes.flights import Flight, Observer, map_gm
+from ascendsim.pipes.effects import map_gm
+from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
@@ -35,12 +36,14 @@ _BATCH = 1 << 18
 
 
 class GmRaceCheck(Observer):
+    gm_only = True
+
     def __init__(self, machine: Machine, races: RaceLog) -> None:
         self._flights: defaultdict[Allocation, list[Flight | Use]] = defaultdict(list)
         self._batch = _BATCH
         self._cache = cache = CacheHazards(machine.log)
         self._replays: defaultdict[Allocation, Replay] = defaultdict(lambda: Replay(races, cache))
-        # A coarse map of what has been stored to, so that first writes need no comparison.
+        # A coarse map of who has stored where, so that a core's own bytes need no comparison.
         self._stored: dict[Allocation, bytearray] = {}
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1

@@ -52,9 +52,7 @@ class Fixes:
     def _barrier(self, first: Flight, second: Flight) -> str:
         kind, machine = first.core.kind, self._machine
         if len(machine.indices(kind)) > getattr(machine.chip, f"{kind}_count"):
-            return (
-                "use two launches: blocks that take turns on the cores cannot wait for each other"
-            )
+            return "use two launches: blocks that take turns on cores cannot wait for each other"
         if kind != second.core.kind:
             who, calls = "core", "SyncAll(isAIVOnly=False)"
         elif kind == "aiv" and second.site.ascendc:
@@ -72,9 +70,8 @@ class Fixes:
     def _handshake(self, first: Access, second: Access) -> str:
         a, b = first.flight, second.flight
         mode = 1 if a.core.kind == b.core.kind else 2
-        signal, wait = self._cross_core_calls(
-            mode, (MTE2 if first.pipe is S else first.pipe).name, b
-        )
+        pipe = MTE2 if first.pipe is S else first.pipe
+        signal, wait = self._cross_core_calls(mode, pipe.name, b)
         aivs = "both AIVs" if self._machine.kernel_type.aivs > 1 else "the AIV"
         sender, receiver = (aivs if each.core.kind == "aiv" else "the AIC" for each in (a, b))
         text = (
@@ -116,4 +113,4 @@ def _queue_hint(first: Access, second: Access) -> str:
         return f"`{role.name}` gives {needed} only from work before EnQue to work after DeQue"
     if needed == role.backward:
         return f"`{role.name}` gives {needed} only from work before FreeTensor to the next user"
-    return f"`{role.name}` is a {role.position} queue: EnQue and DeQue give {role.forward}, not {needed}"
+    return f"`{role.name}` is a {role.position} queue, which gives {role.forward}, not {needed}"

@@ -67,7 +67,7 @@ class RaceLog(Observer):
             self._report(lines, [race for race in group if not race.doubt] or group, fixes)
 
     def _report(self, key: Hashable, races: list[_Race], fixes: Fixes) -> None:
-        """`races` are between the same two lines: in a loop, each may have to wait for the other."""
+        """`races` are between two lines: in a loop, each may have to wait for the other."""
         race = min(races, key=lambda each: each.second.writes)
         first, second, where = race.first, race.second, _shared_bytes(race.first, race.second)
         # Between cores one suggestion serves both directions.
@@ -148,9 +148,7 @@ def _shared_bytes(first: Access, second: Access) -> str:
 def _message(first: Access, second: Access, where: str) -> str:
     a, b = first.flight.core, second.flight.core
     if a is not b:
-        return (
-            f"{a.title} {first.verb} and {b.title} {second.verb} {where} with nothing to order them"
-        )
+        return f"{a.title} {first.verb} and {b.title} {second.verb} {where} in no fixed order"
     before, after = ("write" if access.writes else "read" for access in (first, second))
     earlier = "an earlier" if first.pipe is second.pipe else "the"
     return (
