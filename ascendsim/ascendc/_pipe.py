@@ -73,6 +73,7 @@ class _Allocator:
         name = _variable_name(f"{que.position.name} {type(que).__name__}")
         names = [name] if count == 1 else [f"{name}[{i}]" for i in range(count)]
         extents = [self._carve(each, que.position, nbytes) for each in names]
+        door.declare(space_of(que.position), extents)
         self._buffers += count
         if self._buffers > self._max_buffers:
             owner = type(self).__name__

@@ -2,14 +2,16 @@
 
 import functools
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Problem
 from ascendsim.isa.decoder import integer, overflow
+from ascendsim.memory.address import Buffer
 from ascendsim.memory.placeholder import Placeholder
+from ascendsim.memory.spaces import Space
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -19,6 +21,7 @@ __all__ = [
     "core_kind",
     "core_name",
     "core_state",
+    "declare",
     "field",
     "integer",
     "is_unknown",
@@ -81,6 +84,11 @@ def report(problem: Problem) -> None:
 def spend(what: str) -> None:
     """Charge the scalar unit for library bookkeeping: a row of the chip's scalar costs."""
     running_core().spend(what)
+
+
+def declare(space: Space, buffers: Iterable[Buffer]) -> None:
+    """Name parts of a local memory, for the reports."""
+    running_core().machine.buffers.update((space, buffer) for buffer in buffers)
 
 
 def chip() -> Chip:

@@ -10,6 +10,7 @@ import simpy
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import FindingLog, Label, Location, Problem, Site, SiteTable
 from ascendsim.isa.pipe import Pipe
+from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.spaces import REG, Space
@@ -61,6 +62,7 @@ class Machine:
         self.log = FindingLog()
         # What auto-sync inserted: (before which call, from which pipe, to which).
         self.insertions: Counter[tuple[Site, Pipe, Pipe]] = Counter()
+        self.buffers: set[tuple[Space, Buffer]] = set()  # declared with InitBuffer
         self.observers: Sequence[Observer] = ()
         self.local_hooks: list[Callable[[Flight], None]] = []
         self.gm_hooks: list[Callable[[Flight], None]] = []
