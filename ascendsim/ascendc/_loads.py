@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -170,10 +171,15 @@ def LoadData(
     elif isinstance(params, LoadData3DParamsV2Pro):
         extents = door.field("LoadData", "extConfig", params.extConfig, 64)
         filters = door.field("LoadData", "filterConfig", params.filterConfig, 64)
-        window = (extents >> at & 0xFFFF for at in range(0, 64, 16))
-        _img2col(to, source, params, *window, *filters.to_bytes(8, "little")[:6])
+        _img2col(to, source, params, *_unpacked(extents, filters))
     else:
         _load_2d(to, source, as_struct(LoadData2DParams, params, "LoadData"))
+
+
+@lru_cache(maxsize=256)
+def _unpacked(extents: int, filters: int) -> tuple[int, ...]:
+    window = (extents >> at & 0xFFFF for at in range(0, 64, 16))
+    return (*window, *filters.to_bytes(8, "little")[:6])
 
 
 def _load_2d(dst: Pointer, src: Pointer, p: LoadData2DParams) -> None:

@@ -94,7 +94,7 @@ def _issue(name: str, c: Pointer, a: Pointer, b: Pointer, operands: tuple[Any, .
     if isinstance(c, Address) and c.address >> 32:
         # Raw kernels pass the bias in the upper half of C's address.
         bias = Address(BT, c.address >> 32, U8)
-        c = c._replace(address=c.address & 0xFFFF_FFFF)
+        c = Pointer(c.space, c.address & 0xFFFF_FFFF, c.dtype, c.buffer)
     if len(operands) == 8:
         bias, operands = operands[0], operands[1:]
         if not isinstance(bias, Address):

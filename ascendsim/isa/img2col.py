@@ -238,7 +238,7 @@ def _gather(
         addresses = src.address + ((block * y.size + at_y) * x.size + at_x)[real] * BLOCK_BYTES
         if registers.boundary:
             addresses %= registers.boundary
-            src = src._replace(buffer=None)  # a ring of rows is not one tensor
+            src = Address(L1, src.address, src.dtype)  # a ring of rows is not one tensor
         source = Scattered(src, addresses - src.address, target.dtype, width)
         down, across = target.axes
         row_offsets = np.array([down.offset(row) for row in range(len(rows))])

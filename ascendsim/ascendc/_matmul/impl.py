@@ -1,10 +1,11 @@
 """`MatmulImpl`: the methods that a kernel calls, and the walk over the tiles of C."""
 
 from collections.abc import Iterator
-from typing import Any, NoReturn, SupportsIndex
+from typing import TYPE_CHECKING, SupportsIndex
 
 from attrs import define
 
+from ascendsim.ascendc._matmul.client import missing_method
 from ascendsim.ascendc._matmul.cube import Cube
 from ascendsim.ascendc._matmul.l1 import Slots
 from ascendsim.ascendc._matmul.operands import Operand
@@ -36,28 +37,6 @@ from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64, DType, type_name
 
 Int = SupportsIndex
-
-_NO_SERVER = (
-    "{} belongs to the client/server Matmul, in which vector cores post work to the cube core. "
-    "That is not simulated: use MatmulImpl under `if ASCEND_IS_AIC:`, with "
-    "`mm.Init(tiling, pipe)`, and tell the vector cores with `CrossCoreSetFlag(2, PIPE_FIX, id)`"
-)
-
-
-def Matmul(*types: Any, **options: Any) -> NoReturn:
-    """The client/server Matmul of mixed kernels, which is not simulated. Use `MatmulImpl`.
-
-    Pipe: none. Types: none.
-    """
-    raise NotImplementedError(_NO_SERVER.format("`Matmul`"))
-
-
-def REGIST_MATMUL_OBJ(*arguments: Any) -> NoReturn:
-    """Starts the server of the client/server Matmul, which is not simulated. Use `MatmulImpl`.
-
-    Pipe: none. Types: none.
-    """
-    raise NotImplementedError(_NO_SERVER.format("`REGIST_MATMUL_OBJ`"))
 
 
 @define
@@ -100,6 +79,11 @@ class MatmulImpl:
             raise TypeError(f"`config` of MatmulImpl must be a MatmulConfig, got {config!r}")
         self._config = config
         self._initialised: _State | None = None
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            raise missing_method(self, name)
 
     @property
     def _state(self) -> _State:

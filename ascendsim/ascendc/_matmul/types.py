@@ -47,6 +47,8 @@ class MatmulType:
     format: CubeFormat = field(converter=CubeFormat)
     dtype: DType = field(converter=_element_type)
     isTrans: bool = False
+    layout: int = 0
+    ibShare: bool = False
 
 
 @frozen(kw_only=True)
@@ -88,6 +90,10 @@ def check_types(a: MatmulType, b: MatmulType, c: MatmulType, bias: MatmulType) -
             raise NotImplementedError(
                 f"MatmulImpl is simulated only with operands in GM, but {name} is at "
                 f"{operand.pos.name}; pass it through a workspace, or use LoadData and Mmad"
+            )
+        if operand.layout or operand.ibShare:
+            raise NotImplementedError(
+                f"{name} has a batch `layout` or `ibShare`, but only the Norm template is simulated"
             )
         # The bias type defaults to C's, and is then not used unless the tiling asks for a bias.
         if operand.format not in formats and not (operand is c and name == "the bias"):
