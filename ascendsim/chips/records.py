@@ -88,6 +88,7 @@ class Fixpipe:
 class L2:
     capacity_bytes: int = number(1 << 16, 1 << 40)
     bytes_per_cycle: float = rate()
+    miss_cost: float = number(1)
 
 
 @frozen

@@ -50,7 +50,7 @@ def streaming_cycles(work: TransferWork, nbytes: int, bursts: int, chip: Chip) -
         # Each fractal is gathered from the image a row at a time.
         cycles += work.rows * nbytes / _FRACTAL_BYTES
     converting = work.elements / chip.fixpipe.elements_per_cycle
-    return path.setup_cycles + max(cycles, converting, bursts * path.burst_cycles)
+    return path.setup_cycles + max(cycles, converting) + max(bursts - 1, 0) * path.burst_cycles
 
 
 def _widens(instruction: Instruction, work: VectorWork) -> bool:

@@ -26,7 +26,6 @@ class MemorySystem:
         self.l2_free = self.hbm_free = 0.0
         # Recent reads by address: when the last one ends, and whose it is.
         self.reads: dict[int, tuple[int, Port]] = {}
-        self._sector_cycles = SECTOR_BYTES / chip.peak_gm_bytes_per_cycle
 
     @property
     def l2_hit_bytes(self) -> int:
@@ -50,11 +49,10 @@ class MemorySystem:
         return Port(self)
 
     def evict(self, sectors: int) -> float:
-        """Account for displacing `sectors` from L2, and return the cycles of HBM that it takes."""
-        gm, dirty = self.chip.gm, sectors * self.l2.dirty_share
-        self.written_back_bytes += dirty * SECTOR_BYTES
-        cost = dirty * gm.dirty_eviction_cost + (sectors - dirty) * gm.clean_eviction_cost
-        return cost * self._sector_cycles
+        """Account for displacing `sectors` from L2; return its cost relative to reading them."""
+        gm, dirty = self.chip.gm, self.l2.dirty_share
+        self.written_back_bytes += dirty * sectors * SECTOR_BYTES
+        return dirty * gm.dirty_eviction_cost + (1 - dirty) * gm.clean_eviction_cost
 
     def forget_reads_before(self, now: int) -> None:
         live = [entry for entry in self.reads.items() if entry[1][0] > now]
@@ -64,10 +62,11 @@ class MemorySystem:
 class Port:
     """One pipe's way to GM."""
 
-    __slots__ = ("_free", "_gm", "_system")
+    __slots__ = ("_fill_cost", "_free", "_gm", "_system")
 
     def __init__(self, system: MemorySystem) -> None:
         self._system, self._gm = system, system.chip.gm
+        self._fill_cost = system.chip.l2.miss_cost - 1
         self._free = 0.0  # keeps the fraction of a cycle that the last transfer left over
 
     def transfer(
@@ -96,9 +95,10 @@ class Port:
             else:
                 absent = l2.use_each(first, route.listed, writes)
             if absent and l2.evicting:
-                evicting = system.evict(absent)
+                evicting = system.evict(absent) * hbm_cycles * absent / route.sectors
             # A plain write takes its place in L2 without fetching what was there.
             missed = 0.0 if writes and not route.atomic else absent / route.sectors
+            l2_cycles += missed * l2_cycles * self._fill_cost
 
         latency, earliest_end = route.latency, 0
         if missed:

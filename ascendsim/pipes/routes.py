@@ -1,5 +1,6 @@
 """The GM side of a transfer: the requests that it is cut into, and the sectors that it uses."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -38,9 +39,10 @@ class Route:
         self.atomic = instruction.atomic is not None
 
         regions = {region for region, _ in instruction.accesses if region.space is GM}
-        self._runs = _runs_of(regions)
-        self.nbytes = sum(stop - start for start, stop in self._runs)
-        self.offset = self._runs[0][0] if self._runs else 0
+        runs = _runs_of(regions)
+        self._bursts = Counter((start % LINE_BYTES, stop - start) for start, stop in runs)
+        self.nbytes = sum(stop - start for start, stop in runs)
+        self.offset = runs[0][0] if runs else 0
         # By the GM pointer's offset within a line.
         self.demands: dict[int, Demand] = {}
 
@@ -48,12 +50,12 @@ class Route:
         self.sectors = max(1, self.nbytes // SECTOR_BYTES)
         self.rows: tuple[tuple[int, int], int] | None = None
         self.listed: Array | None = None
-        if len(self._runs) > 1:
-            self._find_sectors()
+        if len(runs) > 1:
+            self._find_sectors(runs)
 
-    def _find_sectors(self) -> None:
+    def _find_sectors(self, runs: list[tuple[int, int]]) -> None:
         """Ends are rounded down, so that a tile does not seem to hit on its neighbour's edge."""
-        starts, stops = (np.array(self._runs) - self.offset).T // SECTOR_BYTES
+        starts, stops = (np.array(runs) - self.offset).T // SECTOR_BYTES
         counts, pitches = np.maximum(stops - starts, 1), np.diff(starts)
         width, pitch = int(counts[0]), int(pitches[0])
         if pitch >= width and (counts == width).all() and (pitches == pitch).all():
@@ -64,17 +66,14 @@ class Route:
         self.sectors = len(self.listed)
 
     def demand_at(self, phase: int) -> Demand:
-        """A burst moves as aligned requests, of the smallest size that could hold it."""
         chip = self._chip
-        moved = {SECTOR_BYTES: 0, 2 * SECTOR_BYTES: 0, LINE_BYTES: 0}
-        for start, stop in self._runs:
-            length = stop - start
-            size = LINE_BYTES if length > 256 else 256 if length > SECTOR_BYTES else SECTOR_BYTES
-            moved[size] += ((stop + phase - 1) // size - (start + phase) // size + 1) * size
-        total = sum(moved.values())
-        weighted = moved[LINE_BYTES] + moved[256] * chip.gm.request_cost_256
-        weighted += moved[SECTOR_BYTES] * chip.gm.request_cost_128
-        hit_cycles = streaming_cycles(self._work, total, len(self._runs), chip)
+        cost_of = {128: chip.gm.request_cost_128, 256: chip.gm.request_cost_256, LINE_BYTES: 1}
+        total, weighted = 0, 0.0
+        for (start, length), bursts in self._bursts.items():
+            for size, count in _requests((start + phase) % LINE_BYTES, length):
+                total += bursts * count * size
+                weighted += bursts * count * size * cost_of[size]
+        hit_cycles = streaming_cycles(self._work, total, self._bursts.total(), chip)
         demand = self.demands[phase] = Demand(
             hit_cycles,
             max(hit_cycles, total / chip.gm.core_bytes_per_cycle),
@@ -82,6 +81,21 @@ class Route:
             weighted / chip.peak_gm_bytes_per_cycle,
         )
         return demand
+
+
+def _requests(start: int, length: int) -> list[tuple[int, int]]:
+    """The size and number of the requests for a burst that begins `start` bytes into a line."""
+    if start % SECTOR_BYTES:
+        # Off a sector's edge, it moves as aligned requests of one size.
+        size = _request_size(length)
+        return [(size, (start + length - 1) // size - start // size + 1)]
+    head = min(length, -start % LINE_BYTES)
+    lines, tail = divmod(length - head, LINE_BYTES)
+    return [(LINE_BYTES, lines), *((_request_size(part), 1) for part in (head, tail) if part)]
+
+
+def _request_size(length: int) -> int:
+    return 128 if length <= 128 else 256 if length <= 256 else LINE_BYTES
 
 
 def _runs_of(regions: set[Region]) -> list[tuple[int, int]]:
