@@ -54,7 +54,7 @@ class Region:
         old = self.read(planes)
         new = values.reshape(self.shape) if values.size == self.size else values
         raw = np.dtype((np.void, self.dtype.itemsize))
-        if raw.itemsize <= 8:
+        if raw.itemsize in (1, 2, 4, 8):
             raw = np.dtype(f"u{raw.itemsize}")
         altered = old.view(raw) != np.asarray(new, self.dtype).view(raw)
         ends = altered.argmax(), altered.size - 1 - altered.reshape(-1)[::-1].argmax()
