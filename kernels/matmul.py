@@ -8,7 +8,6 @@ let the fixpipe drain L0C while the cube is already refilling it.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -17,7 +16,7 @@ from ascendsim import ascendc as ac
 from ascendsim.ascendc import GlobalTensor, LoadData, LocalTensor, Mmad, TPosition
 from ascendsim.cce import PIPE_M, PIPE_MTE1, PIPE_MTE2, Pointer, set_flag, wait_flag
 
-from ._host import Array, as_array, ceil_div, chip_of, round_up
+from ._host import Array, as_array, ceil_div, chip_of, core_limit, round_up
 
 __all__ = ["example", "matches", "reference", "run"]
 
@@ -27,6 +26,7 @@ _FROM_FLOATS = {_FLOAT: ac.NoQuant, _HALF: ac.F322F16, _BFLOAT: ac.F322BF16}
 # By the type of the inputs: the fixpipe's mode for each type of output, the default first.
 _OUTPUTS = {_HALF: _FROM_FLOATS, _BFLOAT: _FROM_FLOATS, _FLOAT: _FROM_FLOATS}
 _OUTPUTS[_INT8] = {_INT32: ac.NoQuant}
+_SPACING = {_FLOAT: 2.0**-23, _HALF: 2.0**-10, _BFLOAT: 2.0**-7}
 
 _SIDE = 16
 _INT8_SIDE = 32
@@ -257,10 +257,11 @@ def run(
 ) -> tuple[Array, ascendsim.Result]:
     """`a` [M, K] times `b` [K, N], in float32, or int32 for int8; `out_dtype` narrows a float."""
     a, b, dtype = _checked(a, b, out_dtype)
-    (m, k), n, cores = a.shape, b.shape[1], chip_of(launch_options).aic_count
+    (m, k), n = a.shape, b.shape[1]
+    cores = core_limit(launch_options, chip_of(launch_options).aic_count)
     tiling = _choose_tiling(m, n, k, a.itemsize, cores)
     rows, columns = tiling.grid
-    launch_options.setdefault("block_dim", min(cores, rows * columns))
+    launch_options["block_dim"] = min(cores, rows * columns)
     c = ascendsim.empty((m, n), dtype)
     return c, ascendsim.launch(matmul, a, b, c, tiling, **launch_options)
 
@@ -289,5 +290,4 @@ def matches(output: Array, expected: Array) -> bool:
         return np.array_equal(output, expected)
     got, wanted = output.astype(np.float64), expected.astype(np.float64)
     largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
-    spacing = float(ml_dtypes.finfo(expected.dtype).eps)
-    return np.allclose(got, wanted, rtol=spacing, atol=1e-5 * largest, equal_nan=True)
+    return np.allclose(got, wanted, _SPACING[expected.dtype], 1e-5 * largest, equal_nan=True)

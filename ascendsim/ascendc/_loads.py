@@ -286,7 +286,7 @@ def SetLoadDataPaddingValue(padValue: Scalar) -> None:
     Pipe: S. Types: any of up to 4 bytes.
     """
     if isinstance(padValue, np.generic) and padValue.itemsize <= 4:
-        _set_padding(padValue, element_type(padValue.dtype))  # type: ignore[arg-type]
+        _set_padding(padValue, element_type(padValue.dtype))
     elif hasattr(padValue, "__float__"):
         door.core_state(_UntypedPadding).value = padValue
     else:

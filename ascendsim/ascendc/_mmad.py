@@ -59,12 +59,11 @@ class MmadParams:
     enWinogradA: bool = False
     enWinogradB: bool = False
 
-    def __init__(self, *values: int, **fields: int) -> None:
-        initialise = self.__attrs_init__  # type: ignore[attr-defined]
+    def __init__(self, *values: Any, **fields: Any) -> None:
         if len(values) <= 6:
-            initialise(*values, **fields)
+            self.__attrs_init__(*values, **fields)
         elif len(values) == len(_OLDER_FIELDS):
-            initialise(**dict(zip(_OLDER_FIELDS, values, strict=True)), **fields)
+            self.__attrs_init__(**dict(zip(_OLDER_FIELDS, values, strict=True)), **fields)
         else:
             raise TypeError(
                 f"MmadParams takes up to 6 values, or the 8 of its older form; got {len(values)}. "

@@ -117,11 +117,11 @@ def test_int4(transposed):
 @pytest.mark.parametrize("dtype", [ac.half, ac.float32, ac.int8_t])
 def test_nz_inputs_and_output(dtype):
     sums = np.int32 if dtype is ac.int8_t else np.float32
-    a, b, _ = problem(48, 64, 70, dtype)
+    a, b, _ = problem(48, 53, 70, dtype)
     c = np.zeros(48 * 64, sums)
     types = [in_gm(kind, layout=CubeFormat.NZ) for kind in (dtype, dtype, sums)]
-    launch(all_tiles, tiling_for(48, 64, 70, (32, 32, 32)), as_zn(a), as_zn(b), c, types=types)
-    assert (from_zn(c, 48, 64) == exact_product(a, b)).all()
+    launch(all_tiles, tiling_for(48, 53, 70, (32, 32, 32)), as_zn(a), as_zn(b), c, types=types)
+    assert (from_zn(c, 48, 53) == exact_product(a, b)).all()
 
 
 def test_vector_a_and_aligned_c():

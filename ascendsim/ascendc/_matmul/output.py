@@ -1,10 +1,17 @@
 """The part of a Matmul object that stores a tile of C."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascendsim.ascendc._atomics import SetAtomicAdd, SetAtomicMax, SetAtomicMin, SetAtomicNone
 from ascendsim.ascendc._events import HardEvent
-from ascendsim.ascendc._fixpipe import CFG_NZ, CFG_ROW_MAJOR, Fixpipe, FixpipeParamsV220
+from ascendsim.ascendc._fixpipe import (
+    CFG_NZ,
+    CFG_ROW_MAJOR,
+    Fixpipe,
+    FixpipeConfig,
+    FixpipeParamsV220,
+)
 from ascendsim.ascendc._matmul.cube import Cube, synchronise
 from ascendsim.ascendc._matmul.operands import copy_as_nz
 from ascendsim.ascendc._matmul.tiling import SIDE, round_up
@@ -43,6 +50,15 @@ class Tile(NamedTuple):
     n: int
 
 
+class _Store(NamedTuple):
+    """One fixpipe: some columns of a tile, their offset in C, and its `dstStride`."""
+
+    columns: range
+    offset: int
+    stride: int
+    config: FixpipeConfig
+
+
 class Output:
     def __init__(self, pipe: TPipe, kind: MatmulType, accumulator: DType, base_n: int) -> None:
         self._pipe, self._kind, self._types = pipe, kind, (accumulator, kind.dtype)
@@ -55,42 +71,44 @@ class Output:
     def store(self, cube: Cube, gm: Pointer, tile: Tile, atomic: int, sequential: bool) -> None:
         if atomic and atomic not in _ATOMICS:
             raise ValueError(f"`enAtomic` must be 0, 1 (add), 2 (max) or 3 (min), got {atomic!r}")
-        as_nz = self._kind.format is CubeFormat.NZ
-        place = self._place_nz if as_nz else self._place_nd
-        offset, columns, stride = place(tile, sequential)
-        params = FixpipeParamsV220(columns, tile.m, round_up(tile.m, SIDE), stride)
-        params.unitFlag = 3 if cube.unit_flags else 0
-        words = self._quantise(params, tile)
-        dst = GlobalTensor.over(gm + offset, 0, TPosition.GM)
-        src = LocalTensor.over(cube.hand_over_result(), 0, TPosition.CO1)
-        config = CFG_NZ if as_nz else CFG_ROW_MAJOR
+        mode, word, words = self._conversion(tile)
+        result, m16 = cube.hand_over_result(), round_up(tile.m, SIDE)
+        place = self._place_nz if self._kind.format is CubeFormat.NZ else self._place_nd
         if atomic:
             _ATOMICS[atomic](gm.dtype)
-        if words is None:
-            Fixpipe(dst, src, params, config=config)
-        else:
-            Fixpipe(dst, src, words, params, config=config)
+        for columns, offset, stride, config in place(tile, sequential):
+            params = FixpipeParamsV220(len(columns), tile.m, m16, stride, False, mode, word)
+            params.unitFlag = 3 if cube.unit_flags else 0
+            dst = GlobalTensor.over(gm + offset, 0, TPosition.GM)
+            src = LocalTensor.over(result + columns.start * m16, 0, TPosition.CO1)
+            if words is None:
+                Fixpipe(dst, src, params, config=config)
+            else:
+                Fixpipe(dst, src, words[columns.start], params, config=config)
         if atomic:
             SetAtomicNone()
 
-    def _place_nd(self, tile: Tile, sequential: bool) -> tuple[int, int, int]:
-        """The tile's offset in C, its `nSize` and its `dstStride`."""
+    def _place_nd(self, tile: Tile, sequential: bool) -> Iterator[_Store]:
         pitch = tile.n if sequential else self.pitch
         if self._kind.format is CubeFormat.ND_ALIGN:
             pitch = round_up(pitch, BLOCK_BYTES // self._kind.dtype.itemsize)
-        return 0 if sequential else tile.row * pitch + tile.column, tile.n, pitch
+        offset = 0 if sequential else tile.row * pitch + tile.column
+        yield _Store(range(tile.n), offset, pitch, CFG_ROW_MAJOR)
 
-    def _place_nz(self, tile: Tile, sequential: bool) -> tuple[int, int, int]:
+    def _place_nz(self, tile: Tile, sequential: bool) -> Iterator[_Store]:
         height = round_up(tile.m, SIDE) if sequential else self.whole_m
         offset = 0 if sequential else tile.column * height + tile.row * SIDE
         stride = height * SIDE * self._kind.dtype.itemsize // BLOCK_BYTES
-        return offset, round_up(tile.n, SIDE), stride
+        if whole := tile.n - tile.n % SIDE:
+            yield _Store(range(whole), offset, stride, CFG_NZ)
+        if whole < tile.n:
+            # The padding of the last block is undefined, so it is kept out of the caller's array.
+            yield _Store(range(whole, tile.n), offset + whole * height, SIDE, CFG_ROW_MAJOR)
 
-    def _quantise(self, params: FixpipeParamsV220, tile: Tile) -> LocalTensor | None:
-        """Choose the conversion. Gives the words of the tile's columns, if it needs them."""
+    def _conversion(self, tile: Tile) -> tuple[Mode, int | None, LocalTensor | None]:
+        """The mode, with its one word or the words of the tile's columns."""
         if self._types in _PLAIN_MODES:
-            params.quantPre = _PLAIN_MODES[self._types]
-            return None
+            return _PLAIN_MODES[self._types], None, None
         if self.quantisation is None:
             source, result = map(type_name, self._types)
             raise ValueError(
@@ -99,12 +117,10 @@ class Output:
             )
         scalar_mode, vector_mode = _QUANTISING_MODES[self._types]
         if not isinstance(self.quantisation, Pointer):
-            params.quantPre, params.deqScalar = scalar_mode, self.quantisation
-            return None
-        params.quantPre = vector_mode
+            return scalar_mode, self.quantisation, None
         words, halves = self._words.Get(U64), 2 * tile.n
         synchronise(self._pipe, HardEvent.FIX_MTE2)
         source_words = (self.quantisation + tile.column).cast(S32)
         copy_as_nz(words.GetPhyAddr(), source_words, 1, halves, halves, 1)
         synchronise(self._pipe, HardEvent.MTE2_FIX)
-        return words
+        return vector_mode, None, words
