@@ -5,8 +5,8 @@ from math import prod
 from typing import NamedTuple
 
 from ascendsim import cce
+from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import Int, begin_count, end_count, set_mask
-from ascendsim.ascendc._handoffs import S_V, V_S, hand_over, or_zero
 from ascendsim.ascendc._pipe import PopStackBuffer
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
@@ -109,9 +109,9 @@ def _broadcast(
         cce.vcopy(dst, src, 1, 1, 1, 8, 8)
         pipe_barrier(PIPE_V)
     elif src_size == 1:
-        hand_over(V_S)
-        bits = or_zero(src[0])
-        hand_over(S_V)
+        exchange(HardEvent.V_S)
+        bits = door.known_or_zero(src[0])
+        exchange(HardEvent.S_V)
         _fill(dst, bits, prod(shape))
     elif axis == 0:
         _repeat_row(dst, src, shape[0], shape[1], scratch)

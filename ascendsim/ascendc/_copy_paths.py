@@ -1,33 +1,34 @@
 """Which copies exist, and which kind of core makes each."""
 
-from ascendsim.cce import ASCEND_IS_AIC, ASCEND_IS_AIV, Pointer
+from ascendsim.cce import ASCEND_IS_AIV, Pointer
+from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, type_name
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
 
-# (source, destination): whether this is the kind of core that has the path
-_ON_THIS_CORE = {
-    (GM, UB): ASCEND_IS_AIV,
-    (UB, GM): ASCEND_IS_AIV,
-    (UB, UB): ASCEND_IS_AIV,
-    (GM, L1): ASCEND_IS_AIC,
-    (L1, GM): ASCEND_IS_AIC,
-    (L1, BT): ASCEND_IS_AIC,
-    (L1, FB): ASCEND_IS_AIC,
+# (source, destination): the kind of core that has the path
+_CORE_KINDS = {
+    (GM, UB): "aiv",
+    (UB, GM): "aiv",
+    (UB, UB): "aiv",
+    (GM, L1): "aic",
+    (L1, GM): "aic",
+    (L1, BT): "aic",
+    (L1, FB): "aic",
 }
 
 
 def copies_here(call: str, dst: Pointer, src: Pointer) -> bool:
     """Whether this core makes the copy. The other kind skips it, as the vendor's guards do."""
     path = (src.space, dst.space)
-    if _ON_THIS_CORE.get(path):
+    if _CORE_KINDS.get(path) == door.core_kind():
         if dst.dtype is not src.dtype:
             _check_types(call, dst, src)
         return True
     if path in ((GM, L1), (UB, L1)):
         if ASCEND_IS_AIV:
             raise _needs_server(call, src.space)
-    elif path not in _ON_THIS_CORE:
+    elif path not in _CORE_KINDS:
         raise no_path(call, *path)
     return False
 

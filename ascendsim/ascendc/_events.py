@@ -1,7 +1,7 @@
 """Flags and barriers within a core, and the pool of event ids."""
 
 from enum import IntEnum
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from ascendsim import cce
 from ascendsim.cce import _door as door
@@ -136,40 +136,62 @@ class TQueSync:
         cce.wait_flag(*self._pipes, id)
 
 
-class EventPool:
-    """Which ids of each event are taken on one core. Literal ids are invisible to it."""
+class EventIds(dict[int, Any]):
+    """The ids of one event on one core: which are taken, and the flag behind each.
 
-    def __init__(self) -> None:
-        self._taken = [0] * len(HardEvent)
+    Literal ids are invisible to it. An id's flag is None if this kind of core drops the event.
+    """
 
-    def lowest_free(self, event: HardEvent) -> int:
-        taken = self._taken[event]
-        event_id = (~taken & taken + 1).bit_length() - 1
+    __slots__ = ("_event", "taken")
+
+    def __init__(self, event: HardEvent) -> None:
+        self._event = event
+        self.taken = 0  # one bit an id
+
+    def __missing__(self, event_id: int) -> Any:
+        pipes = _EMITTED_ON[door.core_kind()].get(self._event)
+        flag = pipes and door.Bookkeeper().flag(pipes[0], pipes[1], event_id % EVENT_IDS)
+        return self.setdefault(event_id, flag)
+
+    def take(self) -> int:
+        """The lowest free id."""
+        taken = self.taken
+        self.taken = taken | taken + 1
+        event_id = (self.taken ^ taken).bit_length() - 1
         if event_id >= EVENT_IDS:
             door.report(
                 Problem(
                     "queue-misuse",
-                    f"all {EVENT_IDS} ids of {event.name} are taken",
+                    f"all {EVENT_IDS} ids of {self._event.name} are taken",
                     f"each queue buffer holds one: keep to {EVENT_IDS} buffers for a position, "
                     "or give ids back with FreeAllEvent and ReleaseEventID",
                 )
             )
         return event_id
 
-    def take(self, event: HardEvent) -> int:
-        event_id = self.lowest_free(event)
-        self._taken[event] |= 1 << event_id
-        return event_id
+    def release(self, event_id: int) -> None:
+        self.taken &= ~(1 << event_id)
 
-    def release(self, event: HardEvent, event_id: int) -> None:
-        self._taken[event] &= ~(1 << event_id)
-
-    def clear(self) -> None:
-        self._taken = [0] * len(HardEvent)
+    def lowest_free(self) -> int:
+        event_id = self.take()
+        self.release(event_id)
+        return event_id % EVENT_IDS
 
 
-def exchange(event: HardEvent) -> None:
-    """Set and wait at once, on an id that no queue holds."""
-    event_id = door.core_state(EventPool).lowest_free(event)
-    set_event(event, event_id)
-    wait_event(event, event_id)
+class EventPool(dict[HardEvent, EventIds]):
+    """The ids of every event on one core."""
+
+    def __missing__(self, event: HardEvent) -> EventIds:
+        return self.setdefault(event, EventIds(event))
+
+    def release_all(self) -> None:
+        for ids in self.values():
+            ids.taken = 0
+
+
+def exchange(*events: HardEvent) -> None:
+    """Set and wait at once, as the library does: on an id that no queue holds."""
+    for event in events:
+        event_id = door.core_state(EventPool)[event].lowest_free()
+        set_event(event, event_id)
+        wait_event(event, event_id)

@@ -149,7 +149,7 @@ class TPipe(_Allocator):
         self.Reset()
         if cce.ASCEND_IS_AIC:
             for _ in range(_MATMUL_IDS):
-                set_event(HardEvent.M_MTE1, self._events.take(HardEvent.M_MTE1))
+                set_event(HardEvent.M_MTE1, self._events[HardEvent.M_MTE1].take())
         door.at_exit(self.Destroy)
 
     def _arena(self, space: Space) -> _Arena:
@@ -172,7 +172,7 @@ class TPipe(_Allocator):
         self._release_queues()
         self._pools = []
         self._arenas.clear()
-        self._events.clear()
+        self._events.release_all()
         cce.set_atomic_none()
         if cce.ASCEND_IS_AIV:
             cce.set_mask_norm()
@@ -203,7 +203,7 @@ class TPipe(_Allocator):
 
         Pipe: S.
         """
-        return self._events.take(as_event("AllocEventID", event)) % EVENT_IDS
+        return self._events[as_event("AllocEventID", event)].take() % EVENT_IDS
 
     @door.api()
     def FetchEventID(self, event: HardEvent | int) -> int:
@@ -211,7 +211,7 @@ class TPipe(_Allocator):
 
         Pipe: S.
         """
-        return self._events.lowest_free(as_event("FetchEventID", event)) % EVENT_IDS
+        return self._events[as_event("FetchEventID", event)].lowest_free()
 
     def ReleaseEventID(self, event: HardEvent | int, id: SupportsIndex) -> None:
         """Give back an id from `AllocEventID`.
@@ -219,7 +219,7 @@ class TPipe(_Allocator):
         Pipe: S.
         """
         event_id = door.integer("ReleaseEventID", "id", id)
-        self._events.release(as_event("ReleaseEventID", event), event_id % EVENT_IDS)
+        self._events[as_event("ReleaseEventID", event)].release(event_id % EVENT_IDS)
 
 
 class TBufPool(_Allocator):

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ascendsim import cce
+from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import Int, Mask, is_count_form, set_mask
-from ascendsim.ascendc._handoffs import S_V, hand_over
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import Pointer
@@ -90,7 +90,7 @@ def _first_repeat(
     per_block = BLOCK_BYTES // dst.dtype.itemsize
     for lane in range(min(count, per_block)):
         dst[lane] = first + step * lane
-    hand_over(S_V)
+    exchange(HardEvent.S_V)
     for start in range(per_block, count, per_block):
         set_mask(call, dst.dtype, min(count - start, per_block))
         _extend(dst + start * block_stride, per_block * block_stride, step * per_block, 1)
@@ -103,7 +103,7 @@ def _enabled_lanes(dst: Pointer, first: float, mask: int, block_stride: int) -> 
         if mask >> lane & 1:
             block, place = divmod(lane, per_block)
             dst[block * block_stride * per_block + place] = first + lane
-    hand_over(S_V)
+    exchange(HardEvent.S_V)
 
 
 def _extend(dst: Pointer, distance: int, increase: float, block_stride: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 
 from numpy.typing import DTypeLike
 
-from ascendsim.ascendc._events import EVENT_IDS, EventPool, HardEvent, set_event, wait_event
+from ascendsim.ascendc._events import EventIds, EventPool, HardEvent
 from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import Pointer
@@ -56,24 +56,36 @@ def _events(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent]:
     return HardEvent[f"{fills}_{uses}"], HardEvent[f"{uses}_{fills}"]
 
 
+def _with_positions(call: str, *args: Any) -> tuple[EventIds, Any]:
+    """The ids and the last argument of a call that names its own source and destination."""
+    if len(args) != 3:
+        raise TypeError(f"{call} takes one argument, optionally after two positions")
+    filled, _ = _events(_position(args[0]), _position(args[1]))
+    return door.core_state(EventPool)[filled], args[2]
+
+
 class _Slot:
     """One buffer, and the ids of its flags that are set but not yet waited for."""
 
-    __slots__ = ("_pointers", "extent", "forward_id", "free_id", "space", "state")
+    __slots__ = ("_pointers", "extent", "forward_id", "free_id", "space", "state", "successor")
 
     def __init__(self, space: Space, extent: Buffer) -> None:
         self.space, self.extent = space, extent
         self.state = "free"
+        self.successor = self
         self.forward_id = 0
         self.free_id: int | None = None
         self._pointers: dict[Any, tuple[Pointer, int]] = {}
 
-    def tensor(self, dtype: DTypeLike, position: TPosition) -> LocalTensor:
-        if dtype not in self._pointers:
+    def tensor(self, dtype: DTypeLike | LocalTensor, position: TPosition) -> LocalTensor:
+        """The buffer as a new tensor of `dtype`, or in place of the tensor given."""
+        if (known := self._pointers.get(dtype)) is None:
+            if isinstance(dtype, LocalTensor):
+                return dtype.become(self.tensor(dtype.dtype, position))
             pointer = Pointer(self.space, self.extent.start, element_type(dtype), self.extent)
             size = 8 * (self.extent.stop - self.extent.start) // bit_width(pointer.dtype)
-            self._pointers[dtype] = (pointer, size)
-        return LocalTensor.over(*self._pointers[dtype], position)
+            known = self._pointers[dtype] = (pointer, size)
+        return LocalTensor.over(known[0], known[1], position)
 
 
 class TQueBind:
@@ -87,115 +99,106 @@ class TQueBind:
         src, dst = _position(src), _position(dst)
         self.position = src if dst in (TPosition.GM, TPosition.CO2) else dst
         self._forward, self._backward = _events(src, dst)
+        pool, self._core = door.core_state(EventPool), door.Bookkeeper()
+        self._forward_ids, self._backward_ids = pool[self._forward], pool[self._backward]
         self._depth = door.integer("a queue", "depth", depth)
         self._slots: list[_Slot] = []
         self._by_extent: dict[Buffer | None, _Slot] = {}
-        self._cursor = 0
+        self._next: _Slot | None = None  # where the search for a free buffer starts
         self._enqueued: deque[_Slot] = deque()
         self._name = f"{self.position.name} queue"
 
     def attach(self, name: str, extents: Sequence[Buffer]) -> None:
         """Take the buffers that `InitBuffer` has carved out."""
         self._name = name
-        self._pool = door.core_state(EventPool)
         self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
         self._by_extent = {slot.extent: slot for slot in self._slots}
         role = QueueRole(name, self.position.name, self._forward.name, self._backward.name)
         door.core_state(QueueRoles).update(dict.fromkeys(extents, role))
-        self._cursor = 0
+        for slot, successor in zip(self._slots, self._slots[1:] + self._slots[:1], strict=True):
+            slot.successor = successor
+        self._next = next(iter(self._slots), None)
         self._enqueued.clear()
         if not self._depth:
             for slot in self._slots:
-                slot.forward_id = self._pool.take(self._forward) % EVENT_IDS
-                slot.free_id = self._pool.take(self._backward)
-                set_event(self._backward, slot.free_id % EVENT_IDS)
+                slot.forward_id, slot.free_id = self._forward_ids.take(), self._backward_ids.take()
+                if flag := self._backward_ids[slot.free_id]:
+                    self._core.set_flag(flag, self._core.enter())
 
-    @door.api()
     def AllocTensor(self, dtype: DTypeLike | LocalTensor) -> LocalTensor:
         """Take a free buffer. The pipe that fills it waits until its last user has finished.
 
         Pipe: S.
         """
-        door.spend("queue")
-        slots = self._slots
-        for step in range(len(slots)):
-            index = (self._cursor + step) % len(slots)
-            if slots[index].state == "free":
-                break
-        else:
-            raise self._no_free_buffer()
-        slot, self._cursor = slots[index], index + 1
-        slot.state = "allocated"
+        site, slot = self._core.enter(), self._next
+        if slot is None or slot.state != "free":
+            slot = self._find_free()
+        slot.state, self._next = "allocated", slot.successor
         if slot.free_id is not None:
-            wait_event(self._backward, slot.free_id % EVENT_IDS)
+            if flag := self._backward_ids[slot.free_id]:
+                self._core.wait_flag(flag, site)
             if self._depth:
-                self._pool.release(self._backward, slot.free_id)
+                self._backward_ids.release(slot.free_id)
                 slot.free_id = None
-        if isinstance(dtype, LocalTensor):
-            return dtype.become(slot.tensor(dtype.dtype, self.position))
         return slot.tensor(dtype, self.position)
 
-    @door.api()
-    def EnQue(self, *args: Any) -> bool:
+    def EnQue(self, tensor: Any, *rest: Any) -> bool:
         """`EnQue(tensor)`: announce that it is filled. `EnQue(src, dst, tensor)` picks the event.
 
         Pipe: S.
         """
-        door.spend("queue")
-        event, tensor = self._event_and_subject("EnQue", args)
+        site, ids = self._core.enter(), self._forward_ids
+        if rest:
+            ids, tensor = _with_positions("EnQue", tensor, *rest)
         slot = self._slot_of("EnQue", tensor)
         if slot is None:
             return False
         if slot.state in ("free", "enqueued"):
             self._misuse(f"EnQue of a tensor that is {slot.state}", "AllocTensor or DeQue it first")
-        if 0 < self._depth <= len(self._enqueued):
-            self._misuse(
-                f"EnQue with {len(self._enqueued)} tensors already enqueued, at depth {self._depth}",
-                "DeQue first, or declare the queue with a greater depth",
-            )
-        slot.state = "enqueued"
         if self._depth:
-            slot.forward_id = self._pool.take(event)
-        set_event(event, slot.forward_id % EVENT_IDS)
+            if len(self._enqueued) >= self._depth:
+                self._misuse(
+                    f"EnQue when the queue already holds its depth of {self._depth}",
+                    "DeQue first, or declare the queue with a greater depth",
+                )
+            slot.forward_id = ids.take()
+        slot.state = "enqueued"
+        if flag := ids[slot.forward_id]:
+            self._core.set_flag(flag, site)
         self._enqueued.append(slot)
         return True
 
-    @door.api()
-    def DeQue(self, *args: Any) -> LocalTensor:
+    def DeQue(self, dtype: Any, *rest: Any) -> LocalTensor:
         """`DeQue(dtype)`: the oldest tensor; the pipe that uses it waits until it is filled.
 
         `DeQue(src, dst, dtype)` picks the event.
 
         Pipe: S.
         """
-        door.spend("queue")
-        event, dtype = self._event_and_subject("DeQue", args)
-        in_place = isinstance(dtype, LocalTensor)
+        site, ids = self._core.enter(), self._forward_ids
+        if rest:
+            ids, dtype = _with_positions("DeQue", dtype, *rest)
         if not self._enqueued:
             if not self._slots:
                 raise self._no_free_buffer()
             self._misuse("DeQue of an empty queue", "EnQue a tensor first")
-            slot = self._slots[self._cursor - 1]
-        else:
-            if in_place and not self._depth:
-                self._bring_forward(dtype)
-            slot = self._enqueued.popleft()
-            slot.state = "dequeued"
-            wait_event(event, slot.forward_id % EVENT_IDS)
-            if self._depth:
-                self._pool.release(event, slot.forward_id)
-        if in_place:
-            return dtype.become(slot.tensor(dtype.dtype, self.position))  # type: ignore[no-any-return]
+            return self._slots[0].tensor(dtype, self.position)
+        if not self._depth and isinstance(dtype, LocalTensor):
+            self._bring_forward(dtype)
+        slot = self._enqueued.popleft()
+        slot.state = "dequeued"
+        if flag := ids[slot.forward_id]:
+            self._core.wait_flag(flag, site)
+        if self._depth:
+            ids.release(slot.forward_id)
         return slot.tensor(dtype, self.position)
 
-    @door.api()
     def FreeTensor(self, tensor: LocalTensor) -> None:
         """Give a buffer back, to be refilled once the work issued so far has used it.
 
         Pipe: S.
         """
-        door.spend("queue")
-        slot = self._slot_of("FreeTensor", tensor)
+        site, slot = self._core.enter(), self._slot_of("FreeTensor", tensor)
         if slot is None:
             return
         if slot.state == "free":
@@ -203,19 +206,21 @@ class TQueBind:
             return
         slot.state = "free"
         if slot.free_id is None:
-            slot.free_id = self._pool.take(self._backward)
-        set_event(self._backward, slot.free_id % EVENT_IDS)
+            slot.free_id = self._backward_ids.take()
+        if flag := self._backward_ids[slot.free_id]:
+            self._core.set_flag(flag, site)
 
-    @door.api()
     def FreeAllEvent(self) -> None:
         """Wait for the flag of every freed buffer, and give its id back to the pool.
 
         Pipe: S.
         """
+        site = self._core.enter()
         for slot in self._slots:
             if slot.free_id is not None and slot.state == "free":
-                wait_event(self._backward, slot.free_id % EVENT_IDS)
-                self._pool.release(self._backward, slot.free_id)
+                if flag := self._backward_ids[slot.free_id]:
+                    self._core.wait_flag(flag, site)
+                self._backward_ids.release(slot.free_id)
                 slot.free_id = None
 
     def HasTensorInQue(self) -> bool:
@@ -234,13 +239,14 @@ class TQueBind:
         """Whether `AllocTensor` would find a free buffer."""
         return any(slot.state == "free" for slot in self._slots)
 
-    def _event_and_subject(self, call: str, args: tuple[Any, ...]) -> tuple[HardEvent, Any]:
-        if len(args) == 1:
-            return self._forward, args[0]
-        if len(args) == 3:
-            return _events(_position(args[0]), _position(args[1]))[0], args[2]
-        subject = "a tensor" if call == "EnQue" else "an element type, as in DeQue(half)"
-        raise TypeError(f"{call} takes {subject}, optionally after two positions")
+    def _find_free(self) -> _Slot:
+        slot = self._next
+        for _ in self._slots:
+            assert slot is not None
+            if slot.state == "free":
+                return slot
+            slot = slot.successor
+        raise self._no_free_buffer()
 
     def _slot_of(self, call: str, tensor: object) -> _Slot | None:
         if not isinstance(tensor, LocalTensor):

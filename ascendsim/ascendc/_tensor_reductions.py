@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ascendsim import cce
+from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import (
     Int,
     Intrinsic,
@@ -12,7 +13,6 @@ from ascendsim.ascendc._forms import (
     is_count_form,
     set_mask,
 )
-from ascendsim.ascendc._handoffs import S_MTE3, S_V, V_S, hand_over, or_zero
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import PIPE_V, Pointer
@@ -89,9 +89,9 @@ def _accumulate(at: _Operands, count: Any, isSetMask: bool) -> None:
     if isSetMask:
         begin_count("ReduceSum", count)
     cce.vcadd(at.dst, at.src, 1, 1, 1, 8, 1)
-    hand_over(V_S)
+    exchange(HardEvent.V_S)
     _bits(at.dst)[0] = cce.get_acc_val()
-    hand_over(S_V, S_MTE3)
+    exchange(HardEvent.S_V, HardEvent.S_MTE3)
     if isSetMask:
         end_count()
 
@@ -169,20 +169,20 @@ def _extreme(
         passes.append(passes[-1] + (length if with_index else 0))
         pairs = _pass(call, intrinsic, passes[-1], passes[-2], 2 * pairs, _EVEN_LANES)
 
-    hand_over(V_S)
+    exchange(HardEvent.V_S)
     value = _bits(passes[-1])[0]
     if with_index:
         _bits(at.dst)[1] = _traced_index(call, at, passes, int(stride))
     _bits(at.dst)[0] = value
-    hand_over(S_V, S_MTE3)
+    exchange(HardEvent.S_V, HardEvent.S_MTE3)
 
 
 def _traced_index(call: str, at: _Operands, passes: list[Pointer], stride: int) -> int:
     """Follow the winning lane of each pass back to the pair that it came from."""
     pair = 0
     for results in reversed(passes[1:]):
-        pair = (pair * at.width + or_zero(_bits(results)[2 * pair + 1])) // 2
-    offset = pair * stride * at.per_block + or_zero(_bits(passes[0])[2 * pair + 1])
+        pair = (pair * at.width + door.known_or_zero(_bits(results)[2 * pair + 1])) // 2
+    offset = pair * stride * at.per_block + door.known_or_zero(_bits(passes[0])[2 * pair + 1])
     return door.field(call, "the index", offset, bit_width(at.dst.dtype))
 
 

@@ -15,6 +15,8 @@ from ascendsim.memory.spaces import GM
 
 __all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
 
+_new_object = object.__new__
+
 
 class CacheMode(IntEnum):
     CACHE_MODE_DISABLE = 0
@@ -40,26 +42,26 @@ class Tensor:
     @classmethod
     def over(cls, pointer: Pointer, size: int, position: TPosition) -> Self:
         """A tensor of `size` elements at `pointer`."""
-        tensor = cls.__new__(cls)
+        tensor = _new_object(cls)
         tensor._pointer, tensor._size = pointer, size
         tensor.dtype, tensor.position = pointer.dtype, position
         return tensor
 
-    def GetPhyAddr(self, offset: SupportsIndex = 0) -> Pointer:
+    def GetPhyAddr(self, offset: SupportsIndex | None = None) -> Pointer:
         """A pointer to element `offset`, for raw intrinsics. `int()` of it is the address."""
         if self._pointer is None:
             raise ValueError(
                 f"this {type(self).__name__} has no memory yet: give a GlobalTensor some with "
                 "SetGlobalBuffer, and get a LocalTensor from AllocTensor, DeQue or Get"
             )
-        return self._pointer if type(offset) is int and not offset else self._pointer + offset
+        return self._pointer if offset is None else self._pointer + offset
 
     def __getitem__(self, offset: SupportsIndex) -> Self:
         """The view that starts `offset` elements in."""
         if type(offset) is not int:
             offset = door.integer("a tensor view", "offset", offset, signed=True)
         size = self._size - offset
-        return self.over(self.GetPhyAddr() + offset, size if size > 0 else 0, self.position)
+        return self.over(self.GetPhyAddr(offset), size if size > 0 else 0, self.position)
 
     def GetSize(self) -> int:
         """The length in elements."""
@@ -174,4 +176,5 @@ def pointer_of(call: str, name: str, tensor: object) -> Pointer:
     """The address of an argument that must be a tensor."""
     if not isinstance(tensor, Tensor):
         raise TypeError(f"`{name}` of {call} must be a tensor, got {tensor!r}")
-    return tensor.GetPhyAddr()
+    pointer = tensor._pointer
+    return tensor.GetPhyAddr() if pointer is None else pointer

@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
 from ascendsim.chips import Chip
-from ascendsim.diagnostics import Problem
+from ascendsim.diagnostics import Problem, Site
 from ascendsim.isa.decoder import integer, overflow
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.memory.spaces import Space
+from ascendsim.pipes.flags import Flag, find_flag
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
+    "Bookkeeper",
     "api",
     "at_exit",
     "chip",
@@ -26,6 +28,7 @@ __all__ = [
     "integer",
     "is_unknown",
     "kernel_type",
+    "known_or_zero",
     "mailbox",
     "meet",
     "report",
@@ -63,6 +66,27 @@ def api(on: str | None = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
         return call
 
     return decorate
+
+
+class Bookkeeper:
+    """A queue's line to its core. It does what `api`, `spend` and the flag intrinsics would,
+    in fewer steps, since most calls of most kernels are queue calls."""
+
+    __slots__ = ("_core", "set_flag", "wait_flag")
+
+    def __init__(self) -> None:
+        core = self._core = running_core()
+        self.set_flag, self.wait_flag = core.set_flag, core.wait_flag
+
+    def enter(self) -> Site:
+        """Charge for the queue call that calls this, and give the site of that call."""
+        core = self._core
+        core.spend("queue")
+        return core.api_site or core.sites.at(sys._getframe(2), True)
+
+    def flag(self, src: int, dst: int, event_id: int) -> Flag:
+        core = self._core
+        return find_flag(core, "a queue", src, dst, event_id, core.site())
 
 
 def field(call: str, name: str, value: Any, bits: int) -> int:
@@ -167,3 +191,8 @@ def uncached() -> Iterator[None]:
 def is_unknown(value: object) -> bool:
     """Whether `value` stands for a scalar that `data=False` left unknown."""
     return isinstance(value, Placeholder)
+
+
+def known_or_zero(loaded: Any) -> int:
+    """A loaded integer, or 0 if it is unknown: for uses in which any value takes the same time."""
+    return 0 if is_unknown(loaded) else int(loaded)

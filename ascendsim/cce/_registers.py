@@ -4,7 +4,7 @@ from typing import SupportsIndex
 
 from ascendsim.cce._scalars import word
 from ascendsim.isa.decoder import integer
-from ascendsim.isa.registers import COUNTER_MASK
+from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -26,8 +26,11 @@ def set_vector_mask(high: SupportsIndex, low: SupportsIndex) -> None:
     Pipe: S. Types: none.
     """
     core = running_core()
-    upper = word("set_vector_mask", "high", high)
-    core.registers.mask = upper << 64 | word("set_vector_mask", "low", low)
+    if type(high) is type(low) is int and high == low == -1:
+        core.registers.mask = FULL_MASK
+    else:
+        upper = word("set_vector_mask", "high", high)
+        core.registers.mask = upper << 64 | word("set_vector_mask", "low", low)
     core.spend("register")
 
 

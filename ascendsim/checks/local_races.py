@@ -1,5 +1,7 @@
 """Races on a core's own memories, by happens-before."""
 
+from collections import defaultdict
+
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.races import RaceLog
 from ascendsim.isa.instruction import accesses_of
@@ -9,12 +11,15 @@ from ascendsim.memory.footprints import Clash, Footprint, History
 from ascendsim.memory.spaces import L0C
 from ascendsim.pipes.clocks import FIELD
 from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
 # From this many fractals of C up, the cube orders successive accumulations itself.
 _LARGE_MAD = 10
 # Data-dependent footprints need not repeat, so only the latest few of each line are kept.
 _KEPT_GATHERS = 64
+_SMALL_KERNEL = 256  # distinct instructions
+_FEW_RIVALS = 12
 
 
 class LocalRaceCheck(Observer):
@@ -22,29 +27,57 @@ class LocalRaceCheck(Observer):
 
     def __init__(self, races: RaceLog) -> None:
         self._races = races
-        self._histories: dict[Core, dict[int, History[Flight]]] = {}
+        self._cores: dict[Core, tuple[dict[int, History[Flight]], dict[Plan, Flight]]] = {}
+        # In a small kernel, each plan's list of the plans that it clashes with. If the latest
+        # flights of those are all ordered before it, there is no need to search.
+        self._rivals: dict[Plan, list[Plan]] | None = {}
 
     def landing(self, flight: Flight) -> None:
         plan = flight.plan
         key: tuple[object, ...] = (plan, flight.site)
         footprint = plan.footprint
-        if flight.steps is not plan.instruction.steps:
+        if flight.steps is not plan.steps:
             footprint = Footprint(accesses_of(flight.steps))
             key += (flight.stamp % _KEPT_GATHERS,)
+            self._rivals = None
         if not footprint.touched:
             return
-        histories = self._histories.get(flight.core)
-        if histories is None:
-            histories = self._histories[flight.core] = {}
+        histories, latest = self._cores.get(flight.core) or self._new_core(flight.core)
         clock, own = flight.clock, flight.component
-        for component, history in histories.items():
-            known = clock >> component & FIELD
-            if history.latest > known:
-                for earlier, clashes in history.clashing(footprint, known, own):
-                    self._judge(earlier, flight, clashes)
-        if own not in histories:
-            histories[own] = History()
+
+        rivals = None if self._rivals is None else self._rivals.get(plan) or self._meet(plan)
+        suspect = rivals is None or len(rivals) > _FEW_RIVALS
+        if rivals is not None:
+            for rival in () if suspect else rivals:
+                earlier = latest.get(rival)
+                if earlier is not None and earlier.stamp > clock >> earlier.component & FIELD:
+                    suspect = True
+                    break
+            latest[plan] = flight
+        if suspect:
+            for component, history in histories.items():
+                known = clock >> component & FIELD
+                if history.latest > known:
+                    for earlier, clashes in history.clashing(footprint, known, own):
+                        self._judge(earlier, flight, clashes)
         histories[own].add(key, flight.stamp, footprint, flight)
+
+    def _new_core(self, core: Core) -> tuple[dict[int, History[Flight]], dict[Plan, Flight]]:
+        return self._cores.setdefault(core, (defaultdict(History), {}))
+
+    def _meet(self, plan: Plan) -> list[Plan] | None:
+        """Link a plan with its rivals, unless the kernel has turned out not to be small."""
+        if self._rivals is None or len(self._rivals) >= _SMALL_KERNEL:
+            self._rivals = None
+            return None
+        if plan not in self._rivals:
+            rivals = self._rivals[plan] = []
+            for other, its_rivals in self._rivals.items():
+                if plan.footprint.may_clash(other.footprint):
+                    rivals.append(other)
+                    if other is not plan:
+                        its_rivals.append(plan)
+        return self._rivals[plan]
 
     def _judge(self, earlier: Flight, later: Flight, clashes: list[Clash]) -> None:
         if _ordered_in_l0c(earlier, later):
@@ -60,7 +93,7 @@ class LocalRaceCheck(Observer):
         )
 
     def finished(self, core: Core) -> None:
-        self._histories.pop(core, None)
+        self._cores.pop(core, None)
 
 
 def _ordered_in_l0c(a: Flight, b: Flight) -> bool:

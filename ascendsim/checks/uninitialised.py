@@ -15,7 +15,7 @@ from ascendsim.memory.dtypes import U8, Array, DType
 from ascendsim.memory.poison import NEVER_WRITTEN
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import BLOCK_BYTES, GM, REG, Space
-from ascendsim.memory.storage import LazyPlanes, overhanging
+from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan
@@ -49,7 +49,13 @@ class _Shadow(LazyPlanes):
         return not _bytes_of(region.read(self)).any()
 
     def clear_marks(self, region: Region) -> None:
-        if self[region.space] is not None:
+        plane, span = self[region.space], region.stop - region.start
+        if plane is None:
+            return
+        if region.dense and span <= len(_ZEROS):
+            start = region.start + (self.gm_offset if region.space is GM else 0)
+            memoryview(plane)[start : start + span] = _ZEROS[:span]
+        else:
             region.write(self, np.zeros((), region.dtype))
 
 
@@ -63,12 +69,12 @@ class UninitialisedCheck(Observer):
     def landing(self, flight: Flight) -> None:
         shadow = self._shadows.get(flight.core) or self._new_shadow(flight.core)
         plan, allocation = flight.plan, flight.allocation
-        gm_is_clean = allocation is None or not self._map_gm(shadow, flight)
-        if plan in shadow.clean_plans:
-            if gm_is_clean:
-                return
-            if not plan.instruction.atomic and self._settle_gm(shadow, plan):
-                return
+        if plan in shadow.clean_plans and (
+            allocation is None or self._settle_gm(shadow, flight, allocation)
+        ):
+            return
+        if allocation is not None:
+            _map_gm(shadow, flight, allocation)
         if plan.pipe is S:
             self._scalar_access(shadow, flight)
             return
@@ -95,21 +101,12 @@ class UninitialisedCheck(Observer):
         shadow[GM] = None
         return shadow
 
-    def _map_gm(self, shadow: _Shadow, flight: Flight) -> bool:
-        """Make the GM plane that of the flight's operand; give whether it has marks at all."""
-        allocation = flight.allocation
-        assert allocation
-        marks, offset = allocation.marks, flight.address - allocation.start
-        if flight.address + flight.plan.gm_stop > allocation.stop:
-            length = flight.plan.gm_stop
-            if marks is None:
-                marks, offset = bytearray(allocation.stop - flight.address), 0
-            marks, offset = bytearray(overhanging(marks, offset, length, _PAST_THE_END)), 0
-        shadow[GM], shadow.gm_offset = marks, offset
-        return marks is not None
-
-    def _settle_gm(self, shadow: _Shadow, plan: Plan) -> bool:
+    def _settle_gm(self, shadow: _Shadow, flight: Flight, allocation: Allocation) -> bool:
         """The GM side of a transfer whose local side is clean; give whether that was all."""
+        marks, plan = allocation.marks, flight.plan
+        if marks is None:
+            return flight.address + plan.gm_stop <= allocation.stop
+        _map_gm(shadow, flight, allocation)
         for region, writes in plan.gm_accesses:
             if writes:
                 shadow.clear_marks(region)
@@ -186,6 +183,17 @@ class UninitialisedCheck(Observer):
     def _report(self, flight: Flight, mark: int, reaches: str, text: str) -> None:
         problem = Problem("uninitialised", f"never-written data reaches {reaches}", _HELP)
         self._machine.log.add(problem, self._origins[mark], flight.label(text))
+
+
+def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:
+    """Make the GM plane that of the flight's operand."""
+    marks, offset = allocation.marks, flight.address - allocation.start
+    if flight.address + flight.plan.gm_stop > allocation.stop:
+        if marks is None:
+            marks, offset = bytearray(allocation.stop - flight.address), 0
+        marks = bytearray(overhanging(marks, offset, flight.plan.gm_stop, _PAST_THE_END))
+        offset = 0
+    shadow[GM], shadow.gm_offset = marks, offset
 
 
 def _describe(region: Region, flight: Flight) -> str:

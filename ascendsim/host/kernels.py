@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from ascendsim.diagnostics import Location
 from ascendsim.pipes.options import KERNEL_TYPES
-from ascendsim.pipes.scalar import running_core
+from ascendsim.pipes.scalar import in_kernel
 
 
 class Kernel:
@@ -26,11 +26,9 @@ class Kernel:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Inside a kernel, run the body as a helper function."""
-        try:
-            running_core()
-        except RuntimeError:
+        if not in_kernel():
             message = f"run the kernel with ascendsim.launch({self.name}, ...), not by calling it"
-            raise RuntimeError(message) from None
+            raise RuntimeError(message)
         return self.function(*args, **kwargs)
 
     def __repr__(self) -> str:

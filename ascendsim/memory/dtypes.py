@@ -2,7 +2,6 @@
 
 import math
 import operator
-from functools import cache
 from typing import Any, SupportsFloat, TypeAlias
 
 import ml_dtypes
@@ -22,9 +21,10 @@ U8, U16, U32, U64 = (np.dtype(t) for t in ("u1", "u2", "u4", "u8"))
 FLOATS = frozenset({F16, BF16, F32, F64})
 _NAMES: dict[DType, str] = {F16: "half", BF16: "bfloat16_t", F32: "float32", F64: "float64"}
 _NAMES |= {t: f"{t.name}_t" for t in (S8, S16, S32, S64, U8, U16, U32, U64)} | {S4: "int4b_t"}
+# Equal dtypes need not be identical, and hot paths compare by identity.
+_CANONICAL = {dtype: dtype for dtype in _NAMES}
 
 
-@cache
 def element_type(dtype: DTypeLike) -> DType:
     """`dtype` as a NumPy dtype, if the core can hold it. Python's `float` is C's."""
     try:
@@ -33,7 +33,7 @@ def element_type(dtype: DTypeLike) -> DType:
         resolved = None
     if dtype is None or resolved is None or resolved not in _NAMES:
         raise TypeError(f"{dtype!r} is not an element type; use {', '.join(_NAMES.values())}")
-    return resolved
+    return _CANONICAL[resolved]
 
 
 def type_name(dtype: DType) -> str:

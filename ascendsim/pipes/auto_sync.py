@@ -4,13 +4,14 @@ It orders V against V, and the scalar unit against V, MTE2 and MTE3, wherever tw
 clash and the kernel's own flags and barriers do not already order them.
 """
 
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import ALL, MTE2, MTE3, Pipe, S, V
 from ascendsim.memory.footprints import History
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.clocks import COMPONENT, FIELD, Clock, advance, join
+from ascendsim.pipes.clocks import COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.flags import AUTO_SYNC_ID, Flag
 from ascendsim.pipes.plans import Plan
 
@@ -18,14 +19,17 @@ if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
 
 _GUARDED_AGAINST = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
+_TICK = {pipe: 1 << COMPONENT[pipe] for pipe in _GUARDED_AGAINST}
 
 
 class AutoSync:
     def __init__(self, core: "Core") -> None:
         self._core = core
-        self._known: dict[Pipe, Clock] = dict.fromkeys(_GUARDED_AGAINST, 0)
+        # What has finished once all that was issued to a pipe has; and how much of V's own work
+        # has finished before its next instruction starts.
+        self._clocks: dict[Pipe, Clock] = dict.fromkeys(_GUARDED_AGAINST, 0)
+        self._v_finished = 0
         self._history: dict[Pipe, History[None]] = {pipe: History() for pipe in _GUARDED_AGAINST}
-        self._carried: dict[Flag, Clock] = {}
         # Like the compiler, this does not look inside a GM tensor: the latest stamp for each.
         self._gm: dict[tuple[Allocation, Pipe, bool], int] = {}
 
@@ -35,7 +39,9 @@ class AutoSync:
         for other in _GUARDED_AGAINST[pipe]:
             history = self._history[other]
             if history.latest:
-                known = self._known[pipe] >> COMPONENT[other] & FIELD
+                known = self._clocks[pipe] >> COMPONENT[other] & FIELD
+                if other is pipe:
+                    known = self._v_finished
                 if history.latest > known and (
                     history.clashing(footprint, known, pipe)
                     or (allocation and self._latest_gm(allocation, other, plan.stores) > known)
@@ -43,6 +49,7 @@ class AutoSync:
                     self._order(other, pipe, site)
         history = self._history[pipe]
         history.add(plan, history.latest + 1, footprint, None)
+        self._clocks[pipe] += _TICK[pipe]
         if allocation:
             self._gm[allocation, pipe, plan.stores] = history.latest
 
@@ -62,24 +69,22 @@ class AutoSync:
         core.set_flag(core.private_flags[key], site)
         core.wait_flag(core.private_flags[key], site)
 
-    def _finished(self, pipe: Pipe) -> Clock:
-        return advance(self._known[pipe], COMPONENT[pipe], self._history[pipe].latest)
-
-    def _learn(self, pipe: Pipe, clock: Clock) -> None:
-        """What the scalar unit knows holds for all that it issues afterwards."""
-        for each in self._known if pipe is S else (pipe,):
-            self._known[each] = join(self._known[each], clock)
+    def saw_wait(self, flag: Flag) -> None:
+        clock, flag.carried = flag.carried, 0
+        clocks, dst = self._clocks, flag.dst
+        # What the scalar unit learns holds for all that it issues afterwards.
+        for pipe in clocks if dst is S else (dst,):
+            clocks[pipe] = join(clocks[pipe], clock)
+        if dst in (S, V) and (v_finished := clock >> COMPONENT[V] & FIELD) > self._v_finished:
+            self._v_finished = v_finished
 
     def saw_set(self, flag: Flag) -> None:
-        self._carried[flag] = self._finished(flag.src)
-
-    def saw_wait(self, flag: Flag) -> None:
-        if clock := self._carried.pop(flag, 0):
-            self._learn(flag.dst, clock)
+        flag.carried = self._clocks[flag.src]
 
     def saw_barrier(self, pipe: Pipe) -> None:
-        if pipe is ALL:
-            clock = sum(h.latest << COMPONENT[each] for each, h in self._history.items())
-            self._known = dict.fromkeys(self._known, clock)
-        else:
-            self._learn(pipe, self._finished(pipe))
+        clocks = self._clocks
+        if pipe in (V, ALL):
+            self._v_finished = self._history[V].latest
+        if pipe in (S, ALL):
+            clock = reduce(join, clocks.values()) if pipe is ALL else clocks[S]
+            self._clocks = {each: join(known, clock) for each, known in clocks.items()}

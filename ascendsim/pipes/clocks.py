@@ -14,7 +14,8 @@ Clock: TypeAlias = int
 Knowledge: TypeAlias = Mapping[int, Clock]  # by core index
 
 _WIDTH = 40
-FIELD = (1 << _WIDTH - 1) - 1
+_GUARD_BIT = _WIDTH - 1  # kept clear, so that a subtraction compares all components at once
+FIELD = (1 << _GUARD_BIT) - 1
 
 # A component is named by its bit position. That of S counts scalar accesses to UB. Those to GM
 # have their own: they act on the data cache at once, and so precede all that is issued later.
@@ -22,13 +23,14 @@ COMPONENT = {pipe: index * _WIDTH for index, pipe in enumerate(PIPES)}
 SCALAR_GM = len(PIPES) * _WIDTH
 EPOCH = SCALAR_GM + _WIDTH
 
-_GUARDS = sum(1 << shift + _WIDTH - 1 for shift in range(0, EPOCH + 1, _WIDTH))
+ALL_COMPONENTS = (1 << EPOCH + _WIDTH) - 1
+_GUARDS = sum(1 << shift + _GUARD_BIT for shift in range(0, EPOCH + 1, _WIDTH))
 
 
 def join(a: Clock, b: Clock) -> Clock:
     """The component-wise maximum."""
     a_wins = (a | _GUARDS) - b & _GUARDS
-    return b ^ (a ^ b) & a_wins - (a_wins >> _WIDTH - 1)
+    return b ^ (a ^ b) & a_wins - (a_wins >> _GUARD_BIT)
 
 
 def stamp_of(clock: Clock, component: int) -> int:

@@ -63,7 +63,12 @@ def _is_flat(region: Region) -> bool:
 
 
 def _on_views(step: Step, planes: LazyPlanes) -> Effect:
-    target, compute, shape, size = step.dst.read(planes), step.compute, step.dst.shape, step.dst.size
+    target, compute, shape, size = (
+        step.dst.read(planes),
+        step.compute,
+        step.dst.shape,
+        step.dst.size,
+    )
     sources = [src.read(planes) for src in step.srcs]
 
     def effect(flight: Flight) -> None:
@@ -79,7 +84,11 @@ def _memcpy(step: Step, planes: LazyPlanes) -> Effect:
     remote, local = (step.dst, step.srcs[0]) if stores else (step.srcs[0], step.dst)
     if remote.nbytes != local.nbytes:
         return plain_effect
-    window, first, nbytes = planes[local.space][local.start : local.stop].data, remote.start, local.nbytes
+    window, first, nbytes = (
+        planes[local.space][local.start : local.stop].data,
+        remote.start,
+        local.nbytes,
+    )
 
     def effect(flight: Flight) -> None:
         allocation = flight.allocation

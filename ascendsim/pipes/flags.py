@@ -32,8 +32,7 @@ class Flag:
         self.last_set: Site | None = None
         self.carried: Clock = 0  # what auto-sync knows the latest set to follow
 
-    def rise(self, time: int, clock: Clock) -> None:
-        self.raised.append((time, clock))
+    def wake_waiter(self, time: int) -> None:
         if self.waiter is not None:
             self.waiter.wake(time)
             self.waiter = None

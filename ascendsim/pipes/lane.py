@@ -11,7 +11,7 @@ from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import Pipe
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import COMPLETION, Actor
-from ascendsim.pipes.clocks import COMPONENT, Clock, advance, join
+from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.gm import Port
 from ascendsim.pipes.jitter import Jitter
@@ -47,6 +47,7 @@ class Lane(Actor):
     done: int  # when all that has started will have completed
 
     component: int
+    _other_components: int
     count: int
     known: Clock  # finished before the next instruction starts
     implied: Clock  # finished once the last one has, by unit flags
@@ -76,6 +77,7 @@ class Lane(Actor):
         self.done = start
 
         self.component = COMPONENT[pipe]
+        self._other_components = ALL_COMPONENTS ^ FIELD << self.component
         self.count = 0
         self.known = 0
         self.implied = 0
@@ -91,7 +93,7 @@ class Lane(Actor):
 
     def finished_clock(self) -> Clock:
         """What has finished once everything that this pipe has started has."""
-        clock = advance(self.known, self.component, self.count)
+        clock = self.known & self._other_components | self.count << self.component
         return join(clock, self.implied) if self.implied else clock
 
     def _run(self) -> Generator[simpy.Event, None, None]:
@@ -115,48 +117,58 @@ class Lane(Actor):
                 if subject.unit_flag:
                     time = yield from core.unit_flags.admit(self, subject, time)
                 # GM is shared, so its requests must be made in order of time.
-                if time > env.now + (_HORIZON if gm is None else 0):
+                if time > (env.now + _HORIZON if gm is None else env.now):
                     yield self.sleep_until(time)
                 self._execute(subject, site, issued, time, gm)
-            else:
-                reached = end = time
-                if kind == SET:
-                    op = subject.set_op
-                    end = (self.done if self.done > time else time) + flag_latency
-                    subject.rise(end, self.finished_clock() if ordered else 0)
-                    reached = end - 1
-                elif kind == WAIT:
-                    op = subject.wait_op
-                    if not subject.raised:
-                        subject.waiter = self
-                        yield self.park()
-                    raised, clock = subject.raised.popleft()
-                    if raised > time:
-                        subject.stalled += raised - time
-                        time = end = raised
-                    if clock:
-                        self.known = join(self.known, clock)
-                elif kind == BARRIER:
-                    op = machine.barrier_op
-                    if self.done > time:
-                        self.barrier_stall += self.done - time
-                        time = end = self.done
-                    if ordered:
-                        self.known = self.finished_clock()
-                else:
-                    op = machine.ops.sync("ffts_cross_core_sync", counter=subject)
-                    reached = max(time, self.done)
-                    end = reached + 1
-                    machine.counters.signal(self, *subject, site, reached)
+            elif kind == SET:
                 self.free = time
+                end = (self.done if self.done > time else time) + flag_latency
+                subject.raised.append((end, self.finished_clock() if ordered else 0))
+                if subject.waiter is not None:
+                    subject.wake_waiter(end)
                 if trace is not None:
-                    trace += pack_row(op, site.index, issued, reached, end, 0, 0, 0)
+                    trace += pack_row(subject.set_op, site.index, issued, end - 1, end, 0, 0, 0)
+            elif kind == WAIT:
+                if not subject.raised:
+                    subject.waiter = self
+                    yield self.park()
+                end, clock = subject.raised.popleft()
+                if end > time:
+                    subject.stalled += end - time
+                else:
+                    end = time
+                if trace is not None:
+                    trace += pack_row(subject.wait_op, site.index, issued, time, end, 0, 0, 0)
+                self.free = time = end
+                if clock:
+                    self.known = join(self.known, clock)
+            elif kind == BARRIER:
+                self.free = time = self._barrier(site, issued, time)
+            else:
+                self.free = time
+                self._signal(subject, site, issued, max(time, self.done))
 
             queue.popleft()
             vacancies.append(time)
             if self.vacancies_awaited and len(vacancies) >= self.vacancies_awaited:
                 self.vacancies_awaited = 0
                 core.wake(time)
+
+    def _barrier(self, site: Site, issued: int, start: int) -> int:
+        machine, end = self.core.machine, self.done if self.done > start else start
+        self.barrier_stall += end - start
+        if machine.tracks_order:
+            self.known = self.finished_clock()
+        if self.trace is not None:
+            self.trace += pack_row(machine.barrier_op, site.index, issued, start, end, 0, 0, 0)
+        return end
+
+    def _signal(self, counter: tuple[int, int], site: Site, issued: int, time: int) -> None:
+        machine = self.core.machine
+        op = machine.ops.sync("ffts_cross_core_sync", counter=counter)
+        machine.counters.signal(self, *counter, site, time)
+        if self.trace is not None:
+            self.trace += pack_row(op, site.index, issued, time, time + 1, 0, 0, 0)
 
     def _execute(
         self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable, Generator, Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
 
 import simpy
 from attrs import define
-from greenlet import GreenletExit, getcurrent, greenlet
+from greenlet import GreenletExit, greenlet
 
 from ascendsim.diagnostics import Fault, Label, Problem, Site, SiteTable
 from ascendsim.isa.pipe import ALL, QUEUED_PIPES_OF, Pipe, S
@@ -36,15 +37,21 @@ Reason: TypeAlias = tuple[str, Any]
 _RANKS_PER_CORE = 16
 
 
-def running_core() -> "Core":
-    """The core whose kernel is making this call."""
-    try:
-        return getcurrent().core  # type: ignore[no-any-return]
-    except AttributeError:
+class _NoCore:
+    def __getattr__(self, name: str) -> NoReturn:
         raise RuntimeError(
             "this call works only inside a kernel: put it in a function decorated with "
             "@ascendsim.kernel, and run that with ascendsim.launch"
-        ) from None
+        )
+
+
+# Each kernel's greenlet has a context of its own, so launches on several threads stay apart.
+_RUNNING: ContextVar["Core"] = ContextVar("core", default=cast("Core", _NoCore()))  # noqa: B039
+running_core: Callable[[], "Core"] = _RUNNING.get
+
+
+def in_kernel() -> bool:
+    return isinstance(running_core(), Core)
 
 
 # Declared fields become slots, which matter here: every call of a kernel comes this way.
@@ -133,7 +140,6 @@ class Core(Actor):
         self._issue_cost, self._flag_cost = self._costs["issue"], self._costs["flag"]
         self._watchdog = machine.watchdog
         self.thread = greenlet(self._main)
-        self.thread.core = self
 
     # Running the kernel
 
@@ -149,6 +155,7 @@ class Core(Actor):
 
     def _main(self) -> None:
         machine = self.machine
+        _RUNNING.set(self)
         try:
             self.time += machine.start_delay(self)
             machine.body()
@@ -306,7 +313,9 @@ class Core(Actor):
             self._push(flag.setter, SET, flag, site, self._flag_cost)
             return
         self.spend("flag")
-        flag.rise(self.time + self.machine.chip.sync.flag_latency, self.finished_clock())
+        rises = self.time + self.machine.chip.sync.flag_latency
+        flag.raised.append((rises, self.finished_clock()))
+        flag.wake_waiter(rises)
         self.record(flag.set_op, site, self.time - 1)
 
     def wait_flag(self, flag: Flag, site: Site) -> None:
