@@ -45,7 +45,7 @@ def matmul_tiling(
     Pipe: none (host). Types: half, bfloat16_t, float32, int8_t, int4b_t.
     """
     m, n, k = _positive("M", M), _positive("N", N), _positive("K", K)
-    inputs = element_type(dtype)  # type: ignore[arg-type]
+    inputs = element_type(dtype)
     require_input_type(inputs)
     target, granule = Chip.load(chip), square_side(inputs)
     part_m, part_n = _split(m, n, _positive("cores", cores), granule)

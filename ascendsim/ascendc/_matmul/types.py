@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 from attrs import field, frozen
-from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, S32, U8, DType, element_type, type_name
@@ -35,17 +34,13 @@ _FORMATS = {
 }
 
 
-def _element_type(dtype: DTypeLike) -> DType:
-    return element_type(dtype)  # type: ignore[arg-type]
-
-
 @frozen
 class MatmulType:
     """One operand. `isTrans` allows A to be stored as [K, M], or B as [N, K]."""
 
     pos: TPosition = field(converter=TPosition)
     format: CubeFormat = field(converter=CubeFormat)
-    dtype: DType = field(converter=_element_type)
+    dtype: DType = field(converter=element_type)
     isTrans: bool = False
     layout: int = 0
     ibShare: bool = False
