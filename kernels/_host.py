@@ -22,6 +22,13 @@ def round_up(value: int, multiple: int) -> int:
     return ceil_div(value, multiple) * multiple
 
 
+def integer(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"`{name}` must be an integer, got {value!r}") from None
+
+
 def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
     """The chip that a launch with these options will run on."""
     return ascendsim.Chip.load(launch_options.get("chip"))
@@ -29,7 +36,7 @@ def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
 
 def core_limit(launch_options: Mapping[str, Any], on_chip: int) -> int:
     """How many cores a tiling may use: all on the chip, or fewer if `block_dim` says so."""
-    block_dim = operator.index(launch_options.get("block_dim", on_chip))
+    block_dim = integer("block_dim", launch_options.get("block_dim", on_chip))
     if block_dim < 1:
         raise ValueError(f"`block_dim` must be at least 1, got {block_dim}")
     return min(block_dim, on_chip)

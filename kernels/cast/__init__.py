@@ -3,16 +3,14 @@
 `cast_extend` and `cast_extend_2d` work from UB to UB and can be called from any kernel.
 """
 
-import operator
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 import ascendsim
 
-from .._host import Array, as_array, chip_of, core_limit, round_up, same_values
+from .._host import Array, as_array, chip_of, core_limit, integer, round_up, same_values
 from ._extend import cast_extend, cast_extend_2d, check_pitch, tmp_bytes_2d
 from ._kernel import cast_flat, cast_rows, plan_flat, plan_rows
 from ._routes import BF16, FLOATS, S4, DType, is_copy, middle_types, per_block
@@ -97,7 +95,7 @@ def matches(output: Array, expected: Array) -> bool:
 
 
 def _pitch(name: str, pitch: int | None, columns: int, dtype: DType) -> int:
-    pitch = round_up(columns, per_block(dtype)) if pitch is None else operator.index(pitch)
+    pitch = round_up(columns, per_block(dtype)) if pitch is None else integer(name, pitch)
     check_pitch(name, pitch, columns, dtype)
     return pitch
 
@@ -115,8 +113,7 @@ def _unpack_int4(packed: Array) -> Array:
 
 
 def _saturate(values: Array, dtype: DType) -> Array:
-    limits = ml_dtypes.iinfo(dtype)
-    low, high = int(limits.min), int(limits.max)
+    low, high = (-8, 7) if dtype == S4 else (np.iinfo(dtype).min, np.iinfo(dtype).max)
     if values.dtype in FLOATS:
         values = np.nan_to_num(values.astype(np.float64))
         values = np.rint(values) if dtype == S4 else np.trunc(values)

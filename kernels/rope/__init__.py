@@ -1,6 +1,5 @@
 """Rotary position embedding of bfloat16 q and k, on raw intrinsics (from MindSpore)."""
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 import ascendsim
 from ascendsim.cce import bfloat16_t
 
-from .._host import Array, as_array, ceil_div, chip_of, core_limit, same_values
+from .._host import Array, as_array, ceil_div, chip_of, core_limit, integer, same_values
 from ._kernel import rope
 from ._tiling import MAX_SLICE, Tiling
 
@@ -42,7 +41,7 @@ def run(
         q_width=q.shape[1],
         k_width=k.shape[1],
         head_dim=head_dim,
-        rotary_coeff=operator.index(rotary_coeff),
+        rotary_coeff=integer("rotary_coeff", rotary_coeff),
         per_head_tables=cos.shape[1:] != (head_dim,),
         sequences=0 if seq_lens is None else len(lengths),
         tokens_per_core=ceil_div(len(q), core_limit(launch_options, chip.aiv_count)),
@@ -121,10 +120,13 @@ def _check_shapes(
             f"`cos` and `sin` must have one 2-D or 3-D shape, got {cos.shape} and {sin.shape}"
         )
 
-    size: int = cos.shape[-1] if head_dim is None else operator.index(head_dim)
+    size: int = cos.shape[-1] if head_dim is None else integer("head_dim", head_dim)
     if size % 2 or not 2 <= size <= MAX_SLICE:
-        raise ValueError(f"the head size must be even, from 2 to {MAX_SLICE}, got {size}")
-    if operator.index(rotary_coeff) not in (2, 4, size) or size % rotary_coeff:
+        raise ValueError(
+            f"the head size (`head_dim`, or else the last axis of `cos`) must be even and from 2 "
+            f"to {MAX_SLICE}, got {size}"
+        )
+    if integer("rotary_coeff", rotary_coeff) not in (2, 4, size) or size % rotary_coeff:
         raise ValueError(
             f"`rotary_coeff` must be 2, 4 or the head size {size}, and divide the head size, "
             f"got {rotary_coeff}"

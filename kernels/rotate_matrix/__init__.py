@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -66,7 +65,7 @@ def matches(output: Array, expected: Array) -> bool:
     """Equal but for the order of the matrix product's float32 sums, and one last rounding."""
     if output.dtype != expected.dtype or output.shape != expected.shape:
         return False
-    last_place = float(ml_dtypes.finfo(expected.dtype).eps)
+    last_place = float(np.spacing(expected.dtype.type(1)))
     output, expected = output.astype(np.float64), expected.astype(np.float64)
     largest = np.abs(expected).max(where=np.isfinite(expected), initial=0)
     return np.allclose(output, expected, rtol=last_place, atol=1e-5 * largest, equal_nan=True)

@@ -152,3 +152,9 @@ def test_refusals(changes, reason):
     arguments = dict(zip(("q", "k", "cos", "sin"), inputs(4, 64, 32, 32), strict=True))
     with pytest.raises(ValueError, match=reason):
         rope.run(**arguments | changes)
+
+
+@pytest.mark.parametrize("name", ["rotary_coeff", "head_dim", "block_dim"])
+def test_a_float_for_an_integer_is_named(name):
+    with pytest.raises(TypeError, match=f"`{name}` must be an integer, got 2.0"):
+        rope.run(*inputs(1, 32, 32, 32), **{name: 2.0})

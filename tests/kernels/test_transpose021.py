@@ -48,6 +48,10 @@ def test_thin_matrices(shape, dtype):
     check(shape, dtype, block_dim=2)
 
 
+def test_neighbouring_cores_store_rows_of_six_bytes():
+    check((5, 3, 5), np.float16)
+
+
 @pytest.mark.parametrize(
     ("shape", "dtype", "buffers"),
     [((3, 128, 128), np.float32, 1), ((3, 127, 127), np.float16, 1), ((17, 64, 64), np.float16, 2)],
