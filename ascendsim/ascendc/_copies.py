@@ -25,6 +25,7 @@ __all__ = ["DataCopy", "Fill", "InitConstValue"]
 
 _CALL = "DataCopy"
 
+_STREAMS = {(GM, UB): cce.copy_gm_to_ubuf, (UB, GM): cce.copy_ubuf_to_gm}
 # By destination: the bytes of source in a unit of `blockLen`.
 _UNIT_BYTES = {GM: BLOCK_BYTES, UB: BLOCK_BYTES, L1: BLOCK_BYTES, BT: 64, FB: 128}
 _STRUCTS_BY_LENGTH = {4: DataCopyParams, 7: Nz2NdParamsFull, 8: Nd2NzParams}
@@ -47,13 +48,17 @@ def DataCopy(dst: Tensor, src: Tensor, params: Any) -> None:
     Pipe: MTE2 from GM, MTE3 to GM, V within UB, MTE1 to C2, FIX otherwise. Types: any.
     """
     target, source = pointer_of(_CALL, "dst", dst), pointer_of(_CALL, "src", src)
+    if type(params) is int and target.dtype is source.dtype is not S4:
+        # Whole blocks between GM and UB are most of what kernels copy.
+        copy = _STREAMS.get((source.space, target.space))
+        blocks, rest = divmod(params * source.dtype.itemsize, BLOCK_BYTES)
+        if copy and not rest and blocks >= 0:
+            if cce.ASCEND_IS_AIV:
+                copy(target, source, 0, 1, blocks, 0, 0)
+            return
     if source.space is L0C and target.space in (GM, L1):
         _fixpipe.copy_from_l0c(dst, src, params)
-    elif not copies_here(_CALL, target, source):
-        return
-    elif type(params) is int and params >= 0:
-        _copy_count(target, source, params)
-    else:
+    elif copies_here(_CALL, target, source):
         _copy_by_params(target, source, params)
 
 
@@ -72,7 +77,7 @@ def _copy_count(dst: Pointer, src: Pointer, count: int) -> None:
 
 
 def _copy_by_params(dst: Pointer, src: Pointer, params: Any) -> None:
-    if isinstance(params, tuple | list) and len(params) in _STRUCTS_BY_LENGTH:
+    if isinstance(params, (tuple, list)) and len(params) in _STRUCTS_BY_LENGTH:
         params = _STRUCTS_BY_LENGTH[len(params)](*params)
     if isinstance(params, DataCopyParams):
         _copy_bursts(

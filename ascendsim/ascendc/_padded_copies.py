@@ -21,11 +21,12 @@ from ascendsim.cce import _door as door
 from ascendsim.cce._scalars import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Scalar, element_type
-from ascendsim.memory.spaces import GM, UB
+from ascendsim.memory.spaces import GM, L1, UB
 
 __all__ = ["DataCopyPad", "SetPadValue"]
 
 _CALL = "DataCopyPad"
+_PATHS = frozenset({(GM, UB), (UB, GM), (UB, L1)})  # the last only through the Matmul server
 
 # By the element's size in bytes. An 8-byte element moves as two words.
 LOADS = {
@@ -58,8 +59,7 @@ def DataCopyPad(
     Pipe: MTE2 to UB, MTE3 to GM. Types: any.
     """
     target, source = pointer_of(_CALL, "dst", dst), pointer_of(_CALL, "src", src)
-    path = (source.space, target.space)
-    if path not in ((GM, UB), (UB, GM)) and (source.space is not UB or target.space is UB):
+    if (source.space, target.space) not in _PATHS:
         raise Fault(
             "illegal-instruction",
             f"{_CALL} cannot copy from {source.space.name} to {target.space.name} on Atlas A2",
@@ -85,7 +85,7 @@ def DataCopyPad(
 
 
 def _bursts_of(params: Any, padding: Any) -> DataCopyExtParams | DataCopyParams:
-    if isinstance(params, DataCopyExtParams | DataCopyParams):
+    if isinstance(params, (DataCopyExtParams, DataCopyParams)):
         return params
     narrow = isinstance(params, tuple | list) and len(params) == 4
     if narrow and not isinstance(padding, DataCopyPadExtParams):
@@ -99,7 +99,7 @@ def _prepare_padding(
     """Write the pad register if asked to; give both paddings in the intrinsic's elements."""
     if padding is None:
         raise TypeError(f"{_CALL} to UB needs `padParams`; for none, pass DataCopyPadExtParams()")
-    if not isinstance(padding, DataCopyPadExtParams | DataCopyPadParams):
+    if not isinstance(padding, (DataCopyPadExtParams, DataCopyPadParams)):
         kind = DataCopyPadParams if isinstance(params, DataCopyParams) else DataCopyPadExtParams
         padding = as_struct(kind, padding, _CALL)
     if padding.isPad:
