@@ -13,7 +13,7 @@ import ascendsim
 from .._host import Array, as_array, chip_of, core_limit, integer, round_up, same_values
 from ._extend import cast_extend, cast_extend_2d, check_pitch, tmp_bytes_2d
 from ._kernel import cast_flat, cast_rows, plan_flat, plan_rows
-from ._routes import BF16, FLOATS, S4, DType, is_copy, middle_types, per_block
+from ._routes import FLOATS, S4, DType, is_copy, middle_types, per_block
 
 __all__ = [
     "cast_extend",
@@ -84,9 +84,9 @@ def reference(
     return values.reshape(x.shape)
 
 
-def example() -> tuple[Array, DType]:
+def example() -> tuple[Array, str]:
     """The activations of 512 Llama-3-8B tokens, from float32 to bfloat16."""
-    return np.random.default_rng(0).standard_normal((512, 4096), np.float32), BF16
+    return np.random.default_rng(0).standard_normal((512, 4096), np.float32), "bfloat16"
 
 
 def matches(output: Array, expected: Array) -> bool:
