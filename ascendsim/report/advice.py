@@ -1,0 +1,317 @@
+"""What to change. Each rule looks for one problem, mostly along the critical path."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from ascendsim.diagnostics import Location
+from ascendsim.memory.dtypes import Array
+from ascendsim.report.analysis import Analysis
+from ascendsim.report.critical_path import Cause, Path
+from ascendsim.report.rows import NONE, SCALAR, Rows, sum_by
+from ascendsim.report.run import KIND_NAMES, PIPE_NAMES, Role
+from ascendsim.report.wording import counted, rate, size
+
+_MOST_ADVICE = 3
+_SIGNIFICANT = 0.1  # of the run's cycles
+_REPEATED = 3  # what happens less often than this is not a loop's habit
+_SATURATED = 0.75  # of a peak bandwidth
+_EFFICIENT_COPY = 16384  # bytes: the vendor's advice for nearly full bandwidth
+_EFFICIENT_ROW = 512
+_UNEVEN = 1.15
+
+V, M, MTE1, MTE2, MTE3, FIX = map(PIPE_NAMES.index, ("V", "M", "MTE1", "MTE2", "MTE3", "FIX"))
+# The pipe that empties a buffer, and the one that then refills it.
+_REFILLS = ((V, MTE2), (MTE3, MTE2), (MTE3, V), (MTE1, MTE2), (M, MTE1), (M, MTE2), (FIX, M))
+
+
+@frozen
+class Advice:
+    """One problem and its remedy. `cycles` is roughly how much of the run the problem takes."""
+
+    code: str
+    problem: str
+    remedy: str
+    cycles: int
+    location: Location | None = None
+
+    def __str__(self) -> str:
+        return f"{self.problem}: {self.remedy}"
+
+
+class _Evidence:
+    def __init__(self, rows: Rows, path: Path, analysis: Analysis) -> None:
+        self.rows, self.path, self.analysis, self.run = rows, path, analysis, rows.run
+        self.steps = np.flatnonzero(path.cause == Cause.WORK)
+        # The instructions on the critical path, and their cycles there.
+        self.work, self.cycles = path.row[self.steps], path.cycles[self.steps]
+        self.pipe = rows.pipe[self.work]
+        self.saturated = max(each.share for each in analysis.bandwidth) >= _SATURATED
+
+    @cached_property
+    def in_gm(self) -> Array:
+        return np.asarray((self.rows.detail[self.work] != 0) & (self.pipe != SCALAR))
+
+    def between_work(self, marked: Array) -> Array:
+        """For each instruction on the path but the first: is a `marked` step just before it?"""
+        return np.diff(np.cumsum(marked)[self.steps]) > 0
+
+    def worst(self, rows: Array, cycles: Array) -> tuple[int, Location]:
+        """A row from the site that has the most of `cycles`, and its line."""
+        sites = self.rows.site[rows]
+        site = sum_by(sites, cycles, 0).argmax()
+        at = self.run.sites[site]
+        return int(rows[np.argmax(sites == site)]), Location(at.file, at.line)
+
+    def matters(self, cycles: Array) -> bool:
+        return len(cycles) >= _REPEATED and int(cycles.sum()) >= _SIGNIFICANT * self.run.cycles
+
+    def share(self, cycles: Array) -> str:
+        return f"{cycles.sum() / self.run.cycles:.0%}"
+
+    def name(self, row: int) -> str:
+        return self.run.ops[self.rows.op[row]].name
+
+    def turns(self, handovers: Array) -> tuple[Array, Array]:
+        """Where one pipe idles all through another's instruction, and only then starts its own.
+
+        Gives the instructions that start so, and the cycles that an overlap could hide.
+        """
+        rows, before, after = self.rows, self.work[:-1], self.work[1:]
+        own_last = rows.previous_work[after]
+        idle = (own_last != NONE) & (rows.end[own_last] <= rows.start[before])
+        found = handovers & idle & (rows.block[before] == rows.block[after])
+        # An unbroken stretch of one pipe's instructions is one turn.
+        turn = np.cumsum(np.append(0, self.pipe[1:] != self.pipe[:-1]))
+        length = sum_by(turn, self.cycles, 0)[turn]
+        return after[found], np.minimum(length[:-1], length[1:])[found]
+
+
+def advise(rows: Rows, path: Path, analysis: Analysis) -> tuple[Advice, ...]:
+    evidence = _Evidence(rows, path, analysis)
+    rules = [_bandwidth, _imbalance, _idle_cores]
+    if len(evidence.work):
+        rules += [_short_rows, _bank_conflicts, _scalar_accesses, _cross_core]
+        # No overlap or batching helps a kernel that is only waiting for its bytes.
+        if not evidence.saturated:
+            rules += [_single_buffer, _barriers, _small_copies, _short_vectors, _full_queue, _issue]
+    found = [advice for rule in rules for advice in rule(evidence)]
+    return tuple(sorted(found, key=lambda advice: -advice.cycles)[:_MOST_ADVICE])
+
+
+def _after_barrier_all(e: _Evidence) -> Array:
+    rows, row = e.rows, e.path.row
+    return np.asarray(
+        (e.path.cause == Cause.SYNC) & (rows.role[row] == Role.BARRIER) & (rows.pipe[row] == SCALAR)
+    )
+
+
+def _single_buffer(e: _Evidence) -> Iterator[Advice]:
+    by_flag = ~e.between_work(_after_barrier_all(e) | (e.path.cause == Cause.ISSUE))
+    for user, filler in _REFILLS:
+        rows, cycles = e.turns(by_flag & (e.pipe[:-1] == user) & (e.pipe[1:] == filler))
+        if len(rows) < _REPEATED or cycles.sum() < _SIGNIFICANT / 2 * e.run.cycles:
+            continue
+        row, at = e.worst(rows, cycles)
+        name = e.run.ops[e.rows.op[row]].target
+        if name.endswith("]"):  # one of a queue's several buffers
+            continue
+        what = f"`{name}` has one buffer" if name else "one buffer is filled again and again"
+        yield Advice(
+            "single-buffer",
+            f"{what}, so {e.name(row)} at {at} never overlaps {PIPE_NAMES[user]}",
+            "give it two buffers" if name else "alternate between two, each with its own flags",
+            int(cycles.sum()),
+            at,
+        )
+
+
+def _barriers(e: _Evidence) -> Iterator[Advice]:
+    marked = _after_barrier_all(e)
+    _, hidden = e.turns(e.between_work(marked) & (e.pipe[:-1] != e.pipe[1:]))
+    if e.matters(hidden):
+        _, at = e.worst(e.path.row[marked], e.path.cycles[marked])
+        yield Advice(
+            "barrier",
+            f"barriers on all pipes, as at {at}, make the pipes take turns {len(hidden):,} times",
+            "order only the pipes that share a buffer, with flags or queues",
+            int(hidden.sum()) // 2,
+            at,
+        )
+
+
+def _small_copies(e: _Evidence) -> Iterator[Advice]:
+    rows = e.rows
+    small = e.in_gm & (rows.nbytes[e.work] < _EFFICIENT_COPY)
+    work = e.work[small]
+    streaming = rows.nbytes[work] / e.run.chip.gm.core_bytes_per_cycle + rows.delay[work]
+    overhead = np.maximum(e.cycles[small] - streaming, 0)
+    if not e.matters(overhead):
+        return
+    row, at = e.worst(work, overhead)
+    if np.count_nonzero(rows.site[work] == rows.site[row]) >= _REPEATED:
+        yield Advice(
+            "small-copies",
+            f"copies as small as the {size(rows.nbytes[row])} at {at} spend "
+            f"{e.share(overhead)} of the run starting up",
+            f"use larger tiles, of {size(_EFFICIENT_COPY)} or more",
+            int(overhead.sum()) // 2,
+            at,
+        )
+
+
+def _short_rows(e: _Evidence) -> Iterator[Advice]:
+    bursts = np.array([op.bursts for op in e.run.ops])[e.rows.op[e.work]]
+    length = e.rows.nbytes[e.work] // np.maximum(bursts, 1)
+    short = e.in_gm & (bursts >= 16) & (length <= _EFFICIENT_ROW // 4)
+    cycles = np.minimum(e.cycles, e.rows.occupancy[e.work])[short]
+    if e.matters(cycles):
+        row, at = e.worst(e.work[short], cycles)
+        op = e.run.ops[e.rows.op[row]]
+        yield Advice(
+            "short-rows",
+            f"{op.name} at {at} moves rows of only {size(op.nbytes // op.bursts)}, "
+            f"and such copies take {e.share(cycles)} of the run",
+            f"tile so that rows in GM are {size(_EFFICIENT_ROW)} or longer",
+            int(cycles.sum()),
+            at,
+        )
+
+
+def _bank_conflicts(e: _Evidence) -> Iterator[Advice]:
+    work = e.work[e.pipe == V]
+    lost = e.rows.delay[work]
+    if lost.sum() >= _SIGNIFICANT * e.run.cycles:
+        row, at = e.worst(work, lost)
+        yield Advice(
+            "bank-conflict",
+            f"UB bank conflicts, most in {e.name(row)} at {at}, take {e.share(lost)} of the run",
+            "put two sources an odd multiple of 256 B apart, and avoid block strides of 8 and 16",
+            int(lost.sum()),
+            at,
+        )
+
+
+def _short_vectors(e: _Evidence) -> Iterator[Advice]:
+    rows = e.rows
+    short = (e.pipe == V) & (rows.occupancy[e.work] < e.run.chip.vector.latency_cycles)
+    draining = np.maximum(e.cycles - rows.occupancy[e.work], 0)[short]
+    if e.matters(draining // 2):
+        row, at = e.worst(e.work[short], draining)
+        yield Advice(
+            "short-vectors",
+            f"V drains after short instructions, such as {e.name(row)} at {at}, "
+            f"for {e.share(draining)} of the run",
+            "give each call more repeats, or put independent calls between dependent ones",
+            int(draining.sum()),
+            at,
+        )
+
+
+def _scalar_accesses(e: _Evidence) -> Iterator[Advice]:
+    scalar = (e.pipe == SCALAR) & (e.rows.nbytes[e.work] > 0)
+    cycles = e.cycles[scalar]
+    if e.matters(cycles // 2):
+        _, at = e.worst(e.work[scalar], cycles)
+        yield Advice(
+            "scalar-accesses",
+            f"scalar loads and stores, most at {at}, take {e.share(cycles)} of the run",
+            "move whole tiles with copies, and work on them with vector instructions",
+            int(cycles.sum()),
+            at,
+        )
+
+
+def _issue(e: _Evidence) -> Iterator[Advice]:
+    issuing = e.path.cause == Cause.ISSUE
+    cycles = e.path.cycles[issuing]
+    if len(cycles) >= 32 and e.matters(cycles // 4):
+        _, at = e.worst(e.path.row[issuing], cycles)
+        yield Advice(
+            "issue",
+            f"the pipes wait for the scalar unit to issue calls, as at {at}, "
+            f"for {e.share(cycles)} of the run",
+            "make fewer and larger calls",
+            int(cycles.sum()),
+            at,
+        )
+
+
+def _full_queue(e: _Evidence) -> Iterator[Advice]:
+    marked = e.path.cause == Cause.FULL_QUEUE
+    rows, hidden = e.turns(e.between_work(marked) & (e.pipe[:-1] != e.pipe[1:]))
+    if e.matters(hidden):
+        row, at = e.worst(rows, hidden)
+        full = PIPE_NAMES[np.bincount(e.rows.pipe[e.path.row[marked]]).argmax()]
+        yield Advice(
+            "full-queue",
+            f"{e.name(row)} at {at} is issued late, because the queue of {full} is full",
+            f"issue it before the long run of {full} instructions",
+            int(hidden.sum()),
+            at,
+        )
+
+
+def _cross_core(e: _Evidence) -> Iterator[Advice]:
+    crossing = e.path.cause == Cause.CROSS_CORE
+    cycles = e.path.cycles[crossing]
+    if e.matters(cycles):
+        _, at = e.worst(e.path.row[crossing], cycles)
+        yield Advice(
+            "cross-core",
+            f"{len(cycles):,} cross-core flags, as set at {at}, spend {e.share(cycles)} "
+            "of the run on their way",
+            "let the sender run ahead with a second workspace, or hand over more at a time",
+            int(cycles.sum()),
+            at,
+        )
+
+
+def _bandwidth(e: _Evidence) -> Iterator[Advice]:
+    if not e.saturated:
+        return
+    level = max(e.analysis.bandwidth, key=lambda each: each.share)
+    reuse = "while L2 still holds them" if level.level == "HBM" else "from UB or L1"
+    yield Advice(
+        "bandwidth",
+        f"{level.level} runs at {rate(level.gb_per_s, 'B')}, {level.share:.0%} of its peak",
+        f"only moving fewer bytes will help, or reusing them {reuse}",
+        round(level.share * e.run.cycles),
+    )
+
+
+def _imbalance(e: _Evidence) -> Iterator[Advice]:
+    balance = max(e.analysis.balance, key=lambda each: each.slowest_cycles)
+    if balance.imbalance >= _UNEVEN:
+        blocks = sum(block.kind == balance.kind for block in e.run.blocks)
+        ragged = blocks % balance.cores
+        yield Advice(
+            "imbalance",
+            f"{balance.slowest} takes {balance.imbalance:.2f} times as long as the average "
+            f"{KIND_NAMES[balance.kind]}",
+            f"{blocks} blocks do not divide among {balance.cores} cores; use a multiple"
+            if ragged
+            else "share the work out evenly",
+            round(balance.slowest_cycles - balance.mean_cycles),
+        )
+
+
+def _idle_cores(e: _Evidence) -> Iterator[Advice]:
+    run, chip = e.run, e.run.chip
+    counts = {"aic": chip.aic_count, "aiv": chip.aiv_count}
+    used = max(e.analysis.balance, key=lambda each: each.cores / counts[each.kind])
+    cores = sum(each.cores for each in e.analysis.balance)
+    # Twice the cores must save well over what it costs to start them.
+    starting_us = chip.launch_overhead_us(2 * cores) - chip.launch_overhead_us(cores)
+    pays = run.microseconds(run.cycles) > max(8 * starting_us, 4 * chip.launch_overhead_us(1))
+    half_bandwidth = max(each.share for each in e.analysis.bandwidth) < _SATURATED / 2
+    if 2 * used.cores <= counts[used.kind] and pays and half_bandwidth:
+        yield Advice(
+            "idle-cores",
+            f"the kernel uses {used.cores} of {counted(counts[used.kind], KIND_NAMES[used.kind])}",
+            "split the work over more blocks",
+            # Ranked last: the other problems would be there on every core.
+            0,
+        )

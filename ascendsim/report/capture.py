@@ -1,0 +1,153 @@
+"""Copying what reports need out of a finished machine, so that the machine can be freed."""
+
+import linecache
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ascendsim.diagnostics import Finding, Location
+from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.pipe import M, V
+from ascendsim.isa.work import CubeWork, TransferWork, VectorWork
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import F32, DType, type_name
+from ascendsim.memory.spaces import GM, REG, Space
+from ascendsim.pipes import trace
+from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.plans import Plan
+from ascendsim.report.run import Arithmetic, Extent, Insertion, Op, Role, Run, Traffic
+
+_CONTEXT_LINES = 4
+_SMALLEST_BUFFER = 256
+_SYNC_ROLES = {
+    "set_flag": Role.SET,
+    "wait_flag": Role.WAIT,
+    "pipe_barrier": Role.BARRIER,
+    "ffts_cross_core_sync": Role.SIGNAL,
+    "wait_flag_dev": Role.RECEIVE,
+    "SyncAll": Role.MEET,
+    "IBSet": Role.MEET,
+    "IBWait": Role.MEET,
+}
+_SPACE_NAMES = {space: space.name for space in Space}
+
+
+def capture(machine: Machine, findings: list[Finding]) -> Run:
+    chip, memory, planners = machine.chip, machine.memory_system, machine.planners.values()
+    blocks = [machine.totals[index] for index in sorted(machine.totals)]
+    cycles = max(block.end for block in blocks)
+    overhead_us = chip.launch_overhead_us(len({block.name for block in blocks}))
+    plans = [plan for planner in planners for plan in planner.plans]
+    sites = [site.location for site in machine.sites.sites]
+    reported = [location for finding in findings for location in finding.locations]
+    insertions: Counter[tuple[Location, str, str]] = Counter()
+    for (site, src, dst), count in machine.insertions.items():
+        insertions[site.location, src.name, dst.name] += count
+    return Run(
+        kernel=machine.name,
+        kernel_type=machine.kernel_type.name,
+        block_dim=machine.options.block_dim,
+        chip=chip,
+        cycles=cycles,
+        duration_us=cycles / chip.clock_mhz + overhead_us,
+        findings=findings,
+        traced=machine.options.trace,
+        blocks=blocks,
+        ops=[_describe(op) for op in machine.ops.ops] if machine.options.trace else [],
+        sites=sites,
+        sources=_sources({*sites, *reported}),
+        insertions=[Insertion(*key, count) for key, count in insertions.items()],
+        arithmetic=list(_arithmetic(plans, machine)),
+        traffic=Traffic(
+            memory.read_bytes, memory.written_bytes, memory.l2_hit_bytes, memory.hbm_bytes
+        ),
+        high_water={s.name: top for planner in planners for s, top in planner.high_water.items()},
+        buffers=_buffers(plans, machine),
+    )
+
+
+def _describe(op: trace.Op) -> Op:
+    if op.instruction:
+        return _describe_instruction(op.instruction)
+    operands = ""
+    if op.flag:
+        operands = f"src={op.flag[0].name}, dst={op.flag[1].name}, id={op.flag[2]}"
+    elif op.counter:
+        operands = f"id={op.counter[1]}"
+    return Op(op.name, int(_SYNC_ROLES.get(op.name, Role.WORK)), operands)
+
+
+def _describe_instruction(instruction: Instruction) -> Op:
+    operands = ", ".join(
+        [
+            f"{name}={_pointer_text(value) if isinstance(value, Address) else value}"
+            for name, value in instruction.operands
+        ]
+    )
+    written = instruction.steps[-1].dst if instruction.steps else None
+    target = written.buffer.name if written and written.buffer and written.space is not GM else ""
+    work = instruction.work
+    size = (work.nbytes, work.bursts) if isinstance(work, TransferWork) else (0, 0)
+    return Op(instruction.name, int(Role.WORK), operands, target, *size)
+
+
+def _pointer_text(at: Address) -> str:
+    """A GM address is not part of the instruction: each row of the timeline has its own."""
+    text = f"{type_name(at.dtype)}* {_SPACE_NAMES[at.space]}"
+    if at.space is GM:
+        return text
+    return f"{text} {at.address:#x} ({at.buffer.name})" if at.buffer else f"{text} {at.address:#x}"
+
+
+def _sources(locations: Iterable[Location]) -> dict[str, dict[int, str]]:
+    """Read now, because the files may change, or the result be viewed on another machine."""
+    wanted: dict[str, set[int]] = {}
+    for at in locations:
+        nearby = range(at.line - _CONTEXT_LINES, at.line + _CONTEXT_LINES + 1)
+        wanted.setdefault(at.file, set()).update(nearby)
+    sources = {}
+    for file, numbers in sorted(wanted.items()):
+        lines = linecache.getlines(file)
+        sources[file] = {n: lines[n - 1].rstrip() for n in sorted(numbers) if 0 < n <= len(lines)}
+    return sources
+
+
+def _arithmetic(plans: list[Plan], machine: Machine) -> Iterator[Arithmetic]:
+    vector: Counter[DType] = Counter()
+    cube: Counter[tuple[DType, bool]] = Counter()
+    for plan in plans:
+        work = plan.instruction.work
+        if isinstance(work, VectorWork):
+            vector[work.dtype] += plan.issues * work.elements
+        elif isinstance(work, CubeWork):
+            hf32 = work.hf32 and work.dtype == F32
+            cube[work.dtype, hf32] += plan.issues * 2 * work.m * work.k * work.n
+    chip = machine.chip
+    for (dtype, hf32), operations in (+cube).items():
+        peak = chip.peak_flops_per_cycle(M, dtype) // chip.k_per_cycle(dtype)
+        name = "hf32" if hf32 else type_name(dtype)
+        yield Arithmetic(M.name, name, operations, peak * chip.k_per_cycle(dtype, hf32))
+    for dtype, operations in (+vector).items():
+        yield Arithmetic(V.name, type_name(dtype), operations, chip.peak_flops_per_cycle(V, dtype))
+
+
+def _buffers(plans: list[Plan], machine: Machine) -> list[Extent]:
+    """The declared buffers, and the ranges that instructions write outside any of them."""
+    declared = machine.buffers
+    written = {
+        (region.space, region.start, region.stop)
+        for plan in plans
+        for region, writes in plan.instruction.accesses
+        if writes
+        and region.space not in (GM, REG)
+        and (region.space, region.buffer) not in declared
+    }
+    bare: list[Extent] = []
+    for space, start, stop in sorted(written):
+        name = _SPACE_NAMES[space]
+        # Neighbours stay apart if they are large enough to be buffers of their own.
+        margin = _SMALLEST_BUFFER if stop - start < _SMALLEST_BUFFER else 0
+        if bare and bare[-1].space == name and start < bare[-1].stop + margin:
+            bare[-1] = bare[-1]._replace(stop=max(stop, bare[-1].stop))
+        else:
+            bare.append(Extent(name, start, stop, ""))
+    return sorted([*bare, *(Extent(s.name, b.start, b.stop, b.name) for s, b in declared)])

@@ -1,0 +1,213 @@
+"""Results as JSON-ready dictionaries, and back."""
+
+from collections.abc import Mapping
+from types import NoneType, UnionType
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+import attrs
+import numpy as np
+
+from ascendsim.chips import Chip
+from ascendsim.diagnostics import Finding, Label, Location
+from ascendsim.pipes.totals import CoreTotals, Stall
+from ascendsim.pipes.trace import ROW
+from ascendsim.report.analysis import Analysis
+from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Op, Run
+from ascendsim.report.verdict import Verdict
+
+SCHEMA_VERSION = 1
+
+# The fields of a run that are stored under their own names, as they are.
+_DIRECT = (
+    "kernel", "kernel_type", "block_dim", "cycles", "duration_us",
+    "insertions", "arithmetic", "traffic", "high_water", "buffers",
+)  # fmt: skip
+_COLUMNS = tuple(ROW.fields or ())
+
+
+class Stored(NamedTuple):
+    """A result's conclusions are stored too, so that it reads the same in any later version."""
+
+    run: Run
+    analysis: Analysis
+    verdict: Verdict
+    chip_constants: dict[str, Any]
+
+
+def dump(stored: Stored, with_timeline: bool) -> dict[str, Any]:
+    run = stored.run
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "chip": run.chip.name,
+        "ok": all(finding.severity != "error" for finding in run.findings),
+        "bottleneck": run.busiest()[1],
+        **{name: plain(getattr(run, name)) for name in _DIRECT},
+        "verdict": plain(stored.verdict),
+        "findings": [finding.to_dict() for finding in run.findings],
+        "analysis": plain(stored.analysis),
+        "cores": [_dump_block(block) for block in run.blocks],
+        "chip_constants": plain(stored.chip_constants),
+        "timeline": _dump_timeline(run) if run.traced and with_timeline else None,
+    }
+
+
+def load(document: Any) -> Stored:
+    if not isinstance(document, Mapping):
+        kind = type(document).__name__
+        raise TypeError(f"from_dict needs the dictionary that to_dict gave, got a {kind}")
+    version = document.get("schema_version")
+    if type(version) is not int or version < 1:
+        found = "missing" if version is None else repr(version)
+        raise ValueError(f"this is not a stored result: its schema_version is {found}")
+    if version > SCHEMA_VERSION:
+        raise ValueError(
+            f"the stored result has schema_version {version}, but this ascendsim reads up to "
+            f"{SCHEMA_VERSION}: upgrade ascendsim"
+        )
+    try:
+        return _load(document)
+    except KeyError as error:
+        raise ValueError(f"the stored result is damaged: {error} is missing") from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise ValueError(f"the stored result is damaged: {error}") from None
+
+
+def plain(value: Any) -> Any:
+    """Records as dictionaries, and sequences as lists."""
+    if isinstance(value, Location):
+        return {"file": value.file, "line": value.line}
+    if attrs.has(type(value)):
+        return {f.alias: plain(getattr(value, f.name)) for f in attrs.fields(type(value))}
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    return [plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _typed(kind: Any, value: Any) -> Any:
+    """The reverse of `plain`, guided by annotations."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        return None if value is None and NoneType in arguments else _typed(arguments[0], value)
+    if origin is dict:
+        return {arguments[0](key): _typed(arguments[1], each) for key, each in value.items()}
+    if origin in (list, tuple):
+        return origin(_typed(arguments[0], each) for each in value)
+    if kind in (int, float, str, bool):
+        if type(value) is not kind and (kind, type(value)) != (float, int):
+            raise TypeError(f"expected {kind.__name__}, found {value!r:.40}")
+        return value
+    if kind is Location:
+        return Location(_typed(str, value["file"]), _typed(int, value["line"]))
+    fields = kind.__annotations__
+    return kind(**{name: _typed(field, value[name]) for name, field in fields.items()})
+
+
+def _dump_block(block: CoreTotals) -> dict[str, Any]:
+    cycles = block.end - block.start
+    return {
+        "name": block.name,
+        "kind": block.kind,
+        "block": block.block,
+        "sub_block": block.sub_block,
+        "index": block.index,
+        "start": block.start,
+        "cycles": cycles,
+        "busy": dict(block.busy),
+        "utilisation": {pipe: busy / (cycles or 1) for pipe, busy in block.busy.items()},
+        "stalls": [{**stall._asdict(), "cycles": lost} for stall, lost in block.stalls.items()],
+    }
+
+
+def _dump_timeline(run: Run) -> dict[str, Any]:
+    def columns(packed: bytearray) -> dict[str, list[int]]:
+        rows = np.frombuffer(packed, ROW)
+        return {name: rows[name].tolist() for name in _COLUMNS}
+
+    return {
+        "ops": [op._asdict() for op in run.ops],
+        "sites": plain(run.sites),
+        "sources": plain(run.sources),
+        "cores": [{p: columns(rows) for p, rows in block.traces.items()} for block in run.blocks],
+    }
+
+
+def _load(document: Mapping[str, Any]) -> Stored:
+    kinds, cores, timeline = get_type_hints(Run), document["cores"], document["timeline"]
+    if not cores:
+        raise ValueError("it has no cores")
+    tables = timeline or {"ops": [], "sites": [], "sources": {}, "cores": [{}] * len(cores)}
+    ops, sites = _typed(list[Op], tables["ops"]), _typed(list[Location], tables["sites"])
+    blocks = [
+        _load_block(core, {pipe: _pack(rows, len(ops), len(sites)) for pipe, rows in lanes.items()})
+        for core, lanes in zip(cores, tables["cores"], strict=True)
+    ]
+    constants = plain(document["chip_constants"])
+    run = Run(
+        **{name: _typed(kinds[name], document[name]) for name in _DIRECT},
+        chip=_overlaid(Chip.load("910B2"), constants),
+        findings=[_load_finding(finding) for finding in document["findings"]],
+        traced=timeline is not None,
+        blocks=blocks,
+        ops=ops,
+        sites=sites,
+        sources=_typed(kinds["sources"], tables["sources"]),
+    )
+    analysis, verdict = _typed(Analysis, document["analysis"]), _typed(Verdict, document["verdict"])
+    return Stored(run, analysis, verdict, constants)
+
+
+def _pack(columns: Mapping[str, list[int]], ops: int, sites: int) -> bytearray:
+    rows = np.zeros(len(columns["op"]), ROW)
+    for name in _COLUMNS:
+        if len(columns[name]) != len(rows):
+            raise ValueError(f"column {name!r} of the timeline has the wrong length")
+        rows[name] = columns[name]
+    if not len(rows) or rows["op"].max() >= ops or rows["site"].max() >= sites:
+        raise ValueError("the timeline refers to instructions or lines that it does not list")
+    return bytearray(rows.tobytes())
+
+
+def _load_block(core: Mapping[str, Any], traces: dict[str, bytearray]) -> CoreTotals:
+    if core["kind"] not in PIPES_OF or not set(traces) <= set(PIPES_OF[core["kind"]]):
+        raise ValueError(f"core {core['name']!r} is of an unknown kind, or has an unknown pipe")
+    numbers = {name: _typed(int, core[name]) for name in ("index", "block", "sub_block", "start")}
+    return CoreTotals(
+        name=_typed(str, core["name"]),
+        kind=core["kind"],
+        **numbers,
+        end=core["start"] + _typed(int, core["cycles"]),
+        busy={pipe: _typed(int, core["busy"][pipe]) for pipe in PIPE_NAMES},
+        stalls={_typed(Stall, stall): _typed(int, stall["cycles"]) for stall in core["stalls"]},
+        traces=traces,
+    )
+
+
+def _load_finding(finding: Mapping[str, Any]) -> Finding:
+    labels = tuple(
+        Label(
+            attrs.evolve(_typed(Location, at), caller=_typed(Location | None, at["caller"])),
+            *(_typed(str, at[name]) for name in ("text", "core", "pipe")),
+            _typed(int | None, at["time"]),
+        )
+        for at in finding["locations"]
+    )
+    return Finding(
+        **{name: _typed(str, finding[name]) for name in ("code", "severity", "message", "help")},
+        labels=labels,
+        notes=_typed(tuple[str, ...], finding["notes"]),
+        count=_typed(int, finding["count"]),
+        fatal=_typed(bool, finding["fatal"]),
+    )
+
+
+def _overlaid(record: Any, table: Any) -> Any:
+    """`record` with the values that `table` has. Constants newer than the table keep theirs."""
+    if attrs.has(type(record)):
+        fields = [field for field in attrs.fields(type(record)) if field.alias in table]
+        changes = {f.alias: _overlaid(getattr(record, f.name), table[f.alias]) for f in fields}
+        return attrs.evolve(record, **changes)
+    if isinstance(record, Mapping):
+        return {k: _overlaid(v, table[k]) if k in table else v for k, v in record.items()}
+    return _typed(str if isinstance(record, str) else float, table)

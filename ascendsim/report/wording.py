@@ -1,0 +1,39 @@
+"""Numbers and names as reports write them."""
+
+from ascendsim.report.analysis import Stall
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def size(nbytes: float) -> str:
+    for unit in ("B", "KiB", "MiB"):
+        if nbytes < 1024:
+            return f"{_rounded(nbytes)} {unit}"
+        nbytes /= 1024
+    return f"{_rounded(nbytes)} GiB"
+
+
+def rate(giga: float, unit: str) -> str:
+    """A rate that is given in 10^9 `unit` a second."""
+    return f"{_rounded(giga / 1000)} T{unit}/s" if giga >= 1000 else f"{_rounded(giga)} G{unit}/s"
+
+
+def _rounded(number: float) -> str:
+    return f"{number:.0f}" if number >= 100 else f"{number:.3g}"
+
+
+def stall_text(stall: Stall) -> str:
+    if stall.cause == "flag":
+        return f"waiting for {stall.detail.partition('_')[0]}"
+    if stall.cause == "full queue":
+        return f"full {stall.detail} queue"
+    if stall.cause == "cross-core":
+        return "software sync" if stall.detail == "software" else f"cross-core flag {stall.detail}"
+    return stall.cause
+
+
+def printable(text: str) -> str:
+    """Users' text, with nothing left in it that could drive a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text.expandtabs(4))
