@@ -29,7 +29,7 @@ class Chip:
     clock_mhz: float = number(1)
     system_counter_mhz: float = number(1)
     aic_count: int = number(1, 1024)
-    aiv_count: int = number(2, 2048)
+    aiv_count: int = number(1, 2048)
     ub_bytes: int = number(1024, 1 << 20, step=32)
     l1_bytes: int = number(1024, _MAX_LOCAL_BYTES, step=32)
     l0a_bytes: int = number(512, _MAX_LOCAL_BYTES, step=512)

@@ -118,7 +118,7 @@ def _build(kind: Any, value: Any, base: Any, key: str, limits: Mapping[str, floa
     """`value` as a `kind`. The rows that a mapping must have are those of the `base` file."""
     if kind is str:
         if not isinstance(value, str) or not value.isprintable() or not value:
-            raise ValueError(f"{key} must be one line of text, got {value!r}")
+            raise ValueError(f"{key} must be one line of printable text, got {value!r}")
         return value
     if kind in (int, float):
         return _checked_number(kind, value, key, limits)

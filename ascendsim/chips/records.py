@@ -48,7 +48,7 @@ class VectorOp:
     extra_latency_cycles: int = number(default=0)
 
 
-@frozen
+@frozen(kw_only=True)
 class Vector:
     min_cycles: int = number(1)
     latency_cycles: int = number()

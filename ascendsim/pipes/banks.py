@@ -43,7 +43,7 @@ def _total_cycles(
     banks: Banks,
 ) -> float:
     def blocks_of(stream: BlockStream) -> Array:
-        return np.add.outer(np.arange(repeats) * stream.repeat_stride, stream.blocks)
+        return np.arange(repeats)[:, None] * stream.repeat_stride + np.array(stream.blocks)
 
     def bank_of(blocks: Array) -> Array:
         return blocks // (banks.slab_bytes // BLOCK_BYTES) * banks.groups + blocks % banks.groups

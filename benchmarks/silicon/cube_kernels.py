@@ -20,7 +20,7 @@ def _signal(pipe, flag):
     ffts_cross_core_sync(pipe, 1 | 2 << 4 | flag << 8)
 
 
-def _output_tiles():
+def output_tiles():
     """The first row and column of each tile of C that this block owns."""
     column_group, row_group = divmod(get_block_idx(), 4)
     columns = range(1536 * column_group, min(1536 * (column_group + 1), SIDE), TILE_N)
@@ -149,7 +149,7 @@ def _matmul_gelu(a, b, c, tiles):
         _gelu_side(c, tiles)
 
 
-def matmul(gelu=False, tiles=_output_tiles, **options):
+def matmul(gelu=False, tiles=output_tiles, **options):
     """Hand-pipelined on 24 blocks. With `gelu`, C is float32 and the vector cores apply GELU."""
     kernel, dtype = (_matmul_gelu, np.float32) if gelu else (_matmul, np.float16)
     arrays = tensor(SIDE, SIDE), tensor(SIDE, SIDE), tensor(SIDE, SIDE, dtype=dtype)
