@@ -165,6 +165,11 @@ class Result:
 
         return as_text(self, self._run)
 
+    def _repr_html_(self) -> str:
+        from ascendsim.report.notebook import as_html
+
+        return as_html(self, self._run)
+
     def __repr__(self) -> str:
         return (
             f"<Result of {self.kernel!r} on {self.chip.name}: {self.cycles} cycles, "

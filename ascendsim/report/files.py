@@ -1,0 +1,57 @@
+"""Writing a report file whole, or not at all."""
+
+import errno
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO, TypeAlias
+
+Destination: TypeAlias = str | os.PathLike[str]
+
+
+def as_path(destination: Destination) -> Path:
+    if not isinstance(destination, str | os.PathLike):
+        raise TypeError(f"a report needs a path to write to, got {destination!r}")
+    if not os.fspath(destination):
+        raise ValueError("a report needs a path to write to, got an empty one")
+    return Path(destination)
+
+
+@contextmanager
+def replacing(destination: Destination) -> Iterator[TextIO]:
+    """A UTF-8 file that takes the place of `destination` only once it is complete."""
+    path = as_path(destination)
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device cannot be replaced, and a folder gives its own error.
+            with _open(path) as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        _make_room_for(target)
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with _open(draft) as file:
+                yield file
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _make_room_for(target: Path) -> None:
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, "the file is read-only")
+    if blocker := next((parent for parent in target.parents if parent.is_file()), None):
+        raise OSError(errno.ENOTDIR, f"{blocker} is a file, not a folder")
+    target.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _open(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")

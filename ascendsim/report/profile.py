@@ -1,0 +1,154 @@
+"""The CSV files of the vendor's profiler, msprof, under its column names."""
+
+import csv
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ascendsim.pipes.totals import CoreTotals
+from ascendsim.report.files import Destination, as_path, replacing
+from ascendsim.report.rows import Rows, sum_by
+from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Run
+from ascendsim.report.vendor_names import LANES, call_address, seats
+
+Cell = str | int | float
+
+_PIPES = {
+    "M": "cube", "V": "vec", "S": "scalar",
+    "MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "FIX": "fixpipe",
+}  # fmt: skip
+_MOVERS = ("MTE1", "MTE2", "MTE3", "FIX")
+_QUEUES = {"MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "M": "cube", "V": "vector"}
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_PROFILER_GB = 1 << 30
+
+
+def write_profile(run: Run, directory: Destination) -> None:
+    """The tables by line and by instruction need a timeline, and are left out without one."""
+    folder, rows = as_path(directory), Rows(run)
+    basics = _basic_info(run)
+    _write(folder / "OpBasicInfo.csv", list(basics), [basics.values()])
+    _write(folder / "PipeUtilization.csv", *_pipe_utilization(rows))
+    if run.traced:
+        _write_core_tables(rows, folder)
+
+
+def _write(path: Path, header: Sequence[str], lines: Iterable[Iterable[Cell]]) -> None:
+    with replacing(path) as file:
+        table = csv.writer(file)
+        table.writerow(header)
+        table.writerows(map(_cell, line) for line in lines)
+
+
+def _cell(value: Cell) -> str:
+    """A spreadsheet would run text that starts like a formula, unless a quote comes first."""
+    if isinstance(value, str):
+        risky = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+        return f"'{value}" if risky else value
+    return f"{value:.6f}" if isinstance(value, float) else str(value)
+
+
+def _is_mixed(run: Run) -> bool:
+    return run.blocks[0].kind != run.blocks[-1].kind
+
+
+def _basic_info(run: Run) -> dict[str, Cell]:
+    alone = "cube" if run.blocks[0].kind == "aic" else "vector"
+    vectors_per_block = 1 if run.kernel_type == "MIX_AIC_1_1" else 2
+    return {
+        "Op Name": run.kernel,
+        "Op Type": "mix" if _is_mixed(run) else alone,
+        "Task Duration(us)": run.duration_us,
+        "Block Dim": run.block_dim,
+        "Mix Block Dim": run.block_dim * vectors_per_block if _is_mixed(run) else "N/A",
+        "Device ID": 0,
+        "PID": os.getpid(),
+        "Current Freq": f"{run.chip.clock_mhz:g}",
+        "Rated Freq": f"{run.chip.clock_mhz:g}",
+    }
+
+
+def _pipe_utilization(rows: Rows) -> tuple[list[str], list[list[Cell]]]:
+    run = rows.run
+    flags = {
+        int(stall.detail)
+        for block in run.blocks
+        for stall in block.stalls
+        if stall.cause == "cross-core" and stall.detail.isdigit()
+    }
+    lane = rows.block.astype(np.int64) * len(PIPE_NAMES) + rows.pipe
+    moved = sum_by(lane, rows.nbytes, len(run.blocks) * len(PIPE_NAMES)).reshape(
+        len(run.blocks), -1
+    )
+
+    def cells(position: int, kind: str) -> dict[str, Cell]:
+        nbytes = dict(zip(PIPE_NAMES, moved[position].tolist(), strict=True))
+        found = _measures(run, run.blocks[position], kind, nbytes, sorted(flags))
+        return {f"{kind}_{name}": value for name, value in found}
+
+    columns = [*cells(0, "aic"), *cells(0, "aiv")]
+    lines: list[list[Cell]] = []
+    for position, block in sorted(enumerate(run.blocks), key=lambda entry: entry[1].block):
+        own = cells(position, block.kind)
+        side = "cube0" if block.kind == "aic" else f"vector{block.sub_block}"
+        lines.append([block.block, side, *(own.get(column, "NA") for column in columns)])
+    return ["block_id", "sub_block_id", *columns], lines
+
+
+def _measures(
+    run: Run, block: CoreTotals, kind: str, nbytes: Mapping[str, int], flags: list[int]
+) -> Iterator[tuple[str, Cell]]:
+    us, cycles = run.microseconds, block.end - block.start
+    whole_us = run.duration_us if _is_mixed(run) else us(cycles)
+    yield "time(us)", us(cycles)
+    yield "total_cycles", cycles
+    for pipe, name in _PIPES.items():
+        if pipe not in PIPES_OF[kind]:
+            continue
+        busy_us = us(block.busy[pipe])
+        yield f"{name}_time(us)", busy_us
+        yield f"{name}_ratio", busy_us / whole_us if whole_us else 0.0
+        if pipe in _MOVERS:
+            speed = nbytes[pipe] / _PROFILER_GB / (busy_us * 1e-6) if busy_us else 0.0
+            yield f"{name}_active_bw(GB/s)", speed if run.traced else "NA"
+    yield "icache_miss_rate", "NA"
+    stalls = {stall[1:]: lost for stall, lost in block.stalls.items() if stall.pipe == "S"}
+    yield "scalar_wait_time(us)", us(sum(n for (cause, _), n in stalls.items() if cause == "flag"))
+    for flag in flags:
+        yield f"scalar_wait_id{flag}_time(us)", us(stalls.get(("cross-core", str(flag)), 0))
+    for pipe, name in _QUEUES.items():
+        if pipe in PIPES_OF[kind]:
+            yield f"scalar_{name}_stall_time(us)", us(stalls.get(("full queue", pipe), 0))
+
+
+def _write_core_tables(rows: Rows, folder: Path) -> None:
+    """An instruction's cycles are what it adds to its pipe's busy time, or the time it blocks."""
+    run = rows.run
+    shape = (len(run.blocks), len(run.sites), max(len(run.ops), 1), len(PIPE_NAMES))
+    flat = np.ravel_multi_index((rows.block, rows.site, rows.op, rows.pipe), shape)
+    keys, groups, counts = np.unique(flat, return_inverse=True, return_counts=True)
+    columns = (*np.unravel_index(keys, shape), counts, sum_by(groups, rows.busy + rows.waited, 0))
+
+    # By core and table, then by the cells that name a line of that table.
+    calls: defaultdict[tuple[str, str], Counter[tuple[str, ...]]] = defaultdict(Counter)
+    spent: defaultdict[tuple[str, str], Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for block, site, op, pipe, count, cycles in zip(*(c.tolist() for c in columns), strict=True):
+        core, at = run.blocks[block].name, run.sites[site]
+        instruction = (run.ops[op].name, call_address(site), LANES[PIPE_NAMES[pipe]].name)
+        for table, subject in (("instr", instruction), ("code", (f"{at.file}:{at.line}",))):
+            calls[core, table][subject] += count
+            spent[core, table][subject] += cycles
+
+    for core, seat in seats(run).items():
+        for table, names in (("instr", ("instr", "addr", "pipe")), ("code", ("code",))):
+            _write(
+                folder / seat.name / f"{seat.name}_{table}_exe.csv",
+                (*names, "call_count", "cycles", "running_time(us)"),
+                (
+                    (*subject, calls[core, table][subject], cycles, run.microseconds(cycles))
+                    for subject, cycles in spent[core, table].most_common()
+                ),
+            )
