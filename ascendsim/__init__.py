@@ -15,6 +15,8 @@ if _typing.TYPE_CHECKING:
     from ascendsim.host.kernels import Kernel, kernel
     from ascendsim.host.launching import launch
     from ascendsim.report.result import KernelError, Result
+    from ascendsim.tuning.sweeps import sweep
+    from ascendsim.tuning.table import Sweep
 
 __all__ = [
     "Chip",
@@ -23,10 +25,12 @@ __all__ = [
     "KernelError",
     "Location",
     "Result",
+    "Sweep",
     "empty",
     "from_torch",
     "kernel",
     "launch",
+    "sweep",
 ]
 
 # Imported on first use, so that the command starts without loading NumPy.
@@ -37,10 +41,12 @@ _HOMES = {
     "KernelError": "report.result",
     "Location": "diagnostics",
     "Result": "report.result",
+    "Sweep": "tuning.table",
     "empty": "host.empties",
     "from_torch": "host.arguments",
     "kernel": "host.kernels",
     "launch": "host.launching",
+    "sweep": "tuning.sweeps",
 }
 
 if not _typing.TYPE_CHECKING:

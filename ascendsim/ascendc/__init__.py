@@ -30,7 +30,9 @@ from ascendsim.ascendc._tensors import *
 from ascendsim.ascendc._transposes import *
 from ascendsim.ascendc._utilities import *
 from ascendsim.cce._constants import *
+from ascendsim.cce._not_offered import missing_name_hook as _missing_name_hook
 
 # Each module lists its own names. Type checkers follow the star imports instead.
 if not _typing.TYPE_CHECKING:
     __all__ = [name for name in dir() if not name.startswith("_")]
+    __getattr__ = _missing_name_hook(__name__, __all__)

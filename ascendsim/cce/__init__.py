@@ -15,6 +15,7 @@ from ascendsim.cce._image_loads import *
 from ascendsim.cce._loads import *
 from ascendsim.cce._mad import *
 from ascendsim.cce._matrix_copies import *
+from ascendsim.cce._not_offered import missing_name_hook as _missing_name_hook
 from ascendsim.cce._padded_copies import *
 from ascendsim.cce._pointer import *
 from ascendsim.cce._reductions import *
@@ -27,3 +28,4 @@ from ascendsim.cce._transposes import *
 # Each module lists its own names. Type checkers follow the star imports instead.
 if not _typing.TYPE_CHECKING:
     __all__ = [name for name in dir() if not name.startswith("_")]
+    __getattr__ = _missing_name_hook(__name__, __all__)

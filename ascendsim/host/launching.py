@@ -14,6 +14,7 @@ from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import map_arguments, note_writes
 from ascendsim.host.kernels import Kernel, definition_of
+from ascendsim.host.missing_names import run_explaining
 from ascendsim.host.progress import progress_line
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.options import KERNEL_TYPES, Options
@@ -72,7 +73,7 @@ def launch(
     with progress_line(kernel.name, target) as on_progress:
         machine = Machine(
             name=kernel.name,
-            body=partial(kernel.function, *arguments),
+            body=partial(run_explaining, kernel.function, *arguments),
             entry=definition_of(kernel),
             kernel_type=kernel_type,
             auto_sync=kernel.auto_sync,

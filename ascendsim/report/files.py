@@ -1,15 +1,19 @@
 """Writing a report file whole, or not at all."""
 
+import csv
 import errno
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
 Destination: TypeAlias = str | os.PathLike[str]
+Cell = str | int | float
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_path(destination: Destination) -> Path:
@@ -55,3 +59,18 @@ def _make_room_for(target: Path) -> None:
 
 def _open(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def write_csv(path: Destination, header: Sequence[str], lines: Iterable[Iterable[Cell]]) -> None:
+    with replacing(path) as file:
+        table = csv.writer(file)
+        table.writerow(header)
+        table.writerows(map(_cell, line) for line in lines)
+
+
+def _cell(value: Cell) -> str:
+    """A spreadsheet would run text that starts like a formula, unless a quote comes first."""
+    if isinstance(value, str):
+        risky = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+        return f"'{value}" if risky else value
+    return f"{value:.6f}" if isinstance(value, float) else str(value)

@@ -1,20 +1,17 @@
 """The CSV files of the vendor's profiler, msprof, under its column names."""
 
-import csv
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ascendsim.pipes.totals import CoreTotals
-from ascendsim.report.files import Destination, as_path, replacing
+from ascendsim.report.files import Cell, Destination, as_path, write_csv
 from ascendsim.report.rows import Rows, sum_by
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Run
 from ascendsim.report.vendor_names import LANES, call_address, seats
-
-Cell = str | int | float
 
 _PIPES = {
     "M": "cube", "V": "vec", "S": "scalar",
@@ -22,7 +19,6 @@ _PIPES = {
 }  # fmt: skip
 _MOVERS = ("MTE1", "MTE2", "MTE3", "FIX")
 _QUEUES = {"MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "M": "cube", "V": "vector"}
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _PROFILER_GB = 1 << 30
 
 
@@ -30,25 +26,10 @@ def write_profile(run: Run, directory: Destination) -> None:
     """The tables by line and by instruction need a timeline, and are left out without one."""
     folder, rows = as_path(directory), Rows(run)
     basics = _basic_info(run)
-    _write(folder / "OpBasicInfo.csv", list(basics), [basics.values()])
-    _write(folder / "PipeUtilization.csv", *_pipe_utilization(rows))
+    write_csv(folder / "OpBasicInfo.csv", list(basics), [basics.values()])
+    write_csv(folder / "PipeUtilization.csv", *_pipe_utilization(rows))
     if run.traced:
         _write_core_tables(rows, folder)
-
-
-def _write(path: Path, header: Sequence[str], lines: Iterable[Iterable[Cell]]) -> None:
-    with replacing(path) as file:
-        table = csv.writer(file)
-        table.writerow(header)
-        table.writerows(map(_cell, line) for line in lines)
-
-
-def _cell(value: Cell) -> str:
-    """A spreadsheet would run text that starts like a formula, unless a quote comes first."""
-    if isinstance(value, str):
-        risky = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-        return f"'{value}" if risky else value
-    return f"{value:.6f}" if isinstance(value, float) else str(value)
 
 
 def _is_mixed(run: Run) -> bool:
@@ -144,7 +125,7 @@ def _write_core_tables(rows: Rows, folder: Path) -> None:
 
     for core, seat in seats(run).items():
         for table, names in (("instr", ("instr", "addr", "pipe")), ("code", ("code",))):
-            _write(
+            write_csv(
                 folder / seat.name / f"{seat.name}_{table}_exe.csv",
                 (*names, "call_count", "cycles", "running_time(us)"),
                 (

@@ -1,0 +1,70 @@
+"""Vendor names that ascendsim does not offer, and what to say of any name that is missing."""
+
+import difflib
+import sys
+from collections.abc import Callable, Collection
+from typing import NoReturn
+
+# Why not: the names.
+NOT_OFFERED = {
+    "it communicates between chips, and the simulator has one": """
+        GetHcclContext Hccl AllGather AllReduce AlltoAll AlltoAllV BatchWrite Commit Finalize
+        GetRankDim GetRankId GetWindowsInAddr GetWindowsOutAddr InitV2 InterHcclGroupSync Query
+        ReduceScatter SetCcTiling SetCcTilingV2 Wait""",
+    "it belongs to the high-level library; build it from the basic calls": """
+        Acos AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Concat
+        ConfusionTranspose Cos CumSum Erf Extract FasterGelu Floor GeGLU Gelu LayerNorm Log Power
+        ReGlu RmsNorm Round SelectWithBytesMask Sigmoid Sign Silu SimpleSoftMax Sin SoftMax
+        SoftMaxFlashV2TilingFunc SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad SoftmaxGradFront Sort Sum
+        SwiGLU Tan Tanh TopK Trunc Xor""",
+    "it belongs to the client/server or batch Matmul; use MatmulImpl on the cube core": """
+        IterateBatch SetBatchNum SetLocalWorkspace SetSelfDefineData SetUserDefInfo SetWorkspace
+        WaitIterateAll WaitIterateBatch GetSysWorkSpacePtr SetSysWorkspace""",
+    "it describes tensor lists or shapes; pass arrays and sizes as arguments instead": """
+        ListTensorDesc GetDataPtr GetDesc GetDim GetShape GetShapeInfo SetShapeAddr SetShapeInfo""",
+    "Atlas A2 does not have it": """
+        BroadCastVecToMM LoadData2DParamsV2 MrgSort4 ProposalConcat ProposalExtract RpSort16
+        Scatter load_gm_to_cbuf_unzip""",
+    "it is not modelled": """
+        AllocBuffer DataCopyEnhancedParams FreeBuffer GetBufferAddr ICachePreLoad NotifyEvent
+        ScalarCountLeadingZero ScalarGetSFFValue SetAddrWithOffset SetMMLayoutTransform
+        SetNextTaskStart SliceInfo ToBfloat16 WaitEvent WaitPreTaskEnd copy_matrix_cbuf_to_cc
+        get_status vreduce""",
+}
+_REASONS = {name: reason for reason, names in NOT_OFFERED.items() for name in names.split()}
+_SPELT = {
+    "block_idx": "get_block_idx()",
+    "block_num": "get_block_num()",
+    "g_coreType": "ASCEND_IS_AIC",
+    "sizeof": "np.dtype(T).itemsize",
+}
+
+
+def advice(name: str, offered: Collection[str]) -> str:
+    """Why `name` is missing, or what may be meant by it; "" if there is nothing to say."""
+    if name in _REASONS:
+        return f"`{name}` is a vendor name that is not offered: {_REASONS[name]}"
+    if name in _SPELT:
+        return f"in Python, `{name}` is written `{_SPELT[name]}`"
+    by_lower_case = {each.lower(): each for each in sorted(offered)}
+    close = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
+    return f"did you mean `{by_lower_case[close[0]]}`?" if close else ""
+
+
+def missing_name_hook(module: str, offered: Collection[str]) -> Callable[[str], NoReturn]:
+    """A module's `__getattr__`."""
+
+    def missing(name: str) -> NoReturn:
+        message = f"module '{module}' has no attribute '{name}'"
+        if name.startswith("_"):
+            raise AttributeError(message)
+        sibling = "ascendsim.cce" if module == "ascendsim.ascendc" else "ascendsim.ascendc"
+        if name in getattr(sys.modules.get(sibling), "__all__", ()):
+            message += f"; it is in {sibling}"
+        elif hint := advice(name, offered):
+            message += f"; {hint}"
+        # `from module import name` would put a message of its own in place of an AttributeError's.
+        importing = sys._getframe(1).f_code.co_name == "_handle_fromlist"
+        raise ImportError(message) if importing else AttributeError(message)
+
+    return missing

@@ -1,0 +1,1 @@
+"""Sweeps over tilings, buffer counts, core counts and chips."""

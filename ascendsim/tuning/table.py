@@ -1,0 +1,95 @@
+"""The outcome of a sweep, as a table."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ascendsim.diagnostics.findings import printable
+from ascendsim.report.files import Destination, replacing, write_csv
+from ascendsim.tuning.points import Row
+
+_SCHEMA_VERSION = 1
+_MEASURES = ("duration_us", "cycles", "bottleneck", "status", "reason")
+
+
+@frozen
+class Sweep:
+    """The rows of a sweep: the clean ones first, fastest first, then the rest."""
+
+    rows: Sequence[Row]
+    interrupted: bool = False
+
+    @property
+    def best(self) -> Row | None:
+        """The fastest row without an error or a race, if there is one."""
+        return next((row for row in self.rows if row.rank == 1), None)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> Row:
+        return self.rows[index]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The table, ready for JSON. A setting that JSON cannot hold becomes its text."""
+        rows = [
+            {
+                "rank": row.rank,
+                "settings": {name: _plain(value) for name, value in row.settings.items()},
+                **{measure: getattr(row, measure) for measure in _MEASURES},
+            }
+            for row in self.rows
+        ]
+        return {"schema_version": _SCHEMA_VERSION, "interrupted": self.interrupted, "rows": rows}
+
+    def write_json(self, path: Destination) -> None:
+        with replacing(path) as file:
+            json.dump(self.to_dict(), file, indent=2)
+
+    def write_csv(self, path: Destination) -> None:
+        header, *rows = self._cells()
+        write_csv(path, header, (["" if c is None else c for c in row] for row in rows))
+
+    def _cells(self) -> list[list[Any]]:
+        header = ["rank", *self.rows[0].settings, *_MEASURES]
+        return [header] + [
+            [row["rank"], *row["settings"].values(), *(row[measure] for measure in _MEASURES)]
+            for row in self.to_dict()["rows"]
+        ]
+
+    def __str__(self) -> str:
+        duration = -len(_MEASURES)
+        header, *rows = self._cells()
+        for row in rows:
+            row[duration] = row[duration] and f"{row[duration]:.2f}"
+        table = [
+            ["-" if cell is None else printable(str(cell)) for cell in row]
+            for row in (header, *rows)
+        ]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = ["  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in table]
+        if self.interrupted:
+            lines.append("interrupted: the cancelled points did not finish")
+        return "\n".join(lines)
+
+
+def ranked(rows: Sequence[Row]) -> list[Row]:
+    clean = sorted(
+        (row for row in rows if row.status == "ok"), key=lambda row: row.duration_us or 0
+    )
+    numbered = [evolve(row, rank=rank) for rank, row in enumerate(clean, 1)]
+    return numbered + [row for row in rows if row.status != "ok"]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, int | float | str):
+        return value
+    return value.__name__ if isinstance(value, type) else str(value)
