@@ -34,12 +34,15 @@ def root_causes(findings: Iterable[Finding]) -> list[Finding]:
     """`findings` without those that only repeat an error, or show how a race turned out."""
     findings = list(findings)
     errors = [finding for finding in findings if finding.severity == "error"]
-    racing = {location for each in errors if each.code == "race" for location in each.locations}
+    races = {frozenset(each.locations) for each in errors if each.code == "race"}
+    racing = frozenset().union(*races)
     overflows = [each.locations for each in errors if each.code == "flag-overflow"]
 
     def is_symptom(finding: Finding) -> bool:
         if finding.code == "uninitialised":
             return finding.locations[0] in racing
+        if finding.code in ("stale-cache", "false-sharing"):
+            return frozenset(finding.locations) in races
         is_doubt = finding.code == "flag-overflow" and finding.severity == "warning"
         return is_doubt and finding.locations in overflows
 

@@ -87,21 +87,30 @@ class DeadlockCheck(Observer):
         awaited = f"flag {flag}"
         label = Label(site.location, f"waits for {awaited}", core.title, flag.dst.name, issued)
         call = flag.spell("set", site.ascendc)
-        prime = (
-            f"add `{call}` before {site.location}; if a loop sets it for its next iteration, "
-            "set it once before the loop"
-        )
         lane = flag.setter
         for kind, subject, set_site, *_ in lane.queue if lane else ():
             if lane and kind == SET and subject is flag:
                 why = f"the set at {set_site.location} is stuck behind {lane.queue[0][2].location}"
                 stuck = core.label(set_site, "the matching set, never reached", flag.src)
-                return _Wait(label, awaited, lane, why, prime, stuck)
+                help = (
+                    f"if the set is for a loop's next iteration, add `{call}` before the loop; "
+                    "otherwise move it ahead of the wait"
+                )
+                return _Wait(label, awaited, lane, why, help, stuck)
         why = "no matching set was ever issued"
+        help = f"add `{call}` before {site.location} (before the loop, if the loop sets it too)"
+        # While its queue is full, the scalar unit may simply not have reached the set.
+        may_follow = core.blocked and core.blocked[0][0] == "queue"
+        if flag.last_set:
+            why += f": the last, at {flag.last_set.location}, went to an earlier wait"
+        elif not may_follow and (similar := _similar_flag(core, flag)):
+            assert similar.last_set
+            why += f", but {similar.last_set.location} sets {similar}, which nothing waits for"
+            help = f"give the set and the wait the same pipes and id, as in `{call}`"
         if core.returned or flag.dst is S or not core.blocked:
-            return _Wait(label, awaited, None, why, prime)
+            return _Wait(label, awaited, None, why, help)
         why += f", and the scalar unit is held at {core.blocked[1].location}"
-        return _Wait(label, awaited, core, why, prime)
+        return _Wait(label, awaited, core, why, help)
 
     def _counter_wait(self, core: Core, flag_id: int, site: Site) -> _Wait:
         machine = self._machine
@@ -149,6 +158,13 @@ class DeadlockCheck(Observer):
                 return _Wait(label, awaited, other, f"{other.title} is blocked elsewhere", help)
         why = f"{len(machine.totals)} cores have ended, and the others are polling too"
         return _Wait(label, awaited, None, why, help)
+
+
+def _similar_flag(core: Core, flag: Flag) -> Flag | None:
+    """A set that was probably meant for `flag`: it has another id, or its pipes swapped."""
+    pipes = {flag.src, flag.dst}
+    unanswered = (other for other in core.flags.values() if other.balance > 0)
+    return next((f for f in unanswered if {f.src, f.dst} == pipes), None)
 
 
 _TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"

@@ -40,7 +40,11 @@ class Replay:
         latest: defaultdict[int, dict[tuple[str, Location], dict[object, Use]]] = defaultdict(dict)
         for index, (use, place) in enumerate(zip(uses, places, strict=True)):
             flight, kind = use.flight, use.kind
+            by_core = latest[place].setdefault((kind, flight.site.location), {})
             if index >= judged:
+                if previous := by_core.get((flight.core, flight.component)):
+                    use.origin = previous.origin or previous.flight
+                    use.repeats = previous.repeats + 1
                 earlier = [
                     old
                     for neighbour in neighbours[place]
@@ -53,7 +57,6 @@ class Replay:
                     self._judge(use, earlier)
                 if flight.line is not None and kind == WRITE:
                     self._cache.note_store(flight)
-            by_core = latest[place].setdefault((kind, flight.site.location), {})
             by_core[flight.core, flight.component] = use
             if len(by_core) > _KEPT_CORES:
                 del by_core[next(iter(by_core))]
@@ -72,6 +75,8 @@ class Replay:
             other = old.flight
             if not flight.follows(other):
                 rivals[other.site.location, old.kind, other.core is flight.core].append(old)
+                if old.origin and flight.follows(old.origin):
+                    seen_writes.add(other.site.location)
             elif old.kind != READ and WRITE_BACK not in (old.kind, use.kind):
                 seen_writes.add(other.site.location)
                 if flight.line is not other.line:
@@ -97,16 +102,17 @@ class Replay:
     def _note_read(self, read: Use, write: Use) -> None:
         line = write.flight.site.location
         rereads = line in read.seen_writes
-        key = (read.flight.site.location, read.flight.plan.pipe, line, rereads)
+        key = (read.flight.site.location, line, rereads, read.repeats == write.repeats)
         self._reads.setdefault(key, (read, write, rereads))
         self._read_counts[key] += 1
 
     def finish(self) -> None:
         for key, (read, write, rereads) in self._reads.items():
             harmless = rereads and self._equal_writers.get(write.flight.site.location)
-            # A read that already follows one write from this line races with the next; any
-            # other is most likely meant to see the write. Which landed first says nothing.
-            first, second = (read, write) if rereads else (write, read)
+            # Which landed first says nothing of what the author meant. A read is taken to want
+            # the write, unless it has waited for one from that line and this is of another turn.
+            overwritten = rereads and read.repeats != write.repeats
+            first, second = (read, write) if overwritten else (write, read)
             self._race(first, second, _EQUAL_BYTES if harmless else "", self._read_counts[key])
 
     def _race(self, first: Use, second: Use, doubt: str = "", count: int = 1) -> None:

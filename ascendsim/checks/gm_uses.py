@@ -22,6 +22,9 @@ class Use:
     region: Region  # relative to the flight's address
     kind: str
     changed: Span = EVERYTHING  # bounds of the GM bytes whose value a write altered
+    # The first use that this one repeats (same bytes, line and core), and how many there were.
+    origin: Flight | None = None
+    repeats: int = 0
     seen_writes: Collection[Location] = ()  # lines whose writes precede a read on every schedule
 
 

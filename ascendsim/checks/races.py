@@ -1,9 +1,8 @@
 """Folds racing accesses into one finding for each pair of lines, and words it."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Hashable
-from operator import attrgetter
 
 from attrs import Factory, define
 
@@ -14,9 +13,10 @@ from ascendsim.isa.pipe import M, S, V
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.scalar import Core
 
 _SAMPLES = 256
-_issued = attrgetter("issued")
+_NEARBY = 8
 
 
 @define(eq=False)
@@ -28,8 +28,7 @@ class _Race:
     doubt: str  # why it may be harmless, if it may
     count: int = 0
     # Some of its occurrences on the core where it was first seen, if it is within one core.
-    firsts: list[Flight] = Factory(list)
-    seconds: list[Flight] = Factory(list)
+    samples: list[tuple[Flight, Flight]] = Factory(list)
     cause: "_Race | None" = None  # another race whose fix removes this one too
 
 
@@ -51,14 +50,13 @@ class RaceLog(Observer):
         if race is None:
             race = self._races[key] = _Race(first, second, doubt)
         race.count += count
-        if same_core and core is race.first.flight.core and len(race.firsts) < _SAMPLES:
-            race.firsts.append(first.flight)
-            race.seconds.append(second.flight)
+        if same_core and core is race.first.flight.core and len(race.samples) < _SAMPLES:
+            insort(race.samples, (first.flight, second.flight), key=_waiter_issued)
 
     def conclude(self) -> None:
         # In the order of the program, not of this schedule, so that causes come first.
         races = sorted(self._races.values(), key=_position)
-        _find_causes([race for race in races if race.firsts])
+        _find_causes([race for race in races if race.samples])
         by_lines: defaultdict[Hashable, list[_Race]] = defaultdict(list)
         for race in sorted(races, key=lambda race: race.cause is not None):
             by_lines[frozenset((_end(race.first), _end(race.second)))].append(race)
@@ -68,10 +66,10 @@ class RaceLog(Observer):
 
     def _report(self, key: Hashable, races: list[_Race], fixes: Fixes) -> None:
         """`races` are between two lines: in a loop, each may have to wait for the other."""
-        race = min(races, key=lambda each: each.second.writes)
+        race = min(races, key=lambda each: each.second.writes if each.samples else -each.count)
         first, second, where = race.first, race.second, _shared_bytes(race.first, race.second)
         # Between cores one suggestion serves both directions.
-        roots = [each.cause or each for each in (race, *races) if each is race or each.firsts]
+        roots = [each.cause or each for each in (race, *races) if each is race or each.samples]
         help = ", and ".join(dict.fromkeys(fixes.help(root.first, root.second) for root in roots))
         notes = [race.doubt] if race.doubt else []
         if race.cause:
@@ -94,29 +92,37 @@ def _end(access: Access) -> Hashable:
 
 
 def _position(race: _Race) -> tuple[int, int, int]:
-    second = min(race.seconds, key=_issued, default=race.second.flight)
-    return second.core.index, second.issued, -race.first.flight.issued
+    first, second = race.samples[0] if race.samples else (race.first.flight, race.second.flight)
+    return second.core.index, second.issued, -first.issued
 
 
 def _find_causes(races: list[_Race]) -> None:
-    roots: defaultdict[Hashable, list[tuple[_Race, list[Flight]]]] = defaultdict(list)
+    roots: defaultdict[Core, list[_Race]] = defaultdict(list)
     for race in races:
-        candidates = roots[race.first.flight.core, race.first.pipe]
-        for root, waiters in candidates:
-            pairs = zip(race.firsts, race.seconds, strict=True)
-            if (race.doubt or not root.doubt) and all(_between(waiters, *pair) for pair in pairs):
+        candidates = roots[race.first.flight.core]
+        for root in candidates:
+            grave_enough = race.doubt or not root.doubt
+            if grave_enough and all(_fix_orders(root, *pair) for pair in race.samples):
                 race.cause = root
                 break
         else:
-            candidates.append((race, sorted(race.seconds, key=_issued)))
+            candidates.append(race)
 
 
-def _between(waiters: list[Flight], first: Flight, second: Flight) -> bool:
-    """Whether `second` would follow `first` if each of `waiters` waited for the pipe of `first`."""
-    index = bisect_right(waiters, first.issued, key=_issued)
-    if index == len(waiters) or waiters[index].issued > second.issued:
-        return False
-    return waiters[index].plan.pipe in (S, second.plan.pipe) or second.follows(waiters[index])
+def _fix_orders(root: _Race, first: Flight, second: Flight) -> bool:
+    """Whether `second` would follow `first` if the second side of `root` waited for its first."""
+    index = bisect_right(root.samples, first.issued, key=_waiter_issued)
+    for awaited, waiter in root.samples[index : index + _NEARBY]:
+        if waiter.issued > second.issued:
+            break
+        covered = awaited.plan.pipe is first.plan.pipe or awaited.follows(first)
+        if covered and (waiter.plan.pipe in (S, second.plan.pipe) or second.follows(waiter)):
+            return True
+    return False
+
+
+def _waiter_issued(sample: tuple[Flight, Flight]) -> int:
+    return sample[1].issued
 
 
 def _doubt(first: Access, second: Access) -> str:

@@ -62,12 +62,15 @@ class Unwritten:
             before = fresh if self._snapshot is None else self._snapshot[at:]
             if now.tobytes() == before[: now.size].tobytes():
                 continue
+            unwritten = self._get(at, now.size).view(bool)
+            if not unwritten.any():
+                continue
             differs = np.zeros(-(-now.size // size) * size, bool)
-            differs[: now.size] = now != before[: now.size]
+            differs[: now.size] = (now != before[: now.size]) & unwritten
             changed = differs.view(self._granule) != 0
             if now.size % size and changed.size > 1:
                 changed[-1] |= changed[-2]  # too few bytes to judge on their own
-            self._set(at, self._get(at, now.size).view(bool) & ~changed.repeat(size)[: now.size])
+            self._set(at, unwritten & ~changed.repeat(size)[: now.size])
 
     def _get(self, start: int, count: int) -> Array:
         bits = np.unpackbits(self._bits[start // 8 : -(-(start + count) // 8)])
