@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import defaultdict
 from enum import Enum
 from pathlib import Path
 
@@ -24,6 +25,8 @@ templates and structs are written in Python, and what is assumed where the vendo
 `ascendsim`, `ascendsim.ascendc`, `ascendsim.cce` and `ascendsim.kernels` are public, and every
 other module is private. Most vector calls have three forms: after the operands comes either
 `count`, or `mask, repeatTime, repeatParams` with `mask` a number of lanes or `[low, high]`.
+The last letter of a `vconv_` name is its rounding: `r` nearest even, `f` floor, `c` ceiling, `a` nearest
+with ties away from zero, `z` toward zero, `o` to odd.
 """
 
 
@@ -59,9 +62,18 @@ def described(thing):
 
 
 def call_table(calls):
-    yield "| Call | Does | Pipe | Types |\n|---|---|---|---|"
+    """A row a call; calls with the same arguments, pipe and types share one."""
+    alike = defaultdict(list)
     for name, function in calls:
-        yield f"| {signature(name, function)} | {' | '.join(described(function))} |"
+        does, pipe, types = described(function)
+        family = name.startswith(("vconv_", "vcmp")) and (signature("", function), pipe, types)
+        alike[family or name].append((name, function, does))
+    yield "| Call | Does | Pipe | Types |\n|---|---|---|---|"
+    for (name, function, does), *others in alike.values():
+        _, pipe, types = described(function)
+        siblings = ", ".join(f"`{sibling}`" for sibling, _, _ in others)
+        does += f" Likewise {siblings}." if others else ""
+        yield f"| {signature(name, function)} | {does} | {pipe} | {types} |"
     yield ""
 
 

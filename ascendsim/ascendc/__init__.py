@@ -30,9 +30,8 @@ from ascendsim.ascendc._tensors import *
 from ascendsim.ascendc._transposes import *
 from ascendsim.ascendc._utilities import *
 from ascendsim.cce._constants import *
-from ascendsim.cce._not_offered import missing_name_hook as _missing_name_hook
+from ascendsim.cce._exports import publish as _publish
 
 # Each module lists its own names. Type checkers follow the star imports instead.
 if not _typing.TYPE_CHECKING:
-    __all__ = [name for name in dir() if not name.startswith("_")]
-    __getattr__ = _missing_name_hook(__name__, __all__)
+    __all__ = _publish(globals())

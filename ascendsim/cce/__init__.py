@@ -8,6 +8,7 @@ from ascendsim.cce._constants import *
 from ascendsim.cce._conversions import *
 from ascendsim.cce._copies import *
 from ascendsim.cce._elementwise import *
+from ascendsim.cce._exports import publish as _publish
 from ascendsim.cce._fills import *
 from ascendsim.cce._fixpipe import *
 from ascendsim.cce._gathers import *
@@ -15,7 +16,6 @@ from ascendsim.cce._image_loads import *
 from ascendsim.cce._loads import *
 from ascendsim.cce._mad import *
 from ascendsim.cce._matrix_copies import *
-from ascendsim.cce._not_offered import missing_name_hook as _missing_name_hook
 from ascendsim.cce._padded_copies import *
 from ascendsim.cce._pointer import *
 from ascendsim.cce._reductions import *
@@ -27,5 +27,4 @@ from ascendsim.cce._transposes import *
 
 # Each module lists its own names. Type checkers follow the star imports instead.
 if not _typing.TYPE_CHECKING:
-    __all__ = [name for name in dir() if not name.startswith("_")]
-    __getattr__ = _missing_name_hook(__name__, __all__)
+    __all__ = _publish(globals())

@@ -73,7 +73,7 @@ def test_a_script_sets_the_exit_status(script, words, status):
 def test_json_holds_each_launch_and_nothing_else(script):
     outcome = command("run", script, "clean", "racy", "--json", "--chip", "ascend910b4")
     clean, racy = json.loads(outcome.stdout)
-    assert (clean["findings"], clean["chip"]["name"]) == ([], "910B4")
+    assert (clean["findings"], clean["chip"]) == ([], "910B4")
     (finding,) = racy["findings"]
     assert finding["code"] == "race"
     assert [each["line"] for each in finding["locations"]] == [9, 12]
