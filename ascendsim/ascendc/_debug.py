@@ -12,7 +12,8 @@ from ascendsim.memory.dtypes import FLOATS, type_name
 
 __all__ = ["PRINTF", "DumpTensor", "peek", "printf"]
 
-_CONVERSION = re.compile(r"%([-+ #0]*\d*(?:\.\d+)?)(?:hh|h|ll|l|z|j|t|L)?([a-zA-Z%])")
+_CONVERSION = re.compile(r"%([-+ #0]*\d*(?:\.\d+)?)(hh|h|ll|l|z|j|t|L)?([a-zA-Z%])")
+_BITS = {"hh": 8, "h": 16, None: 32}
 
 
 def printf(format: str, *args: Any) -> None:
@@ -23,7 +24,7 @@ def printf(format: str, *args: Any) -> None:
     values = list(args)
 
     def convert(match: re.Match[str]) -> str:
-        flags, letter = match.groups()
+        flags, length, letter = match.groups()
         if letter == "%":
             return "%"
         if not values:
@@ -31,6 +32,8 @@ def printf(format: str, *args: Any) -> None:
         value = values.pop(0)
         if door.is_unknown(value):
             return repr(value)
+        if letter in "uxXo" and value < 0:
+            value = int(value) % (1 << _BITS.get(length, 64))
         return hex(int(value)) if letter == "p" else f"%{flags}{letter}" % (value,)
 
     for line in _CONVERSION.sub(convert, format).splitlines():

@@ -222,6 +222,8 @@ class TQueBind:
                     self._core.wait_flag(flag, site)
                 self._backward_ids.release(slot.free_id)
                 slot.free_id = None
+                if not self._depth:
+                    self._forward_ids.release(slot.forward_id)
 
     def HasTensorInQue(self) -> bool:
         """Whether any tensor is enqueued."""

@@ -37,12 +37,15 @@ def root_causes(findings: Iterable[Finding]) -> list[Finding]:
     races = {frozenset(each.locations) for each in errors if each.code == "race"}
     racing = frozenset().union(*races)
     overflows = [each.locations for each in errors if each.code == "flag-overflow"]
+    misuses = {each.locations[0] for each in errors if each.code == "queue-misuse"}
 
     def is_symptom(finding: Finding) -> bool:
         if finding.code == "uninitialised":
             return finding.locations[0] in racing
         if finding.code in ("stale-cache", "false-sharing"):
             return frozenset(finding.locations) in races
+        if finding.code == "double-set":
+            return finding.locations[0] in misuses
         is_doubt = finding.code == "flag-overflow" and finding.severity == "warning"
         return is_doubt and finding.locations in overflows
 

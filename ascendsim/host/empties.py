@@ -1,6 +1,5 @@
 """`ascendsim.empty`, and the record of which bytes of such an array are still unwritten."""
 
-import operator
 import weakref
 from collections.abc import Iterable
 from typing import SupportsIndex
@@ -8,6 +7,7 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ascendsim.host.options import whole_number
 from ascendsim.memory.dtypes import U8, Array
 from ascendsim.memory.poison import NEVER_WRITTEN, poisoned
 
@@ -95,10 +95,8 @@ def empty(
     Never-written data may be stored to a `scratch` array, where it stays tracked; in any other
     array that is an error.
     """
-    dims = [operator.index(dim) for dim in (shape if np.ndim(shape) else [shape])]  # type: ignore[arg-type, union-attr]
+    dims = [whole_number("shape", dim, 0) for dim in np.array(shape, object, ndmin=1)]
     dtype = np.dtype(dtype)
-    if min(dims, default=0) < 0:
-        raise ValueError(f"`shape` of empty must not be negative, got {tuple(dims)}")
     if dtype.hasobject or not dtype.itemsize:
         raise TypeError(f"`dtype` of empty must be a type of numbers, got {dtype}")
     storage = poisoned(int(np.prod(dims, dtype=object)) * dtype.itemsize)

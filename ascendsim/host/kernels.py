@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, overload
 
 from ascendsim.diagnostics import Location
+from ascendsim.host.options import switch
 from ascendsim.pipes.options import KERNEL_TYPES
 from ascendsim.pipes.scalar import in_kernel
 
@@ -65,7 +66,7 @@ def kernel(
     the scalar unit. It never applies to raw intrinsics.
     """
     name = type.upper().removeprefix("KERNEL_TYPE_") if isinstance(type, str) else type
-    if name not in KERNEL_TYPES:
+    if not isinstance(name, str) or name not in KERNEL_TYPES:
         raise ValueError(f"unknown kernel type {type!r}; use one of {', '.join(KERNEL_TYPES)}")
-    declare = functools.partial(Kernel, type=name, auto_sync=bool(auto_sync))
+    declare = functools.partial(Kernel, type=name, auto_sync=switch("auto_sync", auto_sync))
     return declare if function is None else declare(function)

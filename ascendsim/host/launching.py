@@ -52,6 +52,8 @@ def launch(
     if not isinstance(kernel, Kernel):
         raise TypeError(f"launch needs a function decorated with @ascendsim.kernel, got {kernel!r}")
     for name in unknown:
+        if name in inspect.signature(kernel.function).parameters:
+            raise TypeError(f"`{name}` is an argument of {kernel.name}: pass it by position")
         known = list(inspect.signature(launch).parameters)[2:-1]
         raise TypeError(f"launch has no option `{name}`; {check_option.nearest(name, known)}")
     target = Chip.load(chip)

@@ -58,6 +58,8 @@ def block_count(value: Any, kernel_type: KernelType, chip: Chip) -> int:
 
 
 def suppressed(codes: str | Iterable[str]) -> frozenset[str]:
+    if not isinstance(codes, Iterable):
+        raise TypeError(f"`suppress` must be a finding code or several, got {codes!r}")
     listed = frozenset([codes] if isinstance(codes, str) else codes)
     for code in listed:
         if code not in CODES:

@@ -49,6 +49,10 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
             f"cannot look at bytes {offset}..{offset + nbytes}: the memory has {memory.size}"
         )
     raw = memory[offset : offset + nbytes].copy()
+    for line in core.scalar_memory.cache.lines.values() if at.space is GM else ():
+        for byte in range(line.dirty.bit_length()):
+            if line.dirty >> byte & 1 and 0 <= (index := line.address + byte - at.address) < nbytes:
+                raw[index] = line.copy[byte]
     if at.dtype == S4:
         return np.stack([raw & 15, raw >> 4], -1).astype(U8).view(S4).reshape(-1)[:count]
     values: Array = raw.view(at.dtype)

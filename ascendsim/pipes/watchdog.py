@@ -31,7 +31,7 @@ class Watchdog:
         self.progress = 0
         self._last_progress = -1
         self._last_activity: dict[Core, tuple[int, int, int, int]] = {}
-        self._last_variables: list[object] = []
+        self._seen_variables: list[object] = []
         self._idle_rounds = 0
 
     @property
@@ -70,12 +70,13 @@ class Watchdog:
             and all(core in before and _polled(before[core], _activity(core)) for core in pollers)
             and all(self._is_stuck(core) for core in others)
         ):
-            self._idle_rounds, self._last_variables = 0, []
+            self._idle_rounds, self._seen_variables = 0, []
             return False
         self._idle_rounds += 1
         variables = [_integers(core.thread.gr_frame or sys._getframe()) for core in pollers]
-        unchanged, self._last_variables = variables == self._last_variables, list(variables)
-        return unchanged or self._idle_rounds >= _PATIENCE
+        recurs = variables in self._seen_variables
+        self._seen_variables.append(variables)
+        return recurs or self._idle_rounds >= _PATIENCE
 
     def _is_stuck(self, core: "Core") -> bool:
         now = self._machine.env.now
