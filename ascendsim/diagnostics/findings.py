@@ -66,6 +66,7 @@ class Label:
         return {
             "file": self.location.file,
             "line": self.location.line,
+            "function": self.location.function,
             "text": self.text,
             "core": self.core,
             "pipe": self.pipe,
