@@ -7,7 +7,7 @@ copies data in, works on it, and copies it out.
 A kernel sees no shapes, only pointers. Copies count in blocks of 32 bytes: they move `nBurst`
 runs of `lenBurst` blocks, and skip a gap after each. That is enough to cut a tile from a matrix.
 
-Try: fetch x[:, 8:24] instead. Then ask for a fifth row, and read the error.
+Try: fetch x[:, 8:24] into a wider y. Then ask for a fifth row, and read the error.
 """
 
 import numpy as np

@@ -62,3 +62,4 @@ if __name__ == "__main__":
     print("\nWith the flags, each pipe waits its turn:")
     print_work(fixed)
     print("  y =", right[:6], "...")
+    print(*fixed.findings or ["  no findings"], sep="\n\n")
