@@ -66,12 +66,14 @@ def _copy_count(dst: Pointer, src: Pointer, count: int) -> None:
     unit = _UNIT_BYTES[dst.space]
     per_unit = 2 * unit if src.dtype is S4 else unit // src.dtype.itemsize
     if count % per_unit:
-        exact = ", or use DataCopyPad" if {dst.space, src.space} == {GM, UB} else ""
         message = (
             f"{_CALL} moves {count - count % per_unit} of its {count} elements, "
             f"because it rounds `count` down to a multiple of {unit} bytes"
         )
-        help = f"round `count` up to a multiple of {per_unit}{exact}"
+        help = f"round `count` up to a multiple of {per_unit}"
+        if {dst.space, src.space} == {GM, UB}:
+            # Rounding up would run into whatever follows in GM.
+            help = "use DataCopyPad, whose length is in bytes"
         door.report(Problem("truncated-copy", message, help, "warning"))
     _copy_bursts(dst, src, 1, count // per_unit, 0, 0)
 

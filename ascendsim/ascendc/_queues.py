@@ -276,8 +276,8 @@ class TQueBind:
             return Fault("queue-misuse", f"this {self._name} has no buffers", help)
         return Fault(
             "queue-misuse",
-            f"`{self._name}`: AllocTensor spins for ever, since all {len(self._slots)} buffers "
-            "are in use",
+            f"`{self._name}`: AllocTensor spins for ever, since no buffer is free "
+            f"(it has {len(self._slots)})",
             "call FreeTensor on each tensor when done with it, or give InitBuffer more buffers",
         )
 

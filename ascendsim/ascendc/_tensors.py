@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
+from ascendsim.cce._pointer import element_offset
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import DType, bit_width, element_type, type_name
@@ -59,7 +60,7 @@ class Tensor:
     def __getitem__(self, offset: SupportsIndex) -> Self:
         """The view that starts `offset` elements in."""
         if type(offset) is not int:
-            offset = door.integer("a tensor view", "offset", offset, signed=True)
+            offset = element_offset("a tensor", offset)
         size = self._size - offset
         return self.over(self.GetPhyAddr(offset), size if size > 0 else 0, self.position)
 
@@ -175,6 +176,8 @@ class GlobalTensor(Tensor):
 def pointer_of(call: str, name: str, tensor: object) -> Pointer:
     """The address of an argument that must be a tensor."""
     if not isinstance(tensor, Tensor):
-        raise TypeError(f"`{name}` of {call} must be a tensor, got {tensor!r}")
+        wrap = "; give it to a GlobalTensor with SetGlobalBuffer"
+        hint = wrap if isinstance(tensor, Pointer) and tensor.space is GM else ""
+        raise TypeError(f"`{name}` of {call} must be a tensor, got {tensor!r}{hint}")
     pointer = tensor._pointer
     return tensor.GetPhyAddr() if pointer is None else pointer

@@ -1,6 +1,6 @@
 """Typed pointers, and the functions that make one from an address."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, SupportsIndex
 
 from numpy.typing import DTypeLike
@@ -13,17 +13,18 @@ from ascendsim.pipes.scalar import running_core
 
 __all__ = ["Pointer", "ca", "cb", "cbuf", "cc", "fbuf", "gm", "ubuf"]
 
-_new = tuple.__new__
+_new: Callable[..., "Pointer"] = tuple.__new__
 
 
 class Pointer(Address):
     """A C pointer: `p + n` moves by elements, `p[i]` is a scalar access, `int(p)` its address."""
 
     __slots__ = ()
+    __array_ufunc__ = None  # so that a NumPy integer on the left of + defers to the pointer
 
-    def __add__(self, elements: SupportsIndex) -> "Pointer":  # type: ignore[override]
+    def __add__(self, elements: SupportsIndex) -> "Pointer":
         if type(elements) is not int:
-            elements = integer("pointer arithmetic", "offset", elements, signed=True)
+            elements = element_offset("a pointer", elements)
         dtype = self.dtype
         if dtype is not S4:
             address = self.address + elements * dtype.itemsize
@@ -36,13 +37,13 @@ class Pointer(Address):
     __radd__ = __add__
 
     def __sub__(self, elements: SupportsIndex) -> "Pointer":
-        return self + -integer("pointer arithmetic", "offset", elements, signed=True)
+        return self + -element_offset("a pointer", elements)
 
     def cast(self, dtype: DTypeLike) -> "Pointer":
         """The same address with another element type."""
         return Pointer(self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2)
 
-    def __getitem__(self, index: SupportsIndex) -> Any:  # type: ignore[override]
+    def __getitem__(self, index: SupportsIndex) -> Any:
         return running_core().scalar_memory.load(self + index)
 
     def __setitem__(self, index: SupportsIndex, value: Any) -> None:
@@ -56,6 +57,13 @@ class Pointer(Address):
 
     def __repr__(self) -> str:
         return f"<{type_name(self.dtype)}* {self.space.name} {self.address:#x}>"
+
+
+def element_offset(what: str, offset: Any) -> int:
+    if isinstance(offset, slice | tuple):
+        spelling = "`p + start`" if what == "a pointer" else "`t[start]`"
+        raise TypeError(f"{what} has no slices or axes: {spelling} is all from element `start` on")
+    return integer(what, "offset", offset, signed=True)
 
 
 class _Origins(dict[DType, Address]):

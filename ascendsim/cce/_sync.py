@@ -93,7 +93,9 @@ def pipe_barrier(pipe: SupportsIndex) -> None:
     which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
     if which is not ALL and which not in core.lanes:
         if which is not S:
-            raise wrong_core(f"pipe_barrier(PIPE_{which.name})", core.kind)
+            raise wrong_core(
+                f"pipe_barrier(PIPE_{which.name})", core.kind, core.machine.kernel_type
+            )
         message = "pipe_barrier: there is no barrier on PIPE_S"
         raise Fault("illegal-instruction", message, "remove it: scalar code runs in order")
     core.barrier(which, site)

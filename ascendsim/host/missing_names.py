@@ -15,7 +15,9 @@ def run_explaining(function: Callable[..., object], *arguments: Any) -> None:
         _note(error, _about_global(error.name or ""))
         raise
     except AttributeError as error:
-        if type(error.obj).__module__.startswith(ascendc.__name__):
+        if isinstance(error.obj, cce.Pointer):
+            _note(error, "in a kernel an array is a bare pointer, so pass its sizes as arguments")
+        elif type(error.obj).__module__.startswith(ascendc.__name__):
             methods = [name for name in dir(error.obj) if not name.startswith("_")]
             _note(error, advice(error.name or "", methods))
         raise

@@ -299,16 +299,14 @@ def vector_work(
 
 def binary_tail(decoder: Decoder, tail: Sequence[Any]) -> list[int]:
     """Repeat, three block strides and three repeat strides; or all packed in the first."""
-    if _is_packed(tail):
-        config = decoder.field("config", tail[0], 64)
+    if (config := packed_config(decoder, tail)) is not None:
         tail = [config >> shift & 0xFF for shift in (56, 0, 8, 16, 24, 32, 40)]
     return [decoder.field(name, value, 8) for name, value in zip(_BINARY_TAIL, tail, strict=True)]
 
 
 def unary_tail(decoder: Decoder, tail: Sequence[Any], repeat_stride_bits: int = 12) -> list[int]:
     """Repeat, two block strides and two repeat strides; or all packed in the first."""
-    if _is_packed(tail):
-        config = decoder.field("config", tail[0], 64)
+    if (config := packed_config(decoder, tail)) is not None:
         dst_repeat = config >> 32 & 0xFF | (config >> 52 & 0xF) << 8
         blocks = (config & 0xFFFF, config >> 16 & 0xFFFF)
         tail = [config >> 56, *blocks, dst_repeat, config >> 40 & 0xFFF]
@@ -317,5 +315,14 @@ def unary_tail(decoder: Decoder, tail: Sequence[Any], repeat_stride_bits: int = 
     return [decoder.field(*field) for field in zip(names, tail, widths, strict=True)]
 
 
-def _is_packed(tail: Sequence[Any]) -> bool:
-    return all(value is None for value in tail[1:])
+def packed_config(decoder: Decoder, tail: Sequence[Any]) -> int | None:
+    """The `config` word, if the call gives that in place of the repeat and the strides."""
+    if any(value is not None for value in tail[1:]):
+        return None
+    config = decoder.field("config", tail[0], 64)
+    if 0 < config < 256:
+        raise TypeError(
+            f"{decoder.name} needs its strides after `repeat`; "
+            f"without them, {config} is a packed `config` of no repeats"
+        )
+    return config

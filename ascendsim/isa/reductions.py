@@ -8,7 +8,7 @@ import numpy as np
 from ascendsim.isa import folds
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.instruction import Instruction
-from ascendsim.isa.lanes import Lanes, Operand, Span, active_lanes, lanes_per_repeat
+from ascendsim.isa.lanes import Lanes, Operand, Span, active_lanes, lanes_per_repeat, packed_config
 from ascendsim.isa.pipe import V
 from ascendsim.isa.registers import KEEP_INF_NAN
 from ascendsim.isa.repeats import in_repeat_order
@@ -157,8 +157,7 @@ def _decode(
     """`tail` is repeat, dstRep, srcBlk and srcRep, or all of them packed in the first."""
     src = decoder.pointer("src", src, UB, types=(F16, F32))
     dst = decoder.pointer("dst", dst, UB, alignment(src.dtype.itemsize), (src.dtype,))
-    if all(value is None for value in tail[1:]):
-        config = decoder.field("config", tail[0], 64)
+    if (config := packed_config(decoder, tail)) is not None:
         tail = (config >> 56, *(config >> shift & 0xFFFF for shift in (0, 16, 32)))
     names = ("repeat", "dstRepeatStride", "srcBlockStride", "srcRepeatStride")
     fields = zip(names, tail, (8, 16, 16, 16), strict=True)

@@ -1,6 +1,9 @@
 """Typed addresses, and the named buffers they may come from."""
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from attrs import frozen
 
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import Space
@@ -14,11 +17,19 @@ class Buffer(NamedTuple):
     stop: int
 
 
-class Address(NamedTuple):
-    """A byte address with an element type. A tuple, so that it hashes at C speed."""
+# An address is a tuple, so that it hashes at C speed. Type checkers must not know that, or they
+# would give a pointer the `+` and `[]` of a tuple.
+if TYPE_CHECKING:
 
-    space: Space
-    address: int
-    dtype: DType
-    buffer: Buffer | None = None
-    bypass_l2: bool = False
+    @frozen
+    class Address:
+        """A byte address with an element type."""
+
+        space: Space
+        address: int
+        dtype: DType
+        buffer: Buffer | None = None
+        bypass_l2: bool = False
+
+else:
+    Address = namedtuple("Address", "space address dtype buffer bypass_l2", defaults=(None, False))

@@ -66,7 +66,8 @@ class Counters:
             raise Fault(
                 "illegal-instruction",
                 f"{call}: cross-core flags are not enabled in an {kernel_type.name} kernel",
-                f'declare it with @ascendsim.kernel(type="{enabled}")',
+                f'declare it with @ascendsim.kernel(type="{enabled}"), '
+                'or "MIX_AIC_1_2" for cube and vector cores together',
             )
 
     def group(self, core: "Core", mode: int, flag_id: int) -> Group:

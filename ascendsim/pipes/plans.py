@@ -13,6 +13,7 @@ from ascendsim.memory.footprints import Footprint
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, SPACES_OF, UB, Space
 from ascendsim.pipes.costs import price
+from ascendsim.pipes.options import KernelType
 
 if TYPE_CHECKING:
     from ascendsim.pipes.machine import Machine
@@ -21,13 +22,14 @@ _CORE_NAMES = {"aic": "a cube core", "aiv": "a vector core"}
 _CACHED_PLANS = 1 << 16
 
 
-def wrong_core(name: str, kind: str) -> Fault:
+def wrong_core(name: str, kind: str, kernel_type: KernelType) -> Fault:
     other = "AIV" if kind == "aic" else "AIC"
-    return Fault(
-        "illegal-instruction",
-        f"{name} cannot run on {_CORE_NAMES[kind]}",
-        f"put it under `if ASCEND_IS_{other}:`, in a kernel whose `type=` has such cores",
-    )
+    help = f"put it under `if ASCEND_IS_{other}:`"
+    if not (kernel_type.aics and kernel_type.aivs):
+        help = (
+            f'declare the kernel with type="{other}_ONLY", or "MIX_AIC_1_2" for both kinds of core'
+        )
+    return Fault("illegal-instruction", f"{name} cannot run on {_CORE_NAMES[kind]}", help)
 
 
 class Plan:
@@ -99,7 +101,7 @@ class Planner:
         pointers = [(key, at) for key, at in instruction.operands if isinstance(at, Address)]
         runs_here = instruction.pipe is S or instruction.pipe in QUEUED_PIPES_OF[self._kind]
         if not runs_here or any(at.space not in SPACES_OF[self._kind] for _, at in pointers):
-            raise wrong_core(name, self._kind)
+            raise wrong_core(name, self._kind, self._machine.kernel_type)
         for key, at in pointers:
             if at.space is not GM:
                 self._check_base(name, key, at)

@@ -207,7 +207,7 @@ class Core(Actor):
 
     def require(self, kind: str, name: str) -> None:
         if kind != self.kind:
-            raise wrong_core(name, self.kind)
+            raise wrong_core(name, self.kind, self.machine.kernel_type)
 
     def spend(self, what: str) -> None:
         """Do scalar work: a row of the chip's scalar costs."""

@@ -1,7 +1,5 @@
 """Brings a token's row of cos and sin into UB, as float32 and repeated for every head."""
 
-from typing import cast
-
 from ascendsim.cce import (
     EVENT_ID1,
     EVENT_ID3,
@@ -51,7 +49,7 @@ class Tables:
         row = self.tiling.table_width
         sequence_start = 0
         for sequence in range(self.tiling.sequences):
-            sequence_stop = sequence_start + cast(int, seq_lens[sequence])
+            sequence_stop = sequence_start + seq_lens[sequence]
             first, stop = max(sequence_start, tokens.start), min(sequence_stop, tokens.stop)
             if first < stop:
                 position = first - sequence_start
