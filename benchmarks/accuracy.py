@@ -11,9 +11,9 @@ if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from benchmarks.silicon import instructions, scoring
-from benchmarks.silicon.cases import CASES
+from benchmarks.silicon.cases import AIV_MTE2, CASES
 
-PIPES = ("V", "M", "MTE1", "MTE2")
+PIPES = ("V", "M", "MTE1", "MTE2", AIV_MTE2)
 
 
 def parse_arguments():

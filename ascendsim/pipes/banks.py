@@ -43,10 +43,12 @@ def _total_cycles(
     banks: Banks,
 ) -> float:
     def blocks_of(stream: BlockStream) -> Array:
-        return np.arange(repeats)[:, None] * stream.repeat_stride + np.array(stream.blocks)
+        starts = np.arange(repeats) * stream.repeat_stride
+        return np.asarray(np.add.outer(starts, stream.blocks))
 
     def bank_of(blocks: Array) -> Array:
-        return blocks // (banks.slab_bytes // BLOCK_BYTES) * banks.groups + blocks % banks.groups
+        slabs = blocks // (banks.slab_bytes // BLOCK_BYTES)
+        return np.asarray(slabs * banks.groups + blocks % banks.groups)
 
     def load_per_group(blocks: Array) -> Array:
         cells = blocks % banks.groups + banks.groups * np.arange(repeats)[:, None]

@@ -26,7 +26,8 @@ EXACT = "exact"  # instruction for instruction, apart from scalar code
 QUEUE = "queue"  # with the flags and addresses that the queue library is expected to produce
 APPROXIMATE = "approximate"
 
-_KIND_OF = {"V": "aiv", "M": "aic", "MTE1": "aic"}
+# In a mixed kernel, plain "MTE2" is that of the cube cores.
+AIV_MTE2 = "AIV MTE2"
 
 
 class Case(NamedTuple):
@@ -48,10 +49,11 @@ class Case(NamedTuple):
         mhz = result.chip.clock_mhz
         overhead = 0 if self.on_core else result.duration_us - result.cycles / mhz
         predicted = {"task": self.scale * result.cycles / mhz + overhead}
+        first_kind = min(core.kind for core in result.cores)
         for pipe in self.measured.keys() - {"task"}:
-            # In a mixed kernel, the published MTE2 time used here is the cube cores'.
-            kind = _KIND_OF.get(pipe) or min(core.kind for core in result.cores)
-            busy = mean(core.busy[pipe] for core in result.cores if core.kind == kind)
+            kind = "aiv" if pipe in ("V", AIV_MTE2) else first_kind
+            cores = [core for core in result.cores if core.kind == kind]
+            busy = mean(core.busy["MTE2" if pipe == AIV_MTE2 else pipe] for core in cores)
             predicted[pipe] = self.scale * busy / mhz
         return predicted
 
@@ -114,7 +116,8 @@ CASES = (
     Case("mm_f16", "910B1", EXACT, matmul,
          {"task": 4121.16, "M": 3081.664, "MTE1": 2538.348, "MTE2": 3552.248}),
     Case("mm_f32_gelu", "910B1", EXACT, partial(matmul, gelu=True),
-         {"task": 4236.944, "M": 3083.235, "V": 174.327, "MTE1": 2520.852, "MTE2": 3687.839}),
+         {"task": 4236.944, "M": 3083.235, "V": 174.327, "MTE1": 2520.852, "MTE2": 3687.839,
+          AIV_MTE2: 90.315}),
 
     # A corner of C, with its operands already in L2, as most are during the whole run.
     Case("mmlib_1c_64", "910B1", APPROXIMATE, partial(library_matmul, 64, 64, 256, 256, l2="warm"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cases import EXACT, Case
+from .cases import AIV_MTE2, EXACT, Case
 
 RANKING_MARGIN = 1.1
 
@@ -36,7 +36,7 @@ class Score(NamedTuple):
 _KERNEL_TARGETS = (
     ("whole kernels, task time", ("task",), 4, 15),
     ("V and M busy time", ("V", "M"), 3, 12),
-    ("MTE1 and MTE2 busy time", ("MTE1", "MTE2"), 10, 30),
+    ("MTE1 and MTE2 busy time", ("MTE1", "MTE2", AIV_MTE2), 10, 30),
 )
 
 

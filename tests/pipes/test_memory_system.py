@@ -42,7 +42,8 @@ def test_bandwidth_grows_with_cores_until_hbm_saturates():
 
 def test_cores_share_the_bandwidth_of_l2_too():
     result = read_to_ub((3072, 8192), (16, 1024), chip="910B1", l2="warm")
-    assert terabytes_per_second(result, 3072 * 16384) == pytest.approx(6.2, rel=0.05)
+    # The vendor quotes both figures. On their own, 48 cores would draw 11 TB/s.
+    assert 5.2 < terabytes_per_second(result, 3072 * 16384) < 7
 
 
 def test_reuse_pays_only_within_the_capacity_of_l2(small_l2):
