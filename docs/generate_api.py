@@ -25,8 +25,8 @@ templates and structs are written in Python, and what is assumed where the vendo
 `ascendsim`, `ascendsim.ascendc`, `ascendsim.cce` and `ascendsim.kernels` are public, and every
 other module is private. Most vector calls have three forms: after the operands comes either
 `count`, or `mask, repeatTime, repeatParams` with `mask` a number of lanes or `[low, high]`.
-The last letter of a `vconv_` name is its rounding: `r` nearest even, `f` floor, `c` ceiling, `a` nearest
-with ties away from zero, `z` toward zero, `o` to odd.
+The last letter of a `vconv_` name is its rounding: `r` nearest even, `f` floor, `c` ceiling,
+`a` nearest with ties away from zero, `z` toward zero, `o` to odd.
 """
 
 

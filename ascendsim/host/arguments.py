@@ -129,7 +129,7 @@ def _allocate(group: list[_Argument], start: int) -> Allocation:
     size = max(each.host_address + each.array.nbytes for each in group) - first
     memory = (ctypes.c_uint8 * size).from_address(first)
     memory.owners = [each.array for each in group]  # type: ignore[attr-defined]
-    data = np.frombuffer(memory, U8)
+    data = np.frombuffer(memoryview(memory), U8)
     name = min(group, key=lambda each: each.position).name
     read_only = frozenset(each.name for each in group if not each.array.flags.writeable)
     state = state_of(data) if size else None
