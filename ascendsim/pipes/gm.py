@@ -5,10 +5,12 @@ so its end is known at once and needs no further events. It takes as long as the
 core's own path and the two queues.
 """
 
+from math import floor
+
 from ascendsim.chips import Chip
 from ascendsim.isa.instruction import Instruction
 from ascendsim.pipes.l2 import SECTOR_BYTES, L2Cache
-from ascendsim.pipes.routes import LINE_BYTES, Route
+from ascendsim.pipes.routes import BYPASS, LINE_BYTES, Route
 
 __all__ = ["MemorySystem", "Port", "Route"]
 
@@ -21,7 +23,7 @@ class MemorySystem:
         self.chip = chip
         self.l2 = L2Cache(chip.l2.capacity_bytes, gm_bytes)
         self.read_bytes = self.written_bytes = self.l2_miss_bytes = 0
-        self.written_back_bytes = 0.0
+        self.written_back_bytes: float = 0
         # When each queue will have served all that it holds.
         self.l2_free = self.hbm_free = 0.0
         # Recent reads by address: when the last one ends, and whose it is.
@@ -62,11 +64,10 @@ class MemorySystem:
 class Port:
     """One pipe's way to GM."""
 
-    __slots__ = ("_fill_cost", "_free", "_gm", "_system")
+    __slots__ = ("_free", "_gm", "_system")
 
     def __init__(self, system: MemorySystem) -> None:
         self._system, self._gm = system, system.chip.gm
-        self._fill_cost = system.chip.l2.miss_cost - 1
         self._free = 0.0  # keeps the fraction of a cycle that the last transfer left over
 
     def transfer(
@@ -76,68 +77,63 @@ class Port:
 
         Calls must come in order of `start`, over all ports.
         """
-        system, nbytes, writes = self._system, route.nbytes, route.writes
-        if not nbytes:
+        system, writes = self._system, route.writes
+        if not route.nbytes:
             return start + 1, start + 1, 0
         phase = address % LINE_BYTES
-        own, miss_cycles, l2_cycles, hbm_cycles = route.demands.get(phase) or route.demand_at(phase)
         address += route.offset
-
-        evicting = 0.0
+        l2, first = system.l2, address // SECTOR_BYTES
         if bypass_l2:
-            missed = 1.0
+            absent = BYPASS
+        elif route.rows:
+            absent = l2.use_rows(first, *route.rows, writes)
+        elif route.listed is None:
+            absent = l2.use_run(first, route.sectors, writes)
         else:
-            l2, first = system.l2, address // SECTOR_BYTES
-            if route.rows:
-                absent = l2.use_rows(first, *route.rows, writes)
-            elif route.listed is None:
-                absent = l2.use_run(first, route.sectors, writes)
-            else:
-                absent = l2.use_each(first, route.listed, writes)
-            if absent and l2.evicting:
-                evicting = system.evict(absent) * hbm_cycles * absent / route.sectors
-            # A plain write takes its place in L2 without fetching what was there.
-            missed = 0.0 if writes and not route.atomic else absent / route.sectors
-            l2_cycles += missed * l2_cycles * self._fill_cost
+            absent = l2.use_each(first, route.listed, writes)
+        demand = route.demands.get(absent * LINE_BYTES + phase) or route.demand_at(phase, absent)
+        own_cycles, latency, l2_cycles, hbm_cycles, displacing_cycles, missed_bytes = demand
 
-        latency, earliest_end = route.latency, 0
-        if missed:
-            own += missed * (miss_cycles - own)
-            latency += self._gm.miss_latency_cycles
-        hbm_cycles *= missed
+        earliest_end = 0
         if writes:
-            system.written_bytes += nbytes
-            system.written_back_bytes += missed * nbytes
+            system.written_bytes += route.nbytes
+            system.written_back_bytes += missed_bytes
         else:
-            system.read_bytes += nbytes
-            system.l2_miss_bytes += int(missed * nbytes)
+            system.read_bytes += route.nbytes
+            system.l2_miss_bytes += missed_bytes
             rival = system.reads.get(address)
             if rival and rival[0] > start and rival[1] is not self:
                 earliest_end = rival[0]
                 l2_cycles *= self._gm.same_address_cost
                 hbm_cycles *= self._gm.same_address_cost
-        hbm_cycles += evicting
+        if l2.evicting and absent > 0:
+            hbm_cycles += system.evict(absent) * displacing_cycles
 
         # Comparisons are written out because this runs for every transfer, and `max` is slow.
-        begin = self._free if start < self._free < start + 1 else start
-        alone = sent = begin + own
-        served = system.l2_free = (system.l2_free if system.l2_free > start else start) + l2_cycles
+        now = float(start)
+        begin = self._free if now < self._free < now + 1.0 else now
+        alone = sent = begin + own_cycles
+        served = system.l2_free = (system.l2_free if system.l2_free > now else now) + l2_cycles
         if served > sent:
             sent = served
         if hbm_cycles:
-            served = (system.hbm_free if system.hbm_free > start else start) + hbm_cycles
+            served = (system.hbm_free if system.hbm_free > now else now) + hbm_cycles
             system.hbm_free = served
             if served > sent:
                 sent = served
-        free = begin + route.min_cycles
-        self._free = free = sent if sent > free else free
-        next_start, end = int(free), int(sent) + latency
+        next_start = end = floor(sent)
+        self._free = begin + route.min_cycles
+        if sent >= self._free:
+            self._free = sent
+        else:
+            next_start = floor(self._free)
+        end += latency
         if end < next_start:
             end = next_start
-        if end < earliest_end:
-            end = earliest_end
         if not writes:
+            if end < earliest_end:
+                end = earliest_end
             system.reads[address] = (end, self)
-            if len(system.reads) > _REMEMBERED_READS:
+            if rival is None and len(system.reads) > _REMEMBERED_READS:
                 system.forget_reads_before(start)
-        return next_start, end, int(sent - alone)
+        return next_start, end, floor(sent - alone) if sent > alone else 0

@@ -6,6 +6,7 @@ evicted whole by raising the lowest stamp that counts as present. So an access c
 operations on a slice of bytes, however long it is.
 """
 
+import mmap
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,8 @@ _SWEEP_SECTORS = 1 << 16
 class L2Cache:
     def __init__(self, capacity_bytes: int, gm_bytes: int) -> None:
         # The system backs a page of zeros only once it is written.
-        self._stamps = np.zeros(gm_bytes // SECTOR_BYTES + 2, U8)
-        self._view = self._stamps.data
+        self._bytes = mmap.mmap(-1, gm_bytes // SECTOR_BYTES + 2)
+        self._stamps = np.frombuffer(self._bytes, U8)
         self._capacity = capacity_bytes // SECTOR_BYTES
         self._generation_size = self._capacity // _GENERATIONS
         self._counts = [0] * _STAMPS  # of the sectors that bear each stamp
@@ -38,8 +39,10 @@ class L2Cache:
     def use_run(self, first: int, count: int, write: bool) -> int:
         """Use `count` sectors from `first`, and return how many of them were absent."""
         stop = first + count
-        absent, stamps = self._restamp(self._view[first:stop].tobytes(), write)
-        self._view[first:stop] = stamps
+        old = self._bytes[first:stop]
+        if old == _STAMP_BYTES[self._newest + write] * count:
+            return 0
+        absent, self._bytes[first:stop] = self._restamp(old, write)
         self._make_room()
         return absent
 
@@ -62,12 +65,12 @@ class L2Cache:
         """Move sectors into the newest generation; return how many were absent, and new stamps."""
         counts, oldest, newest = self._counts, self._oldest, self._newest
         stamp, total = old[0], len(old)
-        if old.count(stamp) == total:
+        if old == _STAMP_BYTES[stamp] * total:
             if stamp < oldest:
-                absent, new = total, newest | write
+                absent, new = total, newest + write
                 self._held += total
             else:
-                absent, new = 0, newest | write | stamp & _DIRTY
+                absent, new = 0, newest + (write or stamp & _DIRTY)
                 counts[stamp] -= total
             counts[new] += total
             return absent, _STAMP_BYTES[new] * total

@@ -1,7 +1,7 @@
 """The GM side of a transfer: the requests that it is cut into, and the sectors that it uses."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,15 +15,18 @@ from ascendsim.pipes.costs import path_of, streaming_cycles
 from ascendsim.pipes.l2 import SECTOR_BYTES
 
 LINE_BYTES = 512
+BYPASS = -1  # in place of the number of sectors that L2 lacks
 
 
 class Demand(NamedTuple):
-    """What a transfer asks of the memory system, at one alignment."""
+    """What a transfer asks of the memory system, at one alignment and one number of misses."""
 
-    hit_cycles: float  # of the core's path, if L2 holds everything
-    miss_cycles: float  # of the core's path, if L2 holds nothing
+    own_cycles: float  # of the core's path
+    latency: int
     l2_cycles: float  # of the bandwidth that all cores share
-    hbm_cycles: float  # likewise, if L2 holds nothing
+    hbm_cycles: float  # likewise
+    displacing_cycles: float  # of HBM, to read as much as it displaces from a full L2
+    missed_bytes: int
 
 
 class Route:
@@ -34,17 +37,19 @@ class Route:
         assert isinstance(work, TransferWork)
         self._work, self._chip = work, chip
         path = path_of(work, chip)
-        self.latency, self.min_cycles = path.latency_cycles, path.min_cycles
+        self.latency, self.min_cycles = path.latency_cycles, float(path.min_cycles)
         self.writes = work.dst is GM
         self.atomic = instruction.atomic is not None
 
         regions = {region for region, _ in instruction.accesses if region.space is GM}
         runs = _runs_of(regions)
         self._bursts = Counter((start % LINE_BYTES, stop - start) for start, stop in runs)
+        self._burst_count = len(runs)
         self.nbytes = sum(stop - start for start, stop in runs)
         self.offset = runs[0][0] if runs else 0
-        # By the GM pointer's offset within a line.
-        self.demands: dict[int, Demand] = {}
+        # By `absent * LINE_BYTES + phase`. Plain tuples, which unpack faster.
+        self.demands: dict[int, tuple[Any, ...]] = {}
+        self._requested: dict[int, tuple[int, float]] = {}
 
         # The sectors from the one at `offset`: one run, or rows a pitch apart, or listed.
         self.sectors = max(1, self.nbytes // SECTOR_BYTES)
@@ -65,22 +70,41 @@ class Route:
         self.listed = np.unique(np.repeat(starts - before, counts) + np.arange(counts.sum()))
         self.sectors = len(self.listed)
 
-    def demand_at(self, phase: int) -> Demand:
+    def demand_at(self, phase: int, absent: int) -> Demand:
+        """`phase` is the GM pointer's offset within a line; L2 lacks `absent` of the sectors."""
         chip = self._chip
-        cost_of = {128: chip.gm.request_cost_128, 256: chip.gm.request_cost_256, LINE_BYTES: 1}
+        total, weighted = self._requested.get(phase) or self._request_bytes(phase)
+        hit_cycles = streaming_cycles(self._work, total, self._burst_count, chip)
+        miss_cycles = max(hit_cycles, total / chip.gm.core_bytes_per_cycle)
+        l2_cycles = total / chip.peak_l2_bytes_per_cycle
+        hbm_cycles = weighted / chip.peak_gm_bytes_per_cycle
+        missed, displaced = 1.0, 0.0
+        if absent != BYPASS:
+            displaced = absent / self.sectors
+            # A plain write takes its place in L2 without fetching what was there.
+            missed = 0.0 if self.writes and not self.atomic else displaced
+            l2_cycles += missed * l2_cycles * (chip.l2.miss_cost - 1)
+        demand = Demand(
+            hit_cycles + missed * (miss_cycles - hit_cycles),
+            self.latency + (chip.gm.miss_latency_cycles if missed else 0),
+            l2_cycles,
+            hbm_cycles * missed,
+            hbm_cycles * displaced,
+            int(missed * self.nbytes),
+        )
+        self.demands[absent * LINE_BYTES + phase] = tuple(demand)
+        return demand
+
+    def _request_bytes(self, phase: int) -> tuple[int, float]:
+        """The bytes of all requests, and the same weighted by what each size costs HBM."""
+        gm = self._chip.gm
+        cost_of = {128: gm.request_cost_128, 256: gm.request_cost_256, LINE_BYTES: 1}
         total, weighted = 0, 0.0
         for (start, length), bursts in self._bursts.items():
             for size, count in _requests((start + phase) % LINE_BYTES, length):
                 total += bursts * count * size
                 weighted += bursts * count * size * cost_of[size]
-        hit_cycles = streaming_cycles(self._work, total, self._bursts.total(), chip)
-        demand = self.demands[phase] = Demand(
-            hit_cycles,
-            max(hit_cycles, total / chip.gm.core_bytes_per_cycle),
-            total / chip.peak_l2_bytes_per_cycle,
-            weighted / chip.peak_gm_bytes_per_cycle,
-        )
-        return demand
+        return self._requested.setdefault(phase, (total, weighted))
 
 
 def _requests(start: int, length: int) -> list[tuple[int, int]]:
