@@ -46,7 +46,7 @@ class Verbatim(str):
 
 def default_of(parameter):
     default = parameter.default
-    if isinstance(default, Enum):
+    if isinstance(default, Enum) and default is not attrs.NOTHING:
         return Verbatim(default.name)
     plain = default is parameter.empty or isinstance(default, int | float | str | tuple | None)
     return default if plain else Verbatim("...")

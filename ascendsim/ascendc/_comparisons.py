@@ -108,7 +108,7 @@ def _compare_into_cmpmask(arguments: list[Any], isSetMask: bool) -> None:
     intrinsic(a, b, 1, *strides)
 
 
-@door.api("aiv")
+@door.api("aiv", src="src0", scalar="src1Scalar")
 def Compares(
     dst: LocalTensor,
     src0: LocalTensor,

@@ -37,11 +37,11 @@ _FILLS = {
 }
 
 
-@door.api()
+@door.api(count="params")
 def DataCopy(dst: Tensor, src: Tensor, params: Any) -> None:
     """Copy whole 32 B blocks: GM to and from UB or L1, within UB, L1 to C2 or C2PIPE2GM.
 
-    `params` is a count of elements, which is rounded down to whole blocks (64 B to C2, 128 B to
+    `params` is a `count` of elements, which is rounded down to whole blocks (64 B to C2, 128 B to
     C2PIPE2GM); `DataCopyParams` for bursts with gaps; `Nd2NzParams` from GM; `Nz2NdParamsFull`
     from UB to GM; or `DataCopyCO12DstParams` from CO1. A core that lacks the path does nothing.
 

@@ -15,11 +15,13 @@ _AIC_BARRIER, _AIV_TO_AIC, _AIC_TO_AIV, _AIV_BARRIER = 11, 12, 13, 14
 _SLOT_WORDS = 8  # one block of int32
 
 
-@door.api()
+@door.api(mode="modeId", id="flagId")
 def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: SupportsIndex) -> None:
     """Set flag `flagId` once `pipe`'s earlier work is done.
 
-    Mode 0 joins all cores of this kind, 1 the two AIVs of a block, 2 an AIC and its AIVs.
+    Mode 0 joins all cores of this kind, 1 the two AIVs of a block, 2 an AIC and its AIVs. In
+    mode 2 the AIC's set reaches each AIV, and the AIC gets one count when both AIVs have set, so
+    an AIV without work must still set. A flag holds 15 counts.
 
     Pipe: `pipe`.
     """
@@ -29,7 +31,7 @@ def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: Support
     )
 
 
-@door.api()
+@door.api(id="flagId")
 def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) -> None:
     """Hold the scalar unit until flag `flagId` has a count. A2 ignores `modeId` and `pipe`.
 
@@ -38,7 +40,7 @@ def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) 
     cce.wait_flag_dev(flagId)
 
 
-@door.api()
+@door.api(gm="gmWorkspace", ub="ubWorkspace")
 def SyncAll(
     gmWorkspace: GlobalTensor | None = None,
     ubWorkspace: LocalTensor | None = None,

@@ -100,7 +100,7 @@ Reciprocal = unary("Reciprocal", cce.vrec)
 Rsqrt = unary("Rsqrt", cce.vrsqrt)
 
 
-@door.api("aiv")
+@door.api("aiv", scalar="scalarValue")
 def ShiftRight(
     dst: LocalTensor,
     src: LocalTensor,

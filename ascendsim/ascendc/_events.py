@@ -91,7 +91,7 @@ def wait_event(event: HardEvent, event_id: SupportsIndex) -> None:
             cce.pipe_barrier(pipes[0])
 
 
-@door.api()
+@door.api(id="eventID")
 def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     """Raise a flag once all that was issued to the event's source pipe has finished.
 
@@ -100,7 +100,7 @@ def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     set_event(as_event("SetFlag", event), eventID)
 
 
-@door.api()
+@door.api(id="eventID")
 def WaitFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     """Hold the event's destination pipe until the flag is up, then lower it.
 

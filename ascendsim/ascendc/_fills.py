@@ -41,7 +41,7 @@ class BrcbRepeatParams:
     dstRepStride: Int = 8
 
 
-@door.api("aiv")
+@door.api("aiv", scalar="scalarValue")
 def Duplicate(
     dst: LocalTensor,
     scalarValue: Scalar,
@@ -92,7 +92,7 @@ def Copy(
     cce.vcopy(target, source, repeatTime, *strides)
 
 
-@door.api("aiv")
+@door.api("aiv", src="src0")
 def Brcb(
     dst: LocalTensor,
     src0: LocalTensor,

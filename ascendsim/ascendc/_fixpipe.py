@@ -145,7 +145,8 @@ def Fixpipe(
 
     Call it as `Fixpipe(dst, src, params)`; a `V` quantisation mode takes a tensor of one uint64
     word for each column, in L1, before `params`. `quantPre` must name the conversion between the
-    two types. It sets the registers that it needs, and begins with a barrier on FIX.
+    two types. It sets the registers that it needs, and begins with a barrier on FIX. Rows that
+    do not adjoin in GM cost extra, so it is quickest when `dstStride` is `nSize`.
 
     Pipe: FIX. Types: float32 or int32_t, to the same, half, bfloat16_t, int8_t or uint8_t.
     """

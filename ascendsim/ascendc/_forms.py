@@ -26,7 +26,10 @@ _LOW_WORD = (1 << 64) - 1
 
 @define
 class BinaryRepeatParams:
-    """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats."""
+    """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats.
+
+    Each is at most 255, as is `repeatTime`. A source stride of 0 reads the same data again.
+    """
 
     dstBlkStride: Int = 1
     src0BlkStride: Int = 1
@@ -38,7 +41,10 @@ class BinaryRepeatParams:
 
 @define
 class UnaryRepeatParams:
-    """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats."""
+    """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats.
+
+    Repeat strides are at most 255, as is `repeatTime`; block strides have 16 bits.
+    """
 
     dstBlkStride: Int = 1
     srcBlkStride: Int = 1

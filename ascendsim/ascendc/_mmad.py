@@ -80,7 +80,7 @@ def Mmad(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mmadParams: Par
 def Mmad(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: LocalTensor, mmadParams: Params
 ) -> None: ...
-@door.api("aic")
+@door.api("aic", c="dst", a="fm", b="filter")
 def Mmad(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: Any = None, mmadParams: Any = None
 ) -> None:
@@ -89,6 +89,7 @@ def Mmad(
     Call it as `Mmad(dst, fm, filter, params)` or `Mmad(dst, fm, filter, bias, params)`. The
     initial value is 0 unless `cmatrixInitVal` is cleared, with a bias too. When m is 1, `fm` is k
     consecutive elements. Floats are summed in float32, in an order of the host's choosing.
+    Two calls that add into the same `dst` need a barrier on M if `(m // 16) * (n // 16) < 10`.
 
     Pipe: M. Types: half, bfloat16_t or float32 into float32; int8_t or int4b_t into int32_t.
     """

@@ -43,7 +43,7 @@ STORES = {
 }
 
 
-@door.api()
+@door.api(dstLocal="dst", dstGlobal="dst", srcLocal="src", srcGlobal="src")
 def DataCopyPad(
     dst: Tensor,
     src: Tensor,
@@ -52,9 +52,10 @@ def DataCopyPad(
 ) -> None:
     """Copy bursts of any number of bytes between GM and UB, where each starts on a block.
 
-    A store to GM writes exactly those bytes, and takes no `padParams`. A load writes whole blocks:
-    with left or right padding the rest holds the pad value, and otherwise it repeats the burst's
-    first element. A tuple of five fields is a `DataCopyExtParams`, one of four a `DataCopyParams`.
+    A store to GM writes exactly those bytes, and takes no `padParams`. A load needs them, and
+    writes whole blocks: with left or right padding the rest holds the pad value, and otherwise it
+    repeats the burst's first element. A tuple of five fields is a `DataCopyExtParams`, one of four
+    a `DataCopyParams`.
 
     Pipe: MTE2 to UB, MTE3 to GM. Types: any.
     """

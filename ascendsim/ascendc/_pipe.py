@@ -57,15 +57,20 @@ class _Allocator:
     def _arena(self, space: Space) -> _Arena:
         raise NotImplementedError
 
-    @door.api()
+    @door.api(tbuf="que")
     def InitBuffer(
-        self, que: TQueBind | TBuf, num: SupportsIndex, len: SupportsIndex | None = None
+        self,
+        que: TQueBind | TBuf,
+        num: SupportsIndex | None = None,
+        len: SupportsIndex | None = None,
     ) -> bool:
         """`InitBuffer(queue, num, len)` or `InitBuffer(tbuf, len)`. `len` is in bytes.
 
         Pipe: S.
         """
         door.spend("init_buffer")
+        if isinstance(que, TBuf) and num is None:
+            num, len = len, None
         if not isinstance(que, TQueBind | TBuf) or isinstance(que, TBuf) != (len is None):
             raise TypeError("InitBuffer takes (queue, num, len) or (tbuf, len)")
         count = 1 if len is None else door.field("InitBuffer", "num", num, 8)

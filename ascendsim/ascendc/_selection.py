@@ -43,7 +43,7 @@ _OVERLOADS = (
 _MODE_FIRST = (("selMode", "dst", "src0", "src1", "repeatTime", "repeatParams"),)
 
 
-@door.api("aiv")
+@door.api("aiv", scalar="src1", params="repeatParams")
 def Select(
     *args: Any,
     dst: LocalTensor | None = None,

@@ -40,7 +40,7 @@ def _operands(call: str, dst: LocalTensor, src: LocalTensor, tmp: LocalTensor) -
     return _Operands(target, source, scratch, per_block, 8 * per_block)
 
 
-@door.api("aiv")
+@door.api("aiv", tmp="sharedTmpBuffer")
 def ReduceSum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -96,7 +96,7 @@ def _accumulate(at: _Operands, count: Any, isSetMask: bool) -> None:
         end_count()
 
 
-@door.api("aiv")
+@door.api("aiv", tmp="sharedTmpBuffer")
 def ReduceMax(
     dst: LocalTensor,
     src: LocalTensor,
@@ -120,7 +120,7 @@ def ReduceMax(
     _extreme("ReduceMax", cce.vcmax, at, count, mask, repeatTime, srcRepStride, calIndex)
 
 
-@door.api("aiv")
+@door.api("aiv", tmp="sharedTmpBuffer")
 def ReduceMin(
     dst: LocalTensor,
     src: LocalTensor,

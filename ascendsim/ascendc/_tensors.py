@@ -1,7 +1,7 @@
 """`LocalTensor` and `GlobalTensor`: a pointer and a length."""
 
 from enum import IntEnum
-from typing import Any, Self, SupportsIndex
+from typing import Any, NoReturn, Self, SupportsIndex
 
 from numpy.typing import DTypeLike
 
@@ -96,6 +96,14 @@ class Tensor:
 
     def __setitem__(self, index: object, value: object) -> None:
         raise TypeError("`t[i]` is a view, not an element: store with `t.SetValue(i, value)`")
+
+    def _refuse_arithmetic(self, other: object) -> NoReturn:
+        raise TypeError(
+            "tensors have no operators: write C++'s `dst = a + b` as "
+            "`Add(dst, a, b, dst.GetSize())`, and the view n elements in as `t[n]`"
+        )
+
+    __add__ = __sub__ = __mul__ = __truediv__ = __and__ = __or__ = _refuse_arithmetic
 
     def __iter__(self) -> Any:
         raise TypeError("a tensor cannot be iterated: use GetValue, or DumpTensor to look at it")

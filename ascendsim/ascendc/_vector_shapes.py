@@ -133,7 +133,9 @@ def with_scalar(name: str, intrinsic: Intrinsic, keeps_count: bool = True) -> Wi
         form = count, mask, repeatTime, repeatParams
         lower(name, intrinsic, operands, unary_strides, form, isSetMask, keeps_count=keeps_count)
 
-    return _publish(call, name, _doc_of(intrinsic).replace("scalar", "scalarValue"))
+    return _publish(
+        call, name, _doc_of(intrinsic).replace("scalar", "scalarValue"), scalar="scalarValue"
+    )
 
 
 def unary(name: str, intrinsic: Intrinsic) -> Unary:
@@ -158,9 +160,9 @@ def _doc_of(intrinsic: Intrinsic) -> str:
     return inspect.getdoc(intrinsic) or ""
 
 
-def _publish(function: F, name: str, doc: str) -> F:
+def _publish(function: F, name: str, doc: str, **synonyms: str) -> F:
     """Make `function` the Ascend C call `name`, with `doc` and a word on the forms."""
     description, _, last_line = doc.rpartition("\n\n")
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"{description}\n\n{_FORMS}\n\n{last_line}"
-    return cast(F, door.api("aiv")(function))
+    return cast(F, door.api("aiv", **synonyms)(function))

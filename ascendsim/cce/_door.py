@@ -43,10 +43,11 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 
-def api(on: str | None = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def api(on: str | None = None, **synonyms: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Mark an Ascend C call: what it issues belongs to the caller's line and gets auto-sync.
 
-    With `on`, "aiv" or "aic", the call does nothing on the other kind of core.
+    With `on`, "aiv" or "aic", the call does nothing on the other kind of core. `synonyms`
+    are further keywords, each with the parameter that it stands for.
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -55,6 +56,8 @@ def api(on: str | None = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
             core = running_core()
             if on is not None and core.kind != on:
                 return cast(R, None)
+            if kwargs and synonyms:
+                _rename(function.__name__, kwargs, synonyms)
             if core.api_site is not None:
                 return function(*args, **kwargs)
             core.api_site = core.sites.at(sys._getframe(1), True)
@@ -66,6 +69,14 @@ def api(on: str | None = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
         return call
 
     return decorate
+
+
+def _rename(call: str, keywords: dict[str, Any], synonyms: dict[str, str]) -> None:
+    for synonym, name in synonyms.items():
+        if synonym in keywords:
+            if name in keywords:
+                raise TypeError(f"{call} is given `{name}` twice, once as `{synonym}`")
+            keywords[name] = keywords.pop(synonym)
 
 
 class Bookkeeper:

@@ -117,7 +117,7 @@ class MatmulImpl:
         self._initialised = _State(t, a, b, cube, output, shape)
         self.SetOrgShape(t.M, t.N, t.Ka, t.Kb)
 
-    @door.api("aic")
+    @door.api("aic", M="orgM", N="orgN", K="orgKa", Ka="orgKa", Kb="orgKb", Kc="orgKc")
     def SetOrgShape(
         self, orgM: Int, orgN: Int, orgKa: Int, orgKb: Int | None = None, orgKc: Int = 0
     ) -> None:
@@ -140,7 +140,7 @@ class MatmulImpl:
         state.output.whole_m = m
         state.output.pitch = door.integer("SetOrgShape", "orgKc", orgKc) or n
 
-    @door.api("aic")
+    @door.api("aic", m="singleM", n="singleN", k="singleK")
     def SetSingleShape(self, singleM: Int, singleN: Int, singleK: Int) -> None:
         """Set the extent of this core's part, until it is set again; -1 keeps a value.
 
@@ -148,7 +148,7 @@ class MatmulImpl:
         """
         self._reshape("SetSingleShape", singleM=singleM, singleN=singleN, singleK=singleK)
 
-    @door.api("aic")
+    @door.api("aic", m="tailM", n="tailN", k="tailK")
     def SetTail(self, tailM: Int = -1, tailN: Int = -1, tailK: Int = -1) -> None:
         """`SetSingleShape`, with every value kept by default.
 
@@ -170,7 +170,7 @@ class MatmulImpl:
         if shape != state.shape:
             state.shape, state.remaining = shape, None
 
-    @door.api("aic")
+    @door.api("aic", isTranspose="isTransposeA")
     def SetTensorA(self, gm: GlobalTensor, isTransposeA: bool = False) -> None:
         """Give A, stored as [M, K] or transposed as [K, M], and start again from the first tile.
 
@@ -178,7 +178,7 @@ class MatmulImpl:
         """
         self._set_operand("SetTensorA", self._state.a, gm, isTransposeA, k_down=bool(isTransposeA))
 
-    @door.api("aic")
+    @door.api("aic", isTranspose="isTransposeB")
     def SetTensorB(self, gm: GlobalTensor, isTransposeB: bool = False) -> None:
         """Give B, stored as [K, N] or transposed as [N, K], and start again from the first tile.
 
