@@ -132,6 +132,11 @@ class Analysis:
     memories: tuple[MemoryUse, ...]
     balance: tuple[Balance, ...]
 
+    def __str__(self) -> str:
+        from ascendsim.report.line_table import line_table
+
+        return line_table(self.lines)
+
 
 def analyse(rows: Rows, path: Path) -> Analysis:
     run = rows.run
