@@ -59,11 +59,15 @@ class _Evidence:
         return np.diff(np.cumsum(marked)[self.steps]) > 0
 
     def worst(self, rows: Array, cycles: Array) -> tuple[int, Location]:
-        """A row from the site that has the most of `cycles`, and its line."""
-        sites = self.rows.site[rows]
-        site = sum_by(sites, cycles, 0).argmax()
-        at = self.run.sites[site]
-        return int(rows[np.argmax(sites == site)]), Location(at.file, at.line)
+        """The site that has the most of `cycles`: a row of its costliest op, and its line."""
+        for column in (self.rows.site, self.rows.op):
+            chosen = column[rows] == sum_by(column[rows], cycles + 1, 0).argmax()
+            rows, cycles = rows[chosen], cycles[chosen]
+        at = self.run.sites[self.rows.site[rows[0]]]
+        return int(rows[0]), Location(at.file, at.line)
+
+    def recurs(self, row: int, among: Array) -> bool:
+        return bool(np.count_nonzero(self.rows.site[among] == self.rows.site[row]) >= _REPEATED)
 
     def matters(self, cycles: Array) -> bool:
         return len(cycles) >= _REPEATED and int(cycles.sum()) >= _SIGNIFICANT * self.run.cycles
@@ -84,7 +88,7 @@ class _Evidence:
         idle = (own_last != NONE) & (rows.end[own_last] <= rows.start[before])
         found = handovers & idle & (rows.block[before] == rows.block[after])
         # An unbroken stretch of one pipe's instructions is one turn.
-        turn = np.cumsum(np.append(0, self.pipe[1:] != self.pipe[:-1]))
+        turn = np.cumsum(np.diff(self.pipe, prepend=NONE) != 0)
         length = sum_by(turn, self.cycles, 0)[turn]
         return after[found], np.minimum(length[:-1], length[1:])[found]
 
@@ -92,7 +96,7 @@ class _Evidence:
 def advise(rows: Rows, path: Path, analysis: Analysis) -> tuple[Advice, ...]:
     evidence = _Evidence(rows, path, analysis)
     rules = [_bandwidth, _imbalance, _idle_cores]
-    if len(evidence.work):
+    if rows.count and len(path.row):
         rules += [_short_rows, _bank_conflicts, _scalar_accesses, _cross_core]
         # No overlap or batching helps a kernel that is only waiting for its bytes.
         if not evidence.saturated:
@@ -116,12 +120,16 @@ def _single_buffer(e: _Evidence) -> Iterator[Advice]:
             continue
         row, at = e.worst(rows, cycles)
         name = e.run.ops[e.rows.op[row]].target
-        if name.endswith("]"):  # one of a queue's several buffers
+        # Without names, one line may fill a single buffer in several pieces.
+        fills = np.flatnonzero(e.rows.works) if name else rows
+        ops = np.unique(e.rows.op[fills[e.rows.site[fills] == e.rows.site[row]]])
+        targets = {e.run.ops[op].target_start for op in ops if e.run.ops[op].target == name}
+        if len(targets) > 1 or name.endswith("]"):
             continue
         what = f"`{name}` has one buffer" if name else "one buffer is filled again and again"
         yield Advice(
             "single-buffer",
-            f"{what}, so {e.name(row)} at {at} never overlaps {PIPE_NAMES[user]}",
+            f"{what}, so {e.name(row)} at {at} and {PIPE_NAMES[user]} take turns",
             "give it two buffers" if name else "alternate between two, each with its own flags",
             int(cycles.sum()),
             at,
@@ -131,8 +139,10 @@ def _single_buffer(e: _Evidence) -> Iterator[Advice]:
 def _barriers(e: _Evidence) -> Iterator[Advice]:
     marked = _after_barrier_all(e)
     _, hidden = e.turns(e.between_work(marked) & (e.pipe[:-1] != e.pipe[1:]))
-    if e.matters(hidden):
-        _, at = e.worst(e.path.row[marked], e.path.cycles[marked])
+    if not e.matters(hidden):
+        return
+    row, at = e.worst(e.path.row[marked], e.path.cycles[marked])
+    if e.recurs(row, e.path.row[marked]):
         yield Advice(
             "barrier",
             f"barriers on all pipes, as at {at}, make the pipes take turns {len(hidden):,} times",
@@ -151,7 +161,7 @@ def _small_copies(e: _Evidence) -> Iterator[Advice]:
     if not e.matters(overhead):
         return
     row, at = e.worst(work, overhead)
-    if np.count_nonzero(rows.site[work] == rows.site[row]) >= _REPEATED:
+    if e.recurs(row, work):
         yield Advice(
             "small-copies",
             f"copies as small as the {size(rows.nbytes[row])} at {at} spend "
@@ -188,7 +198,7 @@ def _bank_conflicts(e: _Evidence) -> Iterator[Advice]:
         yield Advice(
             "bank-conflict",
             f"UB bank conflicts, most in {e.name(row)} at {at}, take {e.share(lost)} of the run",
-            "put two sources an odd multiple of 256 B apart, and avoid block strides of 8 and 16",
+            "put two sources an odd multiple of 256 B apart, and pad strides of 256 B or 512 B",
             int(lost.sum()),
             at,
         )
@@ -277,7 +287,7 @@ def _bandwidth(e: _Evidence) -> Iterator[Advice]:
     yield Advice(
         "bandwidth",
         f"{level.level} runs at {rate(level.gb_per_s, 'B')}, {level.share:.0%} of its peak",
-        f"only moving fewer bytes will help, or reusing them {reuse}",
+        f"move fewer bytes, or reuse them {reuse}",
         round(level.share * e.run.cycles),
     )
 

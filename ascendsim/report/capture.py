@@ -83,11 +83,13 @@ def _describe_instruction(instruction: Instruction) -> Op:
             for name, value in instruction.operands
         ]
     )
-    written = instruction.steps[-1].dst if instruction.steps else None
-    target = written.buffer.name if written and written.buffer and written.space is not GM else ""
+    target = ("", 0)
+    if instruction.steps and (written := instruction.steps[-1].dst).space is not GM:
+        buffer = written.buffer
+        target = (buffer.name, buffer.start) if buffer else ("", written.start)
     work = instruction.work
     size = (work.nbytes, work.bursts) if isinstance(work, TransferWork) else (0, 0)
-    return Op(instruction.name, int(Role.WORK), operands, target, *size)
+    return Op(instruction.name, int(Role.WORK), operands, *target, *size)
 
 
 def _pointer_text(at: Address) -> str:

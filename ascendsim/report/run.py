@@ -34,6 +34,7 @@ class Op(NamedTuple):
     role: int
     operands: str = ""
     target: str = ""  # the name of the buffer that it writes, if that has one
+    target_start: int = 0  # where that buffer starts, or else what it writes
     nbytes: int = 0
     bursts: int = 0
 

@@ -20,7 +20,7 @@ SCHEMA_VERSION = 1
 # The fields of a run that are stored under their own names, as they are.
 _DIRECT = (
     "kernel", "kernel_type", "block_dim", "cycles", "duration_us",
-    "insertions", "arithmetic", "traffic", "high_water", "buffers",
+    "insertions", "arithmetic", "traffic", "high_water", "buffers", "sources",
 )  # fmt: skip
 _COLUMNS = tuple(ROW.fields or ())
 
@@ -75,7 +75,8 @@ def load(document: Any) -> Stored:
 def plain(value: Any) -> Any:
     """Records as dictionaries, and sequences as lists."""
     if isinstance(value, Location):
-        return {"file": value.file, "line": value.line}
+        context = {"function": value.function, "caller": plain(value.caller)}
+        return {"file": value.file, "line": value.line} | {k: v for k, v in context.items() if v}
     if attrs.has(type(value)):
         return {f.alias: plain(getattr(value, f.name)) for f in attrs.fields(type(value))}
     if hasattr(value, "_asdict"):
@@ -99,7 +100,8 @@ def _typed(kind: Any, value: Any) -> Any:
             raise TypeError(f"expected {kind.__name__}, found {value!r:.40}")
         return value
     if kind is Location:
-        return Location(_typed(str, value["file"]), _typed(int, value["line"]))
+        context = _typed(str, value.get("function", "")), _typed(kind | None, value.get("caller"))
+        return Location(_typed(str, value["file"]), _typed(int, value["line"]), *context)
     fields = kind.__annotations__
     return kind(**{name: _typed(field, value[name]) for name, field in fields.items()})
 
@@ -128,7 +130,6 @@ def _dump_timeline(run: Run) -> dict[str, Any]:
     return {
         "ops": [op._asdict() for op in run.ops],
         "sites": plain(run.sites),
-        "sources": plain(run.sources),
         "cores": [{p: columns(rows) for p, rows in block.traces.items()} for block in run.blocks],
     }
 
@@ -137,7 +138,7 @@ def _load(document: Mapping[str, Any]) -> Stored:
     kinds, cores, timeline = get_type_hints(Run), document["cores"], document["timeline"]
     if not cores:
         raise ValueError("it has no cores")
-    tables = timeline or {"ops": [], "sites": [], "sources": {}, "cores": [{}] * len(cores)}
+    tables = timeline or {"ops": [], "sites": [], "cores": [{}] * len(cores)}
     ops, sites = _typed(list[Op], tables["ops"]), _typed(list[Location], tables["sites"])
     blocks = [
         _load_block(core, {pipe: _pack(rows, len(ops), len(sites)) for pipe, rows in lanes.items()})
@@ -152,7 +153,6 @@ def _load(document: Mapping[str, Any]) -> Stored:
         blocks=blocks,
         ops=ops,
         sites=sites,
-        sources=_typed(kinds["sources"], tables["sources"]),
     )
     analysis, verdict = _typed(Analysis, document["analysis"]), _typed(Verdict, document["verdict"])
     return Stored(run, analysis, verdict, constants)
@@ -187,7 +187,7 @@ def _load_block(core: Mapping[str, Any], traces: dict[str, bytearray]) -> CoreTo
 def _load_finding(finding: Mapping[str, Any]) -> Finding:
     labels = tuple(
         Label(
-            attrs.evolve(_typed(Location, at), caller=_typed(Location | None, at["caller"])),
+            _typed(Location, at),
             *(_typed(str, at[name]) for name in ("text", "core", "pipe")),
             _typed(int | None, at["time"]),
         )

@@ -12,7 +12,7 @@ from ascendsim.report.run import PIPE_NAMES, Role, Run
 
 _BOUND_FROM = 0.5  # a pipe that is less busy than this bounds nothing
 _WORTH_SAYING = 0.1
-_ACTIVITIES = {"MTE1": "the load", "MTE2": "the load", "MTE3": "the store", "FIX": "the fixpipe"}
+_ACTIVITIES = {"MTE1": "the L0 load", "MTE2": "the load", "MTE3": "the store", "FIX": "the fixpipe"}
 
 
 @frozen
@@ -44,7 +44,7 @@ def _bound(run: Run, analysis: Analysis) -> str:
     mean = next(u.utilisation for u in analysis.pipes if (u.kind, u.pipe) == (core[:3], pipe))
     uneven = share - mean >= _WORTH_SAYING
     how = f"{share:.0%} busy on {core} and {mean:.0%} on average" if uneven else f"{mean:.0%} busy"
-    if share < _BOUND_FROM:
+    if (share if uneven else mean) < _BOUND_FROM:
         return f"bound by waiting: even {pipe}, the busiest pipe, is only {how}"
     return f"{pipe}-bound, {how}"
 

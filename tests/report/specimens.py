@@ -106,6 +106,11 @@ def idle(x, y):
     pass
 
 
+@ascendsim.kernel
+def only_setup(x, y):
+    set_vector_mask(-1, -1)
+
+
 def run_reporting(kernel, **options):
     x, y = np.ones(128, np.float16), np.zeros(128, np.float16)
     return ascendsim.launch(kernel, x, y, check="report", **options)
@@ -121,5 +126,6 @@ RUNS = {
     "race": lambda: run_reporting(racy),
     "deadlock": lambda: run_reporting(stuck),
     "fault at once": lambda: run_reporting(outside, block_dim=60),
+    "no instructions": lambda: run_reporting(only_setup),
     "empty": lambda: run_reporting(idle),
 }

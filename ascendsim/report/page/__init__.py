@@ -13,6 +13,7 @@ from ascendsim.report.run import Run
 if TYPE_CHECKING:
     from ascendsim.report.result import Result
 
+_STYLES = ("page", "timeline", "panels")
 _SCRIPTS = ("common", "model", "painter", "timeline", "source", "roofline", "panels", "main")
 # Within a script element, no text of the user's may look like markup.
 _INERT = {ord(character): f"\\u{ord(character):04x}" for character in "<>&"}
@@ -21,7 +22,7 @@ _INERT = {ord(character): f"\\u{ord(character):04x}" for character in "<>&"}
 def page(result: "Result", run: Run) -> str:
     return Template(_asset("page.html")).substitute(
         title=html.escape(run.kernel),
-        style=_asset("page.css"),
+        style="\n".join(_asset(f"{name}.css") for name in _STYLES),
         script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
         data=json.dumps(content(result, run), separators=(",", ":")).translate(_INERT),
     )

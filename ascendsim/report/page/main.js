@@ -22,7 +22,10 @@ const timeline = new Timeline(model, (row) => {
   if (row !== NONE) source.mark(model.location(row));
 });
 timeline.select(NONE);
-Object.assign(byId("notice"), { textContent: report.timeline.notice, hidden: !report.timeline.notice });
+Object.assign(byId("notice"), {
+  textContent: report.timeline.notice,
+  hidden: !report.timeline.notice,
+});
 for (const part of byId("timeline-card").querySelectorAll(".stage, .hint, .toolbar > :not(h2)")) {
   part.hidden ||= !model.count;
 }

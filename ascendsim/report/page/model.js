@@ -22,7 +22,9 @@ class Model {
     Object.assign(this, { bounds, ops, sites, rows, path, count: rows.end.length });
     // Each series is a range of rows in order of time.
     this.lanes = lanes.map(([core, pipe], index) => {
-      const [work, waits, sets] = [0, 1, 2].map((k) => bounds.slice(3 * index + k, 3 * index + k + 2));
+      const [work, waits, sets] = [0, 1, 2].map((k) =>
+        bounds.slice(3 * index + k, 3 * index + k + 2),
+      );
       return { core, pipe, work, waits, sets };
     });
     // Instructions overlap in a pipe. Each is drawn from where the one before it ends.
@@ -61,7 +63,12 @@ class Model {
 
   // The row under a point of a lane; `slack` helps to hit the narrow ones.
   rowAt(lane, time, slack) {
-    const attempts = [[lane.work, 0], [lane.sets, slack], [lane.work, slack], [lane.waits, slack]];
+    const attempts = [
+      [lane.work, 0],
+      [lane.sets, slack],
+      [lane.work, slack],
+      [lane.waits, slack],
+    ];
     for (const [series, reach] of attempts) {
       const [first, last] = this.within(series, time - reach, time + reach);
       if (first < last) return first;

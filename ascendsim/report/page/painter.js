@@ -85,7 +85,8 @@ class Painter {
     const power = 10 ** Math.floor(Math.log10(least));
     const step = [1, 2, 5, 10].find((factor) => factor * power >= least) * power;
     const ticks = [];
-    for (let n = Math.ceil(this.view.from / step); n * step < this.view.to; n++) ticks.push(n * step);
+    for (let n = Math.ceil(this.view.from / step); n * step < this.view.to; n++)
+      ticks.push(n * step);
     return ticks;
   }
 
@@ -131,7 +132,8 @@ class Painter {
     const labels = [];
     for (let row = first; row < last; row++) {
       const [left, width] = this.span(model.begin[row], model.rows.end[row]);
-      if (named || width) context.fillRect(left, top, width > 3 ? width - 1 : Math.max(width, 0.7), BOX);
+      if (named || width)
+        context.fillRect(left, top, width > 3 ? width - 1 : Math.max(width, 0.7), BOX);
       if (named && width > 28) labels.push([model.name(row), Math.max(left, GUTTER), left + width]);
     }
     context.fillStyle = "#fff";
@@ -151,9 +153,11 @@ class Painter {
     let [runStart, runHeight] = [GUTTER, 0];
     for (let x = GUTTER; x <= this.width; x++) {
       const after = model.filledBy(series, view.from + (x + 1 - GUTTER) / scale);
-      const height = x < this.width ? Math.ceil(Math.min((after - before) * scale, 1) * BOX - 1e-6) : 0;
+      const height =
+        x < this.width ? Math.ceil(Math.min((after - before) * scale, 1) * BOX - 1e-6) : 0;
       if (height !== runHeight) {
-        if (runHeight > 0) context.fillRect(runStart, top + BOX - runHeight, x - runStart, runHeight);
+        if (runHeight > 0)
+          context.fillRect(runStart, top + BOX - runHeight, x - runStart, runHeight);
         [runStart, runHeight] = [x, height];
       }
       before = after;

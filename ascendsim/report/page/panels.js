@@ -10,12 +10,16 @@ const PATH_CAUSES = {
 
 function showHeader() {
   byId("launch").textContent = report.launch;
-  const count = (severity) => report.findings.filter((finding) => finding.severity === severity).length;
+  const count = (severity) =>
+    report.findings.filter((finding) => finding.severity === severity).length;
   const present = ["error", "warning"].filter(count);
-  byId("status").textContent = present.map((each) => counted(count(each), each)).join(", ") || "no findings";
+  byId("status").textContent =
+    present.map((each) => counted(count(each), each)).join(", ") || "no findings";
   byId("status").className = present[0] ?? "ok";
   for (const [title, value, remark] of report.figures) {
-    byId("figures").append(element("div", element("small", title), element("b", value), element("small", remark)));
+    byId("figures").append(
+      element("div", element("small", title), element("b", value), element("small", remark)),
+    );
   }
 }
 
@@ -23,9 +27,14 @@ function showVerdict(goTo) {
   byId("headline").append(...prose(report.verdict.headline));
   for (const { problem, remedy, location } of report.verdict.advice) {
     const words = prose(problem).flatMap((part) => {
-      if (!location || typeof part !== "string" || !part.includes(lineName(location))) return [part];
+      if (!location || typeof part !== "string" || !part.includes(lineName(location)))
+        return [part];
       const [before, ...after] = part.split(lineName(location));
-      return [before, link(lineName(location), () => goTo(location)), after.join(lineName(location))];
+      return [
+        before,
+        link(lineName(location), () => goTo(location)),
+        after.join(lineName(location)),
+      ];
     });
     byId("advice").append(element("li", ...words, element("b", remedy)));
   }
@@ -33,9 +42,14 @@ function showVerdict(goTo) {
 
 function showPipes() {
   report.pipes.forEach(({ group, pipe, utilisation, stalls }, index) => {
-    if (group !== report.pipes[index - 1]?.group) byId("pipes").append(element("small.group", group));
-    const notes = stalls.filter(([, share]) => share >= 0.01).map(([text, share]) => `${percent(share)} ${text}`);
-    const note = Object.assign(element("small.stalls", notes.join(", ")), { title: notes.join("\n") });
+    if (group !== report.pipes[index - 1]?.group)
+      byId("pipes").append(element("small.group", group));
+    const notes = stalls
+      .filter(([, share]) => share >= 0.01)
+      .map(([text, share]) => `${percent(share)} ${text}`);
+    const note = Object.assign(element("small.stalls", notes.join(", ")), {
+      title: notes.join("\n"),
+    });
     const share = element("span.number", percent(utilisation));
     byId("pipes").append(element("span", pipe), bar(utilisation, pipe), share, note);
   });
@@ -44,26 +58,41 @@ function showPipes() {
 function showFindings(source, goTo) {
   byId("findings-card").hidden = !report.findings.length;
   for (const { severity, code, message, count, locations, rows, notes, help } of report.findings) {
-    const title = element("p", element(`b.${severity}`, `${severity}[${code}] `), ...prose(message));
+    const title = element(
+      "p",
+      element(`b.${severity}`, `${severity}[${code}] `),
+      ...prose(message),
+    );
     if (count > 1) title.append(element("small", ` ${number(count)} times`));
     const labels = locations.map((at, index) => {
-      const remark = element("span.faint", ` ${at.core} ${at.pipe}${at.text && ": "}`, ...prose(at.text));
+      const remark = element(
+        "span.faint",
+        ` ${at.core} ${at.pipe}${at.text && ": "}`,
+        ...prose(at.text),
+      );
       const jump = link(lineName(at), () => goTo(at, rows[index]));
       return element("div.label", jump, remark, element("code", source.text(at)));
     });
     const remarks = [...notes.map((note) => ["note", note]), ...(help ? [["help", help]] : [])];
-    const lines = remarks.map(([kind, text]) => element("p", element("b", `${kind}: `), ...prose(text)));
+    const lines = remarks.map(([kind, text]) =>
+      element("p", element("b", `${kind}: `), ...prose(text)),
+    );
     byId("findings").append(element("div.finding", title, ...labels, ...lines));
   }
 }
 
 function showCriticalPath(goTo) {
-  const shares = report.analysis.critical_path;
+  const shares = report.analysis.critical_path.filter(
+    ({ cycles }) => cycles >= report.cycles / 200,
+  );
   byId("path-card").hidden = !shares.length;
   for (const { location, pipe, name, cause, cycles } of shares.slice(0, MOST_PATH_SHARES)) {
     const cells = [
       element("td", element("span.faint", `${PATH_CAUSES[cause] ?? pipe} `), element("code", name)),
-      element("td", link(lineName(location), () => goTo(location))),
+      element(
+        "td",
+        link(lineName(location), () => goTo(location)),
+      ),
       element("td.number", percent(cycles / report.cycles)),
       element("td", bar(cycles / report.cycles, pipe)),
     ];
@@ -85,7 +114,9 @@ function showMemories() {
       if (!families.includes(family)) families.push(family);
       const colour = name ? BUFFER_COLOURS[families.indexOf(family) % BUFFER_COLOURS.length] : "S";
       const label = `${name || `0x${start.toString(16)}`} · ${size(stop - start)}`;
-      const box = Object.assign(element("div", label), { title: `${label}, bytes ${start} to ${stop}` });
+      const box = Object.assign(element("div", element("span", label)), {
+        title: `${label}, bytes ${start} to ${stop}`,
+      });
       Object.assign(box.style, {
         left: `${(100 * start) / capacity}%`,
         width: `${(100 * (stop - start)) / capacity}%`,
@@ -95,7 +126,11 @@ function showMemories() {
       map.append(box);
     }
     map.style.height = `${28 * Math.max(levels.length, 1) - 2}px`;
-    const title = element("div", element("b", space), element("small", ` ${size(peak)} of ${size(capacity)}`));
+    const title = element(
+      "div",
+      element("b", space),
+      element("small", ` ${size(peak)} of ${size(capacity)}`),
+    );
     byId("memories").append(element("div.memory", title, map));
   }
 }
@@ -104,26 +139,43 @@ function showInsertions(goTo) {
   byId("insertions-card").hidden = !report.insertions.length;
   for (const { location, src, dst, count } of report.insertions) {
     const what = src === dst ? `a barrier on ${src}` : `a flag from ${src} to ${dst}`;
-    const where = element("td", `${what} before `, link(lineName(location), () => goTo(location)));
-    byId("insertions").append(element("tr", where, element("td.number.faint", counted(count, "time"))));
+    const where = element(
+      "td",
+      `${what} before `,
+      link(lineName(location), () => goTo(location)),
+    );
+    byId("insertions").append(
+      element("tr", where, element("td.number.faint", counted(count, "time"))),
+    );
   }
 }
 
 function showSelection(model, row, source, goTo) {
   const panel = byId("selection");
   if (row === NONE) {
-    panel.replaceChildren(element("p.faint", "Click an instruction for its operands and its source line."));
+    panel.replaceChildren(
+      element("p.faint", "Click an instruction for its operands and its source line."),
+    );
     return;
   }
   const { op, block, end, duration, queued, delay, address, waker } = model.rows;
   const [name, operands, nbytes] = model.ops[op[row]];
   const [lane, at, setter] = [model.laneOf(row), model.location(row), waker[row]];
-  const list = (pairs) => element("dl", ...pairs.flatMap(([key, value]) => [element("dt", key), element("dd", value)]));
-  const setterName = () => `${model.laneOf(setter).core} ${model.laneOf(setter).pipe}, ${lineName(model.location(setter))}`;
+  const list = (pairs) =>
+    element("dl", ...pairs.flatMap(([key, value]) => [element("dt", key), element("dd", value)]));
+  const setterName = () =>
+    `${model.laneOf(setter).core} ${model.laneOf(setter).pipe}, ${lineName(model.location(setter))}`;
   const facts = [
-    ["cycles", `${number(end[row] - duration[row])} to ${number(end[row])} (${number(duration[row])})`],
+    [
+      "cycles",
+      `${number(end[row] - duration[row])} to ${number(end[row])} (${number(duration[row])})`,
+    ],
+    ["called from", at.caller && lineName(at.caller)],
     ["queued for", queued[row] > 0 && counted(queued[row], "cycle")],
-    [lane.pipe === "V" ? "bank conflicts" : "lost to other cores", delay[row] && counted(delay[row], "cycle")],
+    [
+      lane.pipe === "V" ? "bank conflicts" : "lost to other cores",
+      delay[row] && counted(delay[row], "cycle"),
+    ],
     ["moves", nbytes && size(nbytes)],
     ["GM address", address[row] && `0x${address[row].toString(16)}`],
     ["set by", setter !== NONE && link(setterName(), () => goTo(model.location(setter), setter))],

@@ -14,7 +14,9 @@ function drawRoofline({ compute, bandwidth: [l2, hbm] }) {
     svg.append(node);
   };
   const intensity = (unit) => unit.operations / l2.nbytes;
-  const ridges = compute.flatMap((unit) => [l2, hbm].map((level) => unit.peak_gflop_per_s / level.peak_gb_per_s));
+  const ridges = compute.flatMap((unit) =>
+    [l2, hbm].map((level) => unit.peak_gflop_per_s / level.peak_gb_per_s),
+  );
   const across = decades([...compute.map(intensity), ...ridges]);
   const up = decades(compute.flatMap((unit) => [unit.gflop_per_s, unit.peak_gflop_per_s]));
   const x = logScale(across, PLOT.left, PLOT.right);
@@ -26,16 +28,34 @@ function drawRoofline({ compute, bandwidth: [l2, hbm] }) {
   }
   for (const value of up) {
     add("line", { class: "grid", x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) });
-    add("text", { x: PLOT.left - 6, y: y(value) + 4, "text-anchor": "end" }, abbreviated(value * 1e9));
+    add(
+      "text",
+      { x: PLOT.left - 6, y: y(value) + 4, "text-anchor": "end" },
+      abbreviated(value * 1e9),
+    );
   }
   const middle = { "text-anchor": "middle" };
-  add("text", { x: (PLOT.left + PLOT.right) / 2, y: 254, ...middle }, "operations per byte of GM traffic");
+  add(
+    "text",
+    { x: (PLOT.left + PLOT.right) / 2, y: 254, ...middle },
+    "operations per byte of GM traffic",
+  );
   add("text", { transform: `translate(10 ${PLOT.bottom / 2}) rotate(-90)`, ...middle }, "FLOP/s");
 
   const roof = (colour, [x1, y1], [x2, y2]) =>
-    add("line", { class: "roof", style: `stroke: var(--${colour})`, x1: x(x1), y1: y(y1), x2: x(x2), y2: y(y2) });
+    add("line", {
+      class: "roof",
+      style: `stroke: var(--${colour})`,
+      x1: x(x1),
+      y1: y(y1),
+      x2: x(x2),
+      y2: y(y2),
+    });
   const highest = Math.max(...compute.map((unit) => unit.peak_gflop_per_s));
-  for (const [level, colour, shift] of [[l2, "MTE1", -1], [hbm, "MTE2", 1]]) {
+  for (const [level, colour, shift] of [
+    [l2, "MTE1", -1],
+    [hbm, "MTE2", 1],
+  ]) {
     const rate = level.peak_gb_per_s;
     const [low, high] = [Math.max(across[0], up[0] / rate), highest / rate];
     roof(colour, [low, low * rate], [high, highest]);
@@ -46,10 +66,18 @@ function drawRoofline({ compute, bandwidth: [l2, hbm] }) {
   for (const unit of compute) {
     const [name, peak] = [unit.pipe === "M" ? "cube" : "vector", unit.peak_gflop_per_s];
     roof(unit.pipe, [peak / l2.peak_gb_per_s, peak], [across.at(-1), peak]);
-    add("text", { x: PLOT.right - 4, y: y(peak) - 5, "text-anchor": "end" }, `${name} peak ${abbreviated(peak * 1e9)}`);
+    add(
+      "text",
+      { x: PLOT.right - 4, y: y(peak) - 5, "text-anchor": "end" },
+      `${name} peak ${abbreviated(peak * 1e9)}`,
+    );
     const [cx, cy] = [x(intensity(unit)), y(unit.gflop_per_s)];
     add("circle", { class: "point", cx, cy, r: 5 });
-    add("text", { class: "point", x: cx + 8, y: cy + 14 }, `${name} ${abbreviated(unit.gflop_per_s * 1e9)}`);
+    add(
+      "text",
+      { class: "point", x: cx + 8, y: cy + 14 },
+      `${name} ${abbreviated(unit.gflop_per_s * 1e9)}`,
+    );
   }
 }
 
@@ -61,7 +89,8 @@ function decades(values) {
 }
 
 function logScale(values, from, to) {
-  return (value) => from + ((to - from) * Math.log(value / values[0])) / Math.log(values.at(-1) / values[0]);
+  return (value) =>
+    from + ((to - from) * Math.log(value / values[0])) / Math.log(values.at(-1) / values[0]);
 }
 
 function abbreviated(value) {

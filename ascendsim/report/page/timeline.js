@@ -33,7 +33,7 @@ class Timeline {
       top += LANE;
     });
     const whole = AXIS + top + CORE_GAP / 2;
-    const height = clamp(whole, 250, 440);
+    const height = clamp(whole, 300, 440);
     this.scroller.parentNode.style.setProperty("--stage-height", `${height}px`);
     byId("spacer").style.height = `${Math.max(0, whole - height)}px`;
     byId("core").hidden = whole <= height;
@@ -159,7 +159,8 @@ class Timeline {
   step(direction) {
     const { model, view } = this;
     const row = view.selected + direction;
-    if (view.selected !== NONE && model.seriesIndex(row) !== model.seriesIndex(view.selected)) return;
+    if (view.selected !== NONE && model.seriesIndex(row) !== model.seriesIndex(view.selected))
+      return;
     this.reveal(Math.max(row, 0), this.span);
   }
 
