@@ -76,7 +76,7 @@ class _Evidence:
         return f"{cycles.sum() / self.run.cycles:.0%}"
 
     def name(self, row: int) -> str:
-        return self.run.ops[self.rows.op[row]].name
+        return self.run.ops[int(self.rows.op[row])].name
 
     def turns(self, handovers: Array) -> tuple[Array, Array]:
         """Where one pipe idles all through another's instruction, and only then starts its own.
@@ -97,7 +97,7 @@ def advise(rows: Rows, path: Path, analysis: Analysis) -> tuple[Advice, ...]:
     evidence = _Evidence(rows, path, analysis)
     rules = [_bandwidth, _imbalance, _idle_cores]
     if rows.count and len(path.row):
-        rules += [_short_rows, _bank_conflicts, _scalar_accesses, _cross_core]
+        rules += [_short_rows, _fixpipe_rows, _bank_conflicts, _scalar_accesses, _cross_core]
         # No overlap or batching helps a kernel that is only waiting for its bytes.
         if not evidence.saturated:
             rules += [_single_buffer, _barriers, _small_copies, _short_vectors, _full_queue, _issue]
@@ -186,6 +186,25 @@ def _short_rows(e: _Evidence) -> Iterator[Advice]:
             f"and such copies take {e.share(cycles)} of the run",
             f"tile so that rows in GM are {size(_EFFICIENT_ROW)} or longer",
             int(cycles.sum()),
+            at,
+        )
+
+
+def _fixpipe_rows(e: _Evidence) -> Iterator[Advice]:
+    rows, path = e.rows, e.run.chip.paths["l0c_to_gm"]
+    work = e.work[e.in_gm & (e.pipe == FIX)]
+    bursts = np.array([op.bursts for op in e.run.ops])[rows.op[work]]
+    lost = (bursts - 1) * path.burst_cycles
+    # Rows that adjoin in GM were not charged for.
+    excess = rows.occupancy[work] - rows.nbytes[work] / path.bytes_per_cycle - rows.delay[work]
+    lost = np.where(excess >= 0.9 * lost, lost, 0)
+    if e.matters(lost):
+        _, at = e.worst(work, lost)
+        yield Advice(
+            "fixpipe-rows",
+            f"the fixpipe at {at} spends {e.share(lost)} of the run between separate rows",
+            "store wider tiles, or dense ones whose `dstStride` is `nSize`",
+            int(lost.sum()),
             at,
         )
 
