@@ -134,7 +134,8 @@ class Lane(Actor):
                     yield self.park()
                 end, clock = subject.raised.popleft()
                 if end > time:
-                    subject.stalled += end - time
+                    if end > self.done:  # with work in flight, the pipe still counts as busy
+                        subject.stalled += end - (time if time > self.done else self.done)
                 else:
                     end = time
                 if trace is not None:

@@ -19,7 +19,7 @@ class Stall:
 
     `cause` is "flag" (`detail` such as "MTE2_V"), "barrier", "full queue" (of the pipe `detail`),
     "cross-core" (`detail` is the flag, or "software"), "unit flag", "bank conflict" or
-    "shared bandwidth". The last two lie within the pipe's busy time.
+    "shared bandwidth". The last two, and barriers on pipes other than S, lie within busy time.
     """
 
     cause: str

@@ -44,7 +44,7 @@ class Rows:
 
     @cached_property
     def nbytes(self) -> Array:
-        return np.array([op.nbytes for op in self.run.ops], np.int64)[self.op]
+        return np.take(np.array([op.nbytes for op in self.run.ops], np.int64), self.op)
 
     @cached_property
     def previous_work(self) -> Array:
@@ -56,15 +56,21 @@ class Rows:
     @cached_property
     def busy(self) -> Array:
         """What each row adds to its pipe's busy time. An overlap belongs to the earlier row."""
-        previous = self.previous_work
-        begin = np.maximum(self.start, np.where(previous == NONE, 0, self.end[previous]))
-        return np.where(self.works, self.end - begin, 0)
+        return np.where(self.works, self._after_earlier_work(), 0)
 
     @cached_property
     def waited(self) -> Array:
-        """The cycles for which each row blocks its pipe."""
+        """The cycles for which each row holds up its pipe. For a flag, only idle ones count."""
         waits = np.isin(self.role, (Role.WAIT, Role.BARRIER, Role.RECEIVE, Role.MEET))
-        return np.where(waits, self.end - self.start, 0)
+        blocked = np.where(
+            self.role == Role.WAIT, self._after_earlier_work(), self.end - self.start
+        )
+        return np.where(waits, blocked, 0)
+
+    def _after_earlier_work(self) -> Array:
+        previous = self.previous_work
+        begin = np.maximum(self.start, np.where(previous == NONE, 0, self.end[previous]))
+        return np.asarray(np.maximum(self.end - begin, 0))
 
     @cached_property
     def program_order(self) -> Array:

@@ -188,8 +188,8 @@ def _load_finding(finding: Mapping[str, Any]) -> Finding:
     labels = tuple(
         Label(
             _typed(Location, at),
-            *(_typed(str, at[name]) for name in ("text", "core", "pipe")),
-            _typed(int | None, at["time"]),
+            **{name: _typed(str, at[name]) for name in ("text", "core", "pipe")},
+            time=_typed(int | None, at["time"]),
         )
         for at in finding["locations"]
     )

@@ -117,6 +117,20 @@ def test_stalls_agree_with_the_waits_in_the_timeline():
     assert stall.share == waited / (3 * result.cycles)
 
 
+def test_a_pipe_with_work_in_flight_is_busy_and_not_stalled_by_a_flag():
+    result = run_exponentials(1 << 14, tile=512)
+    for pipe in ("V", "MTE2", "MTE3"):
+        use = use_of(result, "aiv", pipe)
+        stalled = sum(stall.cycles for stall in use.stalls if stall.cause == "flag")
+        waiting, busy = set(), set()
+        for record in result.timeline:
+            if record.pipe == pipe and record.name != "set_flag":
+                cycles = waiting if record.name == "wait_flag" else busy
+                cycles.update(range(record.start, record.end))
+        assert waiting & busy
+        assert (use.busy, stalled) == (len(busy), len(waiting - busy))
+
+
 def test_each_kind_of_stall_is_told_apart():
     def causes(result, kind, pipe):
         return {(stall.cause, stall.detail) for stall in use_of(result, kind, pipe).stalls}
