@@ -18,7 +18,7 @@ Moment = Hashable
 
 @frozen(eq=False)
 class Touch:
-    """An instruction or scalar access. Each memory maps to a set of bytes, or to bits of an int."""
+    """An instruction or scalar access. Each memory maps to a set of bytes: anything with `&`."""
 
     pipe: str
     line: Hashable

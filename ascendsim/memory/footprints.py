@@ -1,6 +1,7 @@
 """Which instructions touch the same bytes of local memory."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from ascendsim.memory.regions import Region
@@ -37,6 +38,11 @@ class Footprint:
                 self.written |= bits
         self._clashes: dict[Footprint, list[Clash]] = {}
 
+    def pages(self) -> Iterator[int]:
+        for region, _ in self.accesses:
+            base = _BASE_KIB[region.space]
+            yield from range(base + region.start // 1024, base + (region.stop - 1) // 1024 + 1)
+
     def may_clash(self, other: "Footprint") -> bool:
         return bool(self.written & other.touched or self.touched & other.written)
 
@@ -60,15 +66,18 @@ class History(Generic[T]):
     """
 
     LIMIT = 1 << 15
-    _SHORT = 16
+    _SHORT, _LONG = 16, 256
 
-    __slots__ = ("_entries", "_summaries", "latest")
+    __slots__ = ("_by_page", "_entries", "_paged", "_summaries", "latest")
 
     def __init__(self) -> None:
         self.latest = 0
         self._entries: dict[Hashable, tuple[int, Footprint, T]] = {}
         # For each reader: the stamps (from, to] that it has seen, and the union of their bits.
         self._summaries: dict[int, tuple[int, int, int, int]] = {}
+        # The keys that touch each KiB, up to stamp `_paged`. Only racy kernels need it.
+        self._by_page: dict[int, set[Hashable]] = {}
+        self._paged = 0
 
     def add(self, key: Hashable, stamp: int, footprint: Footprint, record: T) -> None:
         entries = self._entries
@@ -82,12 +91,15 @@ class History(Generic[T]):
     ) -> list[tuple[T, list[Clash]]]:
         """The records stamped later than `after` that clash with `footprint`."""
         touched, written = footprint.touched, footprint.written
+        newest_first: Iterable[tuple[int, Footprint, T]] = reversed(self._entries.values())
         if self.latest - after > self._SHORT and len(self._entries) > self._SHORT:
             all_touched, all_written = self._summary(after, reader)
             if not (all_written & touched or all_touched & written):
                 return []
+            if min(self.latest - after, len(self._entries)) > self._LONG:
+                newest_first = self._near(footprint)
         found = []
-        for stamp, other, record in reversed(self._entries.values()):
+        for stamp, other, record in newest_first:
             if stamp <= after:
                 break
             if (other.written & touched or other.touched & written) and (
@@ -95,6 +107,18 @@ class History(Generic[T]):
             ):
                 found.append((record, clashes))
         return found
+
+    def _near(self, footprint: Footprint) -> list[tuple[int, Footprint, T]]:
+        """The entries that share a page with `footprint`, newest first."""
+        entries, by_page = self._entries, self._by_page
+        for key, (stamp, other, _) in reversed(entries.items()):
+            if stamp <= self._paged:
+                break
+            for page in other.pages():
+                by_page.setdefault(page, set()).add(key)
+        self._paged = self.latest
+        keys = {key for page in footprint.pages() for key in by_page.get(page, ())}
+        return sorted(filter(None, map(entries.get, keys)), key=itemgetter(0), reverse=True)
 
     def _summary(self, after: int, reader: int) -> tuple[int, int]:
         """The union of a long unordered stretch, kept up so that it is walked only once."""

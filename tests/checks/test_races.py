@@ -94,6 +94,16 @@ def test_a_race_is_found_however_far_apart_its_lines_are():
     assert codes(run(body, zeros())) == ["race"]
 
 
+def test_every_pair_is_found_among_many_different_instructions():
+    def body():
+        for i in range(1000):
+            ubuf(64 * i, float32)[0] = 1
+        for i in range(0, 1000, 2):
+            fill(128 * i)  # each of the first 250 covers four of the stores
+
+    assert only(run(body)).count == 1000
+
+
 @pytest.mark.parametrize(("other", "expected"), [(set_atomic_add, []), (set_atomic_none, ["race"])])
 def test_atomic_stores_race_only_with_plain_ones(other, expected):
     def body(y):

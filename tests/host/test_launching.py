@@ -55,19 +55,19 @@ def test_bad_kernels():
     def generator():
         yield
 
-    with pytest.raises(TypeError, match="decorated with @ascendsim.kernel"):
+    with pytest.raises(TypeError, match=r"decorated with @ascendsim.kernel"):
         ascendsim.launch(generator)
     with pytest.raises(TypeError, match="no `yield`"):
         ascendsim.kernel(generator)
-    with pytest.raises(ValueError, match="'MIX'.*MIX_AIC_1_2"):
+    with pytest.raises(ValueError, match=r"'MIX'.*MIX_AIC_1_2"):
         ascendsim.kernel(type="MIX")
     with pytest.raises(TypeError, match='write type="'):
         ascendsim.kernel("AIC_ONLY")
     with pytest.raises(TypeError, match="`auto_sync` must be True or False, got 'off'"):
         ascendsim.kernel(auto_sync="off")
-    with pytest.raises(TypeError, match="constant.*missing.*'y'"):
+    with pytest.raises(TypeError, match=r"constant.*missing.*'y'"):
         ascendsim.launch(constant)
-    with pytest.raises(ValueError, match="`block_dim` is 21.*20 AI Cores"):
+    with pytest.raises(ValueError, match=r"`block_dim` is 21.*20 AI Cores"):
         run(lambda: None, type="MIX_AIC_1_2", block_dim=21, chip="910b3")
 
 
@@ -87,7 +87,7 @@ def test_bad_kernels():
 )
 def test_a_call_outside_a_kernel(call):
     launch_constant()
-    with pytest.raises(RuntimeError, match="ascendsim.launch"):
+    with pytest.raises(RuntimeError, match=r"ascendsim.launch"):
         call()
 
 

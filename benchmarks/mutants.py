@@ -1,0 +1,237 @@
+"""Records a kernel's synchronisation, runs it with some left out, and inserts a finding's help."""
+
+import ast
+import gc
+import re
+import sys
+from collections import Counter, defaultdict
+from contextlib import ExitStack, contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+from types import CodeType, FunctionType
+from unittest import mock
+
+import numpy as np
+
+from ascendsim import ascendc, cce
+from ascendsim.host import launching
+from ascendsim.isa.instruction import accesses_of
+from ascendsim.isa.work import CubeWork
+from ascendsim.memory.spaces import GM, REG
+from ascendsim.pipes.cross_core import Counters
+from ascendsim.pipes.flights import Observer
+from ascendsim.pipes.scalar import Core
+from benchmarks import oracle
+
+_HELP = "<help>"
+
+
+class Tap(Observer):
+    """Sits between a kernel and its cores. An event is (core, operation, which one of those)."""
+
+    def __init__(self, dropped=frozenset()):
+        self.dropped = dropped
+        self.locations = {}  # of each event that the kernel itself issued
+        self._counts = Counter()
+        self._timed = defaultdict(list)
+        self._flights = []
+
+    @contextmanager
+    def installed(self, records_accesses=False):
+        def pipe_flag(kind):
+            return lambda core, flag, site: kind(flag.src.name, flag.dst.name, flag.event_id)
+
+        def signal(core, pipe, mode, flag_id, site):
+            receivers = core.machine.counters.group(core, mode, flag_id).receivers
+            return oracle.Signal(pipe.name, flag_id, receivers)
+
+        def observers_for(machine, original=launching.observers_for):
+            return [*original(machine), self]
+
+        with ExitStack() as stack:
+            for owner, name, meaning in (
+                (Core, "set_flag", pipe_flag(oracle.Set)),
+                (Core, "wait_flag", pipe_flag(oracle.Wait)),
+                (Core, "barrier", lambda core, pipe, site: oracle.Barrier(pipe.name)),
+                (Core, "signal", signal),
+                (Counters, "wait", lambda core, flag_id, site: oracle.Await(flag_id)),
+            ):
+                tapped = self._tapped(getattr(owner, name), meaning, owner is Core)
+                stack.enter_context(mock.patch.object(owner, name, tapped))
+            if records_accesses:
+                stack.enter_context(mock.patch.object(launching, "observers_for", observers_for))
+            yield self
+
+    def _tapped(self, method, meaning, of_core):
+        def tapped(*arguments):
+            core, *_, site = own = arguments if of_core else arguments[1:]
+            operation = meaning(*own)
+            by_compiler = sys._getframe(1).f_globals["__name__"].endswith("auto_sync")
+            if not by_compiler and site.location.file != _HELP:
+                # Cross-core sets of one id count together, whatever their pipe.
+                kind = operation
+                if isinstance(operation, oracle.Signal):
+                    kind = oracle.Signal("", operation.id, operation.receivers)
+                self._counts[core.index, kind] += 1
+                event = (core.index, kind, self._counts[core.index, kind])
+                if event in self.dropped:
+                    return
+                self.locations[event] = site.location
+            method(*arguments)
+            self._timed[core.index].append((core.time, operation))
+
+        return tapped
+
+    def landing(self, flight):
+        self._flights.append(flight)
+
+    def mutants(self):
+        """For each barrier, and each pair of lines that set and wait, its events."""
+        pairs = defaultdict(list)
+        for event in self.locations:
+            core, operation, nth = event
+            match operation:
+                case oracle.Barrier(pipe):
+                    key = (f"barrier {pipe}", core, nth)
+                case oracle.Set(src, dst, id) | oracle.Wait(src, dst, id):
+                    key = (f"flag {src}_{dst}", core, id, nth)
+                case oracle.Signal(_, id, receivers):
+                    key = ("cross-core flag", receivers, id, nth)
+                case oracle.Await(id):
+                    key = ("cross-core flag", self._receivers(core, id), id, nth)
+            pairs[key].append(event)
+        by_lines = defaultdict(set)
+        for (what, *_), events in pairs.items():
+            events.sort(key=lambda event: isinstance(event[1], oracle.Wait | oracle.Await))
+            lines = dict.fromkeys(_describe(self.locations[event]) for event in events)
+            by_lines[f"{what} at {' to '.join(lines)}"].update(events)
+        return by_lines
+
+    def _receivers(self, core, flag_id):
+        signals = (kind for _, kind in self._counts if isinstance(kind, oracle.Signal))
+        return next(s.receivers for s in signals if s.id == flag_id and core in s.receivers)
+
+    def races(self):
+        """The pairs of lines that race by the oracle's closure over what was recorded."""
+        timed, flight_of = defaultdict(list), {}
+        for flight in self._flights:
+            touch = _touch(flight)
+            flight_of[touch] = flight
+            timed[flight.core.index].append((flight.issued, touch))
+        program = {
+            core: [op for _, op in sorted(timed[core] + self._timed[core], key=lambda t: t[0])]
+            for core in {*timed, *self._timed}
+        }
+        return {
+            (str(a.line), str(b.line))
+            for a, b in oracle.races(program)
+            if not self._cube_orders(flight_of[a], flight_of[b])
+        }
+
+    def _cube_orders(self, earlier, later):
+        """Order on L0C that takes no call: unit flags, and accumulation of 10 fractals or more."""
+        a, b = earlier.plan.instruction, later.plan.instruction
+        if not (isinstance(a.work, CubeWork) and isinstance(b.work, CubeWork)):
+            return a.unit_flag and b.unit_flag and a.pipe is not b.pipe
+        if all((work.m // 16) * (work.n // 16) >= 10 for work in (a.work, b.work)):
+            return True
+        between = (
+            flight.plan.instruction
+            for flight in self._flights
+            if flight.core is earlier.core and earlier.issued <= flight.issued < later.issued
+        )
+        handovers = (each.pipe for each in between if each.unit_flag and each.unit_flag.mode == 3)
+        return b.unit_flag and a.pipe in handovers
+
+
+def _describe(location):
+    return f"{location} from {location.caller}" if location.caller else str(location)
+
+
+class _Bytes(list):
+    """A set of bytes, as pieces: (first byte, last byte plus one, a bit for each byte between)."""
+
+    def __and__(self, other):
+        for start, stop, bits in self:
+            for other_start, other_stop, other_bits in other:
+                if start < other_stop and other_start < stop:
+                    low = max(start, other_start)
+                    if bits >> low - start & other_bits >> low - other_start:
+                        return True
+        return False
+
+
+def _touch(flight):
+    reads, writes = defaultdict(_Bytes), defaultdict(_Bytes)
+    for region, is_written in accesses_of(flight.steps):
+        if region.space is not REG:
+            in_gm = region.space is GM
+            memory = flight.allocation if in_gm else (flight.core.index, region.space)
+            shift = flight.address if in_gm else 0
+            piece = (region.start + shift, region.stop + shift, _bits(region))
+            (writes if is_written else reads)[memory].append(piece)
+    instruction = flight.plan.instruction
+    pipe = instruction.pipe.name
+    return oracle.Touch(pipe, flight.site.location, dict(reads), dict(writes), instruction.atomic)
+
+
+@lru_cache(4096)
+def _bits(region):
+    covered = np.zeros(region.stop - region.start, bool)
+    for start, stop in zip(*region.runs, strict=True):
+        covered[start - region.start : stop - region.start] = True
+    return int.from_bytes(np.packbits(covered, bitorder="little").tobytes(), "little")
+
+
+@contextmanager
+def help_applied(findings):
+    """Recompile the kernel's functions with each "add `calls` before file:line" carried out."""
+    wanted = defaultdict(lambda: defaultdict(dict))
+    for finding in findings:
+        files = {Path(at.file).name: at.file for each in findings for at in each.locations}
+        for calls, name, line in re.findall(r"add `([^`]*)` before (\S+):(\d+)", finding.help):
+            wanted[files[name]][int(line)][calls] = None
+    with ExitStack() as stack:
+        for file, insertions in wanted.items():
+            tree = _Insert(insertions).visit(ast.parse(Path(file).read_text()))
+            codes = {_name(code): code for code in _codes(compile(tree, file, "exec"))}
+            for function in _functions_of(file):
+                stack.callback(setattr, function, "__code__", function.__code__)
+                function.__code__ = codes[_name(function.__code__)]
+                function.__globals__["_obey"] = _obey
+        yield
+
+
+class _Insert(ast.NodeTransformer):
+    def __init__(self, insertions):
+        self._insertions = insertions
+
+    def visit(self, node):
+        node = self.generic_visit(node)
+        if not isinstance(node, ast.stmt):
+            return node
+        last = node.body[0].lineno - 1 if hasattr(node, "body") else node.end_lineno
+        calls = [c for at in range(node.lineno, last + 1) for c in self._insertions.get(at, ())]
+        added = [ast.parse(f"_obey({call!r})").body[0] for call in calls]
+        return [*(ast.increment_lineno(each, node.lineno - 1) for each in added), node]
+
+
+def _obey(calls):
+    exec(compile(calls, _HELP, "exec"), vars(cce) | vars(ascendc))
+
+
+def _name(code):
+    return code.co_qualname, code.co_firstlineno
+
+
+def _codes(code):
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+@cache
+def _functions_of(file):
+    functions = (each for each in gc.get_objects() if type(each) is FunctionType)
+    return [f for f in functions if f.__code__.co_filename == file and "<" not in f.__qualname__]
