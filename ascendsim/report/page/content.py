@@ -54,12 +54,12 @@ def _figures(run: Run, analysis: Analysis) -> Iterator[tuple[str, str, str]]:
     l2, hbm = analysis.bandwidth
     if l2.nbytes:
         yield "GM traffic", rate(l2.gb_per_s, "B"), f"{size(l2.nbytes)} in all"
-        yield "HBM", rate(hbm.gb_per_s, "B"), f"{hbm.share:.0%} of its peak"
+        yield "HBM", rate(hbm.gb_per_s, "B"), f"{hbm.share:.0%} of peak"
     if analysis.l2_hit_rate is not None:
         yield "L2 hit rate", f"{analysis.l2_hit_rate:.0%}", "of the bytes read"
     for unit in analysis.compute:
         title = "Cube" if unit.pipe == "M" else "Vector"
-        yield title, rate(unit.gflop_per_s, "FLOP"), f"{unit.share:.0%} of these cores' peak"
+        yield title, rate(unit.gflop_per_s, "FLOP"), f"{unit.share:.0%} of peak"
     balance = max(analysis.balance, key=lambda each: each.slowest_cycles)
     if balance.cores > 1:
         yield "Imbalance", f"{balance.imbalance:.2f}", f"{balance.slowest} over the mean"

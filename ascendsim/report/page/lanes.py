@@ -12,9 +12,10 @@ from ascendsim.report.critical_path import Cause, critical_path
 from ascendsim.report.rows import NONE, SCALAR, Rows
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Role, Run
 from ascendsim.report.stored import plain
-from ascendsim.report.vendor_names import LANES, seats
+from ascendsim.report.vendor_names import seats
 
 MOST_ROWS = 1_000_000
+_DATA_FLOW = ("S", "MTE2", "MTE1", "M", "V", "FIX", "MTE3")
 _WORK, _WAITS, _SETS = _SERIES = range(3)
 
 
@@ -29,7 +30,7 @@ class Lanes:
         self._lanes = [
             (core, pipe)
             for core in self._cores
-            for pipe in sorted(PIPES_OF[kinds[core]], key=lambda pipe: LANES[pipe].order)
+            for pipe in sorted(PIPES_OF[kinds[core]], key=_DATA_FLOW.index)
             if pipe == "S" or (core, pipe) in used
         ]
         numbers = {lane: number for number, lane in enumerate(self._lanes)}
@@ -93,6 +94,7 @@ class Lanes:
         on_scalar = np.isin(cause, (Cause.ISSUE, Cause.FULL_QUEUE, Cause.SETUP))
         lane = self._lane_of[rows.block[row], np.where(on_scalar, SCALAR, rows.pipe[row])]
         columns = {"lane": lane, "start": path.start[shown], "end": path.end[shown]}
+        columns["row"] = self._renumbered[row]
         return {name: _packed(column) for name, column in columns.items()}
 
     def find(self, label: Label) -> int:

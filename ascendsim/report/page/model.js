@@ -76,13 +76,17 @@ class Model {
     return NONE;
   }
 
+  // The longest instruction of a line, from the critical path if it has any there.
   longestOn(at) {
     const onLine = this.sites.map((site) => lineKey(site) === lineKey(at));
     const { site, own } = this.rows;
-    let longest = NONE;
-    for (let row = 0; row < this.count; row++) {
-      if (onLine[site[row]] && (longest === NONE || own[row] > own[longest])) longest = row;
+    for (const candidates of [this.path.row, site.keys()]) {
+      let longest = NONE;
+      for (const row of candidates) {
+        if (onLine[site[row]] && (longest === NONE || own[row] > own[longest])) longest = row;
+      }
+      if (longest !== NONE) return longest;
     }
-    return longest;
+    return NONE;
   }
 }

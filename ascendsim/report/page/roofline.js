@@ -66,18 +66,12 @@ function drawRoofline({ compute, bandwidth: [l2, hbm] }) {
   for (const unit of compute) {
     const [name, peak] = [unit.pipe === "M" ? "cube" : "vector", unit.peak_gflop_per_s];
     roof(unit.pipe, [peak / l2.peak_gb_per_s, peak], [across.at(-1), peak]);
-    add(
-      "text",
-      { x: PLOT.right - 4, y: y(peak) - 5, "text-anchor": "end" },
-      `${name} peak ${abbreviated(peak * 1e9)}`,
-    );
+    const rates = `${abbreviated(unit.gflop_per_s * 1e9)} of ${abbreviated(peak * 1e9)}`;
+    const line = PLOT.top + 14 * (compute.indexOf(unit) + 1);
+    add("text", { x: PLOT.left + 8, y: line }, `${name}: ${rates}`);
     const [cx, cy] = [x(intensity(unit)), y(unit.gflop_per_s)];
     add("circle", { class: "point", cx, cy, r: 5 });
-    add(
-      "text",
-      { class: "point", x: cx + 8, y: cy + 14 },
-      `${name} ${abbreviated(unit.gflop_per_s * 1e9)}`,
-    );
+    add("text", { class: "point", x: cx + 8, y: cy + 12 }, name);
   }
 }
 
