@@ -124,7 +124,9 @@ class DeadlockCheck(Observer):
             name, other = machine.title_of(sender), machine.running.get(sender)
             if sender in machine.totals or other is core:
                 ended = "has not set it" if other else "ended without setting it"
-                return _Wait(label, awaited, None, f"{name} {ended}", help)
+                again = " again" if machine.counters.counters[core.index, flag_id].received else ""
+                why = f"{name} {ended}{again}{self._stray_set(sender)}"
+                return _Wait(label, awaited, None, why, help)
             if other is None:
                 return _Wait(label, awaited, None, f"{name} has no core to run on", _TOO_MANY)
             for lane in other.lanes.values():
@@ -135,6 +137,19 @@ class DeadlockCheck(Observer):
                         return _Wait(label, awaited, lane, why, help, stuck)
             return _Wait(label, awaited, other, f"{name} has not issued a matching set", help)
         return _Wait(label, awaited, None, "no matching set was ever issued", help)
+
+    def _stray_set(self, sender: int) -> str:
+        """A set that was probably meant for the wait, but has another id or mode."""
+        machine = self._machine
+        peers = machine.indices("aiv" if sender in machine.indices("aiv") else "aic")
+        for (receiver, flag_id), counter in machine.counters.counters.items():
+            for count in counter.counts:
+                if count.sender in peers:
+                    return (
+                        f"; the set at {count.label.location} went to flag {flag_id} of "
+                        f"{machine.title_of(receiver)}, which has not waited for it"
+                    )
+        return ""
 
     def _missing_senders(self, core: Core, flag_id: int) -> Iterator[tuple[Group, int]]:
         """Who has yet to set the flag: in the mode that is in use for it, or else in mode 2."""
@@ -156,7 +171,7 @@ class DeadlockCheck(Observer):
         for other in machine.running.values():
             if other.blocked and other.blocked[0][0] != "software":
                 return _Wait(label, awaited, other, f"{other.title} is blocked elsewhere", help)
-        why = f"{len(machine.totals)} cores have ended, and the others are polling too"
+        why = "every other core has ended, or is polling too"
         return _Wait(label, awaited, None, why, help)
 
 

@@ -98,6 +98,14 @@ def test_a_cross_core_set_stuck_behind_a_pipe_flag():
     assert "wait_flag_dev(1)" in sources(finding)
 
 
+@pytest.mark.parametrize(("mode", "flag_id", "went_to"), [(2, 3, "3 of aic0"), (0, 4, "4 of aiv0")])
+def test_a_cross_core_set_with_the_wrong_id_or_mode_is_pointed_out(mode, flag_id, went_to):
+    def body():
+        wait_flag_dev(4) if ASCEND_IS_AIC else signal(mode, PIPE_MTE3, flag_id)
+
+    assert f"went to flag {went_to}" in hang(body, type="MIX_AIC_1_2").notes[0]
+
+
 def test_a_core_that_skips_a_barrier():
     def body():
         if get_block_idx() != 2:
