@@ -28,9 +28,6 @@ from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
-_GRANULE = 512
-_OWNERS = [bytes([number]) for number in range(1, 255)]
-_SEVERAL_OWNERS = b"\xff"
 # So many transfers are replayed before the end, which forgets those that a loop has repeated.
 _BATCH = 1 << 18
 
@@ -43,8 +40,6 @@ class GmRaceCheck(Observer):
         self._batch = _BATCH
         self._cache = cache = CacheHazards(machine.log)
         self._replays: defaultdict[Allocation, Replay] = defaultdict(lambda: Replay(races, cache))
-        # A coarse map of who has stored where, so that a core's own bytes need no comparison.
-        self._stored: dict[Allocation, bytearray] = {}
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
         self._changes: dict[Flight, Span] = {}
@@ -60,16 +55,9 @@ class GmRaceCheck(Observer):
         flights.append(flight)
         plan = flight.plan
         if plan.stores and self._compares:
-            stored = self._stored.get(allocation)
-            if stored is None:
-                stored = self._stored[allocation] = bytearray(allocation.data.size // _GRANULE + 1)
-            offset = flight.address - allocation.start
-            first = (offset + plan.gm_start) // _GRANULE
-            last = (offset + plan.gm_stop - 1) // _GRANULE + 1
-            before, owner = stored[first:last], _OWNERS[flight.core.index % len(_OWNERS)]
-            if plan.pipe is S or before.strip(b"\0" + owner):
-                self._changes[flight], owner = self._change_by(flight), _SEVERAL_OWNERS
-            stored[first:last] = owner * (last - first)
+            start, stop = flight.address + plan.gm_start, flight.address + plan.gm_stop
+            if plan.pipe is S or allocation.is_shared(start, stop):
+                self._changes[flight] = self._change_by(flight)
 
     def _change_by(self, flight: Flight) -> Span:
         if flight.plan.pipe is S:

@@ -12,6 +12,11 @@ from ascendsim.memory.address import Address, Buffer
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.spaces import Space
 
+# Who has stored where is kept coarsely, in a byte for each granule.
+_GRANULE = 512
+_OWNERS = [bytes([number]) for number in range(1, 255)]
+_SEVERAL = b"\xff"
+
 
 class LazyPlanes(dict[Space, Any]):
     """One core's view of every space. A local memory is made when it is first touched."""
@@ -46,6 +51,25 @@ class Allocation:
     def __attrs_post_init__(self) -> None:
         self.stop = self.stored_from = self.start + self.data.size
         self.view = self.data.data
+
+    def claim(self, core: int, start: int, stop: int) -> bool:
+        """Note that `core` stores between two addresses; give whether another may have too."""
+        first, last = self._granules(start, stop)
+        owner = _OWNERS[core] if core < len(_OWNERS) else _SEVERAL
+        shared = bool(self._owners[first:last].strip(b"\0" + owner)) or owner is _SEVERAL
+        self._owners[first:last] = (_SEVERAL if shared else owner) * (last - first)
+        return shared
+
+    def is_shared(self, start: int, stop: int) -> bool:
+        """Whether several cores may have claimed bytes between two addresses."""
+        return self._owners.find(_SEVERAL, *self._granules(start, stop)) >= 0
+
+    def _granules(self, start: int, stop: int) -> tuple[int, int]:
+        return (start - self.start) // _GRANULE, (stop - 1 - self.start) // _GRANULE + 1
+
+    @cached_property
+    def _owners(self) -> bytearray:
+        return bytearray(self.data.size // _GRANULE + 1)
 
     @cached_property
     def marks(self) -> bytearray | None:

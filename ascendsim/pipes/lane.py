@@ -10,7 +10,7 @@ from attrs import define
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import Pipe
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.actor import COMPLETION, Actor
+from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.gm import Port
@@ -202,4 +202,4 @@ class Lane(Actor):
                 self.component, self.count, self.known,
             )  # fmt: skip
             self.in_flight.append(flight)
-            self.env.schedule(flight, COMPLETION, end - self.env.now)
+            core.machine.batches.complete_at(flight, end)

@@ -15,6 +15,7 @@ from ascendsim.memory.dtypes import Array
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.spaces import REG, Space
 from ascendsim.memory.storage import GlobalMemory
+from ascendsim.pipes.batching import Batches
 from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.gm import MemorySystem
@@ -51,6 +52,7 @@ class Machine:
 
         self.env = simpy.Environment()
         self.memory_system = MemorySystem(chip, gm.size)
+        self.batches = Batches(self.env)
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()
         self.watchdog = Watchdog(self, on_progress)
@@ -121,6 +123,8 @@ class Machine:
         try:
             with np.errstate(all="ignore"):
                 self.env.run()
+                for index in self.running:
+                    self.batches.finish(index)
                 if self._error is not None:
                     raise self._error
                 for observer in observers:
@@ -139,6 +143,7 @@ class Machine:
             core = self.running[index] = Core(self, kind, index, name)
             if not (yield from core.run()):
                 return
+            self.batches.finish(index)
             for observer in self.observers:
                 observer.finished(core)
             self.totals[index] = totals_of(self.running.pop(index))

@@ -60,6 +60,7 @@ class ScalarMemory:
         plan = core.plan(scalar_access, Address(GM, 0, at.dtype), False)
         allocation = core.admit_gm(plan, at, site)[0]
         core.spend("issue")
+        core.machine.batches.stop()
         core.take_turn()
         stamp = self.note_gm_access()
         fill = Flight(
@@ -82,6 +83,7 @@ class ScalarMemory:
         plan = core.plan(scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store)
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
+        core.machine.batches.stop()
         start = core.time
         if in_gm:
             hits = self.cache.holds(at.address) and not self.bypasses_cache

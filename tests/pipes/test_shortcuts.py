@@ -8,7 +8,7 @@ import ascendsim
 from ascendsim.checks import local_races
 from ascendsim.isa.numerics import halves
 from ascendsim.kernels import cast, fft, matmul, rope, rotate_matrix, transpose021
-from ascendsim.pipes import effects, plans
+from ascendsim.pipes import batching, effects, plans
 from benchmarks.streaming_add import operands, queue_add
 
 
@@ -44,6 +44,7 @@ def observed(job):
 @pytest.mark.parametrize("name", JOBS)
 def test_the_plain_paths_agree(name, monkeypatch):
     fast = observed(JOBS[name])
+    monkeypatch.setattr(batching, "_BATCH", 0)
     monkeypatch.setattr(plans, "_CACHED_PLANS", 0)
     monkeypatch.setattr(effects, "shortcut", lambda plan, planes: effects.plain_effect)
     monkeypatch.setattr(local_races, "_SMALL_KERNEL", 0)
