@@ -23,10 +23,8 @@ from ascendsim.pipes.scalar import Core
 
 _ZEROS = memoryview(bytes(1 << 20))
 _PAST_THE_END = np.full(BLOCK_BYTES, NEVER_WRITTEN, U8)
-_HELP = (
-    "write those bytes first, or leave them out of the count or mask; if they are meant to "
-    "pass through a workspace, allocate it with `ascendsim.empty(..., scratch=True)`"
-)
+_HELP = "write those bytes first, or leave them out of the count or mask"
+_OR_SCRATCH = "; if {} is only a workspace, allocate it with `ascendsim.empty(..., scratch=True)`"
 
 
 class _Shadow(LazyPlanes):
@@ -181,7 +179,8 @@ class UninitialisedCheck(Observer):
         return not dirty
 
     def _report(self, flight: Flight, mark: int, reaches: str, text: str) -> None:
-        problem = Problem("uninitialised", f"never-written data reaches {reaches}", _HELP)
+        help = _HELP + (_OR_SCRATCH.format(reaches) if flight.plan.stores else "")
+        problem = Problem("uninitialised", f"never-written data reaches {reaches}", help)
         self._machine.log.add(problem, self._origins[mark], flight.label(text))
 
 

@@ -1,6 +1,8 @@
 """Findings, and the log that folds their repeats."""
 
+import re
 from collections.abc import Hashable, Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 from attrs import evolve, frozen
@@ -117,13 +119,27 @@ class Finding:
 
 def _label_lines(label: Label) -> Iterator[str]:
     location = label.location
-    yield f"     --> {location.file}:{location.line}"
+    yield f"     --> {_nearby(location.file)}:{location.line}"
     if source := location.source:
         yield f"{location.line:5} | {source}"
     where = " ".join(filter(None, (label.core, label.pipe)))
-    yield f"      | {'^' * min(len(source), 8)} {': '.join(filter(None, (where, label.text)))}"
+    yield f"      | {_underline(source)} {': '.join(filter(None, (where, label.text)))}"
     if caller := location.caller:
         yield f"      | in `{location.function}`, called at {caller}: {caller.source}"
+
+
+def _nearby(file: str) -> str:
+    """`file` relative to the working folder, if it lies inside."""
+    try:
+        return str(Path(file).relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return file
+
+
+def _underline(source: str) -> str:
+    """Carets under the first call or subscript of a line."""
+    name = re.search(r"[\w.]+(?=[(\[])", source)
+    return " " * name.start() + "^" * len(name[0]) if name else "^"
 
 
 def printable(text: str) -> str:
