@@ -1,13 +1,14 @@
 """A cycle-approximate simulator and sync debugger for the Huawei Ascend AI Core.
 
 Kernels import their calls from `ascendsim.cce` or `ascendsim.ascendc`. Those two, the names
-here and `ascendsim.kernels` are the public interface; every other module is private.
+here, `ascendsim.kernels` and `ascendsim.testing` are the public interface; the rest is private.
 """
 
 import importlib as _importlib
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
+    from ascendsim import testing as testing
     from ascendsim.chips import Chip
     from ascendsim.diagnostics import Finding, Location
     from ascendsim.host.arguments import from_torch
@@ -52,10 +53,12 @@ _HOMES = {
 if not _typing.TYPE_CHECKING:
 
     def __getattr__(name):
+        if name == "testing":
+            return _importlib.import_module("ascendsim.testing")
         if name not in _HOMES:
             raise AttributeError(f"module 'ascendsim' has no attribute {name!r}")
         home = _importlib.import_module(f"ascendsim.{_HOMES[name]}")
         return globals().setdefault(name, getattr(home, name))
 
     def __dir__():
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *__all__, "testing"})

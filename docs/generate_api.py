@@ -4,6 +4,7 @@ import inspect
 import re
 from collections import defaultdict
 from enum import Enum
+from operator import attrgetter
 from pathlib import Path
 
 import attrs
@@ -22,9 +23,10 @@ templates and structs are written in Python, and what is assumed where the vendo
 
 [Host](#host) · [Ascend C](#ascend-c) · [Intrinsics](#intrinsics) · [Not offered](#not-offered)
 
-`ascendsim`, `ascendsim.ascendc`, `ascendsim.cce` and `ascendsim.kernels` are public, and every
-other module is private. Most vector calls have three forms: after the operands comes either
-`count`, or `mask, repeatTime, repeatParams` with `mask` a number of lanes or `[low, high]`.
+`ascendsim`, `ascendsim.ascendc`, `ascendsim.cce`, `ascendsim.kernels` and `ascendsim.testing` are
+public, and every other module is private. Most vector calls have three forms: after the operands
+comes either `count`, or `mask, repeatTime, repeatParams` with `mask` a number of lanes or
+`[low, high]`.
 The last letter of a `vconv_` name is its rounding: `r` nearest even, `f` floor, `c` ceiling,
 `a` nearest with ties away from zero, `z` toward zero, `o` to odd.
 """
@@ -115,8 +117,8 @@ def interface(module):
 
 
 def host():
-    for name in ascendsim.__all__:
-        thing = getattr(ascendsim, name)
+    for name in [*ascendsim.__all__, "testing.assert_close"]:
+        thing = attrgetter(name)(ascendsim)
         if inspect.isfunction(thing):
             yield f"### {name}\n\n{signature(name, thing)}\n"
             yield re.sub(r"(?m)^(\w+): ", r"- `\1`: ", inspect.getdoc(thing)) + "\n"

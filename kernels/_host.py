@@ -1,15 +1,17 @@
 """What the host side of every kernel needs."""
 
+import math
 import operator
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 import ascendsim
 
 Array: TypeAlias = NDArray[Any]
+Sizes: TypeAlias = tuple[int, ...]
 
 BLOCK_BYTES = 32
 
@@ -29,6 +31,13 @@ def integer(name: str, value: Any) -> int:
         raise TypeError(f"`{name}` must be an integer, got {value!r}") from None
 
 
+def positive(name: str, value: Any) -> int:
+    number = integer(name, value)
+    if number < 1:
+        raise ValueError(f"`{name}` must be at least 1, got {number}")
+    return number
+
+
 def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
     """The chip that a launch with these options will run on."""
     return ascendsim.Chip.load(launch_options.get("chip"))
@@ -36,17 +45,39 @@ def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
 
 def core_limit(launch_options: Mapping[str, Any], on_chip: int) -> int:
     """How many cores a tiling may use: all on the chip, or fewer if `block_dim` says so."""
-    block_dim = integer("block_dim", launch_options.get("block_dim", on_chip))
-    if block_dim < 1:
-        raise ValueError(f"`block_dim` must be at least 1, got {block_dim}")
-    return min(block_dim, on_chip)
+    return min(positive("block_dim", launch_options.get("block_dim", on_chip)), on_chip)
 
 
 def as_array(value: Any) -> Array:
     """An array or CPU torch tensor as a C-contiguous array, copied only if it must be."""
-    if type(value).__module__.startswith("torch"):
-        return ascendsim.from_torch(value.contiguous())
+    if any(kind.__module__ == "torch" for kind in type(value).__mro__):
+        return ascendsim.from_torch(value.resolve_conj().resolve_neg().contiguous())
     return np.asarray(value, order="C")
+
+
+def axes(shape: Sizes, names: str) -> Sizes:
+    """`shape`, if it has a size for each of the comma-separated `names`."""
+    if len(shape) != len(names.split(",")):
+        raise ValueError(f"the shape must be {names}, got {','.join(map(str, shape))}")
+    return shape
+
+
+def random_array(rng: np.random.Generator, shape: Sizes, dtype: DTypeLike) -> Array:
+    """Normally distributed floats, or integers from their type's whole range."""
+    kind = np.dtype(dtype)
+    if "int" in kind.name:  # int4 has no kind of its own
+        bits = np.frombuffer(rng.bytes(math.prod(shape) * kind.itemsize), np.uint8)
+        return (bits & (0xF if kind.name == "int4" else 0xFF)).view(kind).reshape(shape)
+    if kind.kind == "c":
+        return rng.standard_normal((*shape, 2), np.float32).view(np.complex64)[..., 0].astype(kind)
+    return rng.standard_normal(shape, np.float32).astype(kind)
+
+
+def rotary_tables(tokens: int, head_dim: int, dtype: DTypeLike) -> tuple[Array, Array]:
+    """Llama 3's cosines and sines, each [tokens, head_dim]."""
+    frequencies = 500_000.0 ** (-np.arange(0, head_dim, 2) / head_dim)
+    angles = np.tile(np.outer(np.arange(tokens), frequencies), 2)[:, :head_dim]
+    return np.cos(angles).astype(dtype), np.sin(angles).astype(dtype)
 
 
 def same_bits(output: Array, expected: Array) -> bool:

@@ -16,7 +16,17 @@ from ascendsim import ascendc as ac
 from ascendsim.ascendc import GlobalTensor, LoadData, LocalTensor, Mmad, TPosition
 from ascendsim.cce import PIPE_M, PIPE_MTE1, PIPE_MTE2, Pointer, set_flag, wait_flag
 
-from ._host import Array, as_array, ceil_div, chip_of, core_limit, round_up
+from ._host import (
+    Array,
+    Sizes,
+    as_array,
+    axes,
+    ceil_div,
+    chip_of,
+    core_limit,
+    random_array,
+    round_up,
+)
 
 __all__ = ["example", "matches", "reference", "run"]
 
@@ -275,11 +285,12 @@ def reference(a: Any, b: Any, *, out_dtype: DTypeLike | None = None) -> Array:
     return product.astype(dtype)
 
 
-def example() -> tuple[Array, Array]:
-    """1024 tokens through a 2048 x 1536 projection, in half."""
-    rng = np.random.default_rng(0)
-    a, b = (rng.standard_normal(shape, np.float32) for shape in ((1024, 2048), (2048, 1536)))
-    return a.astype(_HALF), b.astype(_HALF)
+def example(
+    shape: Sizes = (1024, 2048, 1536), dtype: DTypeLike = "float16", seed: int = 0
+) -> tuple[Array, Array]:
+    """1024 tokens through a 2048 x 1536 projection, in half. The shape is M,K,N."""
+    (m, k, n), rng = axes(shape, "M,K,N"), np.random.default_rng(seed)
+    return random_array(rng, (m, k), dtype), random_array(rng, (k, n), dtype)
 
 
 def matches(output: Array, expected: Array) -> bool:

@@ -10,13 +10,14 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.ascendc import LocalTensor
 from ascendsim.cce import Pointer
 
-from ._host import Array, round_up
+from ._host import Array, Sizes, random_array, round_up
 from ._row_tiles import (
     Reader,
     Tiling,
@@ -125,11 +126,12 @@ def reference(x: Any, gamma: Any, eps: float = 1e-6) -> Array:
         return y.astype(x.dtype)
 
 
-def example() -> tuple[Array, Array]:
-    """2048 tokens of a model 4096 wide, in bfloat16."""
-    rng = np.random.default_rng(0)
-    x, gamma = rng.standard_normal((2048, 4096), np.float32), rng.uniform(0.5, 1.5, 4096)
-    return x.astype(ac.bfloat16_t), gamma.astype(ac.bfloat16_t)
+def example(
+    shape: Sizes = (2048, 4096), dtype: DTypeLike = "bfloat16", seed: int = 0
+) -> tuple[Array, Array]:
+    """2048 tokens of a model 4096 wide, in bfloat16. The shape is that of `x`."""
+    rng = np.random.default_rng(seed)
+    return random_array(rng, shape, dtype), rng.uniform(0.5, 1.5, shape[-1:]).astype(dtype)
 
 
 def matches(output: Array, expected: Array) -> bool:

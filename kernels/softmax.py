@@ -7,12 +7,13 @@ its sum, which is rescaled whenever the maximum grows, and then for the result.
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.cce import Pointer
 
-from ._host import Array
+from ._host import Array, Sizes
 from ._row_tiles import (
     Tiling,
     Window,
@@ -101,10 +102,12 @@ def reference(x: Any) -> Array:
     return y.astype(x.dtype)
 
 
-def example() -> tuple[Array]:
-    """The attention scores of 8 heads over 1024 tokens, in half."""
-    scores = 3 * np.random.default_rng(0).standard_normal((8, 1024, 1024), np.float32)
-    return (scores.astype(np.float16),)
+def example(
+    shape: Sizes = (8, 1024, 1024), dtype: DTypeLike = "float16", seed: int = 0
+) -> tuple[Array]:
+    """The attention scores of 8 heads over 1024 tokens, in half. The shape is that of `x`."""
+    scores = 3 * np.random.default_rng(seed).standard_normal(shape, np.float32)
+    return (scores.astype(dtype),)
 
 
 def matches(output: Array, expected: Array) -> bool:

@@ -1,10 +1,12 @@
 """The `ascendsim` command. Each subcommand imports the simulator only when it runs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+
+from ascendsim.cli.usage import piping
 
 __all__ = ["main"]
 
@@ -42,28 +44,75 @@ def _options(
     pass
 
 
-@app.command()
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@app.command(epilog="The options from --shape on are for kernels; see `ascendsim list NAME`.")
 def run(
     target: Annotated[str, Argument(help="A kernel from `ascendsim list`, or a Python script.")],
     arguments: Annotated[list[str] | None, Argument(help="For the script, after `--`.")] = None,
     chip: Chip = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write an offline report.")] = None,
-    trace: Annotated[Path | None, Option(metavar="FILE", help="Write Trace Event JSON.")] = None,
-    profile: Annotated[Path | None, Option(metavar="DIR", help="Write msprof's tables.")] = None,
+    html: Annotated[Path | None, _option("FILE", "Write an offline report.")] = None,
+    trace: Annotated[Path | None, _option("FILE", "Write Trace Event JSON.")] = None,
+    profile: Annotated[Path | None, _option("DIR", "Write msprof's tables.")] = None,
     json: Json = False,
+    shape: Annotated[str | None, _option("N,N", "The size of the inputs.")] = None,
+    dtype: Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")] = None,
+    seed: Annotated[int | None, _option("N", "For the random inputs.")] = None,
+    settings: Annotated[list[str] | None, _option("NAME=VALUE", "An attribute.", "--set")] = None,
+    input: Annotated[
+        list[str] | None,
+        _option("NAME=FILE", "Read an input from .npy or .bin; FILE:TYPE:N,N describes a .bin."),
+    ] = None,
+    output: Annotated[list[Path] | None, _option("FILE", "Save an output as .npy or .bin.")] = None,
+    golden: Annotated[list[str] | None, _option("FILE", "Compare an output with this.")] = None,
+    rtol: Annotated[float | None, _option("X", "Relative tolerance of --golden.")] = None,
+    atol: Annotated[float | None, _option("X", "Absolute tolerance of --golden.")] = None,
+    max_mismatch: Annotated[
+        float | None, _option("SHARE", "How much may differ from --golden, from 0 to 1.")
+    ] = None,
+    block_dim: Annotated[int | None, _option("N", "Use at most this many blocks.")] = None,
+    l2: Annotated[str | None, _option("cold|warm", "Warm starts with the inputs in L2.")] = None,
+    jitter_seed: Annotated[int | None, _option("N", "Perturb the latencies.")] = None,
+    no_data: Annotated[bool, Option("--no-data", help="Timing and findings only.")] = False,
 ) -> None:
     """Run a kernel or a script, and report each launch."""
-    from ascendsim.cli.running import Outputs, run_target
+    from ascendsim.cli.jobs import Job
+    from ascendsim.cli.reporting import Reports
+    from ascendsim.cli.running import run_target
 
-    raise typer.Exit(run_target(target, arguments or [], chip, Outputs(html, trace, profile, json)))
+    job = Job(
+        options=_given(shape=shape, dtype=dtype, seed=seed),
+        settings=settings or [],
+        inputs=input or [],
+        outputs=output or [],
+        goldens=golden or [],
+        tolerances=_given(rtol=rtol, atol=atol, max_mismatch=max_mismatch),
+        launch_options=_given(block_dim=block_dim, l2=l2, jitter_seed=jitter_seed),
+        no_data=no_data,
+    )
+    reports = Reports(html, trace, profile, json)
+    with piping():
+        raise typer.Exit(run_target(target, arguments or [], chip, job, reports))
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 @app.command("list")
-def list_() -> None:
+def list_(
+    kernel: Annotated[str | None, Argument(help="Show this kernel's inputs and options.")] = None,
+) -> None:
     """List the kernels that `run` knows, and the chips."""
-    from ascendsim.cli.catalogue import print_catalogue
+    from ascendsim.cli.catalogue import print_catalogue, print_kernel
 
-    print_catalogue()
+    with piping():
+        if kernel is None:
+            print_catalogue()
+        else:
+            print_kernel(kernel)
 
 
 @app.command()
@@ -71,7 +120,8 @@ def explain(code: Annotated[str, Argument(help="The code of a finding, such as r
     """Explain a finding, with a broken and a fixed example."""
     from ascendsim.cli.catalogue import print_explanation
 
-    print_explanation(code)
+    with piping():
+        print_explanation(code)
 
 
 @app.command()
@@ -92,7 +142,8 @@ def sweep(
     """Try every combination of settings, and rank them by time."""
     from ascendsim.cli.sweeping import run_sweep
 
-    raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
+    with piping():
+        raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
 
 
 def main() -> None:

@@ -1,12 +1,13 @@
 """What the command can look up: kernels, chips and the codes of findings."""
 
+import inspect
 import sys
 from importlib.metadata import EntryPoint, entry_points
 
 from rich.console import Console
 from rich.markdown import Markdown
 
-from ascendsim.cli.usage import refusing
+from ascendsim.cli.usage import refuse, refusing
 
 
 def installed_kernels() -> dict[str, EntryPoint]:
@@ -21,12 +22,38 @@ def print_catalogue() -> None:
 
     print("Kernels, for `ascendsim run NAME`:")
     for name, entry in installed_kernels().items():
-        summary, _, _ = (entry.load().__doc__ or "").partition("\n")
-        print(f"  {name:16} {summary}")
+        print(f"  {name:16} {_first_line(entry.load())}")
     print("\nChips, for `--chip NAME`:")
     for chip in map(Chip.load, PRESETS):
         cores = f"{chip.aic_count} cube and {chip.aiv_count} vector cores"
         print(f"  {chip.name:16} {cores} at {chip.clock_mhz:g} MHz")
+    print("\n`ascendsim list NAME` shows a kernel's inputs and attributes.")
+
+
+def print_kernel(name: str) -> None:
+    from ascendsim.cli.arguments import Parameters
+    from ascendsim.cli.values import spelled
+    from ascendsim.host.options import nearest
+
+    kernels = installed_kernels()
+    if name not in kernels:
+        refuse(f"there is no kernel {name!r}; {nearest(name, kernels)}")
+    module = kernels[name].load()
+    parameters = Parameters(name, module)
+    print(f"{name}: {_first_line(module)}\n\n{inspect.getdoc(module.run) or ''}")
+    print("\nInputs, for `--input NAME=FILE`:")
+    for key, value in parameters.example({}).items():
+        if key in parameters.inputs:
+            print(f"  {key:8} {spelled(value)}")
+    print(f"\nWithout files: {_first_line(module.example)}\n\nOptions, with their defaults:")
+    for key, default in parameters.options.items():
+        print(f"  --{key} {spelled(default)}")
+    for key, default in parameters.attributes.items():
+        print(f"  --set {key}={spelled(default)}")
+
+
+def _first_line(documented: object) -> str:
+    return (documented.__doc__ or "").partition("\n")[0]
 
 
 def print_explanation(code: str) -> None:

@@ -3,12 +3,36 @@
 import runpy
 import sys
 import traceback
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TextIO
 
 from ascendsim.diagnostics.findings import printable
 from ascendsim.diagnostics.locations import is_simulator
+
+
+class Transcript:
+    """A text stream that remembers the last of what passed through it."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._pieces: deque[str] = deque(maxlen=10_000)
+
+    def write(self, text: str) -> int:
+        written = self._stream.write(text)
+        self._pieces.append(text)
+        return written
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """`ascendsim sweep`."""
 
-import ast
 import importlib.util
 import inspect
 import json
@@ -15,16 +14,17 @@ from typing import Any
 
 from attrs import frozen
 
+from ascendsim.cli.destinations import check_destinations
 from ascendsim.cli.scripts import print_traceback
 from ascendsim.cli.usage import (
     CLEAN,
     FOUND_ERRORS,
     INTERRUPTED,
     WRONG_USE,
-    check_destination,
     refuse,
     refusing,
 )
+from ascendsim.cli.values import literal
 from ascendsim.host.options import nearest
 from ascendsim.tuning.sweeps import sweep
 
@@ -72,10 +72,10 @@ def run_sweep(
     as_json: bool,
 ) -> int:
     grid = _grid(axes)
-    check_destination("--csv", csv)
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():
         refuse(f"expected FILE:FUNCTION, such as add.py:measure, got {target!r}")
+    check_destinations([("--csv", csv)], sources=[Path(file)])
     try:
         path = Path(file).absolute()
         source = importlib.util.decode_source(path.read_bytes())
@@ -109,16 +109,8 @@ def _grid(axes: list[str]) -> dict[str, list[Any]]:
             refuse(f"--set expects NAME=V1,V2, such as tile=1024,2048, got {axis!r}")
         if name in grid:
             refuse(f"--set names `{name}` twice; list all its values at once")
-        grid[name] = [_literal(item) for item in items]
+        grid[name] = [literal(item) for item in items]
     return grid
-
-
-def _literal(text: str) -> Any:
-    """A number, True, False or None if it reads as one, and otherwise the text."""
-    try:
-        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (ValueError, SyntaxError):
-        return text
 
 
 @contextmanager

@@ -1,16 +1,16 @@
 """Exit statuses, and the way out for wrong input."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NoReturn
 
 import typer
 
 from ascendsim.diagnostics.findings import printable
 
-CLEAN, FOUND_ERRORS, WRONG_USE, INTERRUPTED = 0, 1, 2, 130
+CLEAN, FOUND_ERRORS, WRONG_USE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 
 
 def refuse(message: str) -> NoReturn:
@@ -23,16 +23,28 @@ def refusing() -> Iterator[None]:
     """Turn the library's complaints about its input into the command's."""
     try:
         yield
-    except (ValueError, TypeError, OSError) as error:
-        refuse(str(error))
+    except BrokenPipeError:
+        raise
+    except (ValueError, TypeError, OSError, MemoryError) as error:
+        refuse(reason(error))
 
 
-def check_destination(option: str, path: Path | None, *, folder: bool = False) -> None:
-    """Refuse a path that cannot be written now, rather than after a long run."""
-    if path is None:
-        return
-    if path.exists() and path.is_dir() != folder:
-        refuse(f"{option} needs a {'folder' if folder else 'file'}, but {path} is not one")
-    existing = next(parent for parent in path.absolute().parents if parent.exists())
-    if not existing.is_dir():
-        refuse(f"{option}: cannot create {path}, since {existing} is not a folder")
+def reason(error: Exception) -> str:
+    """What went wrong, without an `[Errno 13]` in front."""
+    if isinstance(error, OSError) and error.strerror and not error.filename:
+        return error.strerror
+    return str(error) or type(error).__name__
+
+
+@contextmanager
+def piping() -> Iterator[None]:
+    """Leave quietly if the reader of standard output does, as `head` will."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(PIPE_CLOSED) from None

@@ -2,6 +2,7 @@
 
 import ctypes
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -29,6 +30,11 @@ class _Argument(NamedTuple):
     host_address: int
 
 
+def is_torch_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")  # whoever has a tensor has imported it
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
 def from_torch(tensor: Any) -> Array:
     """A NumPy array over the memory of a CPU torch tensor, bfloat16 included."""
     if tensor.device.type != "cpu":
@@ -50,9 +56,7 @@ def map_arguments(
     """GM for a launch, and `args` with a pointer in place of each array."""
     arrays = []
     for position, (name, value) in enumerate(zip(_names(function, args), args, strict=True)):
-        if any(kind.__module__ == "torch" for kind in type(value).__mro__) and hasattr(
-            value, "numpy"
-        ):
+        if is_torch_tensor(value):
             value = from_torch(value)
         if isinstance(value, np.ndarray):
             arrays.append(_Argument(position, name, value, _check(name, value), value.ctypes.data))

@@ -4,6 +4,7 @@ import csv
 import errno
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -27,38 +28,61 @@ def as_path(destination: Destination) -> Path:
 @contextmanager
 def replacing(destination: Destination) -> Iterator[TextIO]:
     """A UTF-8 file that takes the place of `destination` only once it is complete."""
+    with (
+        drafting(destination) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        yield file
+
+
+@contextmanager
+def drafting(destination: Destination) -> Iterator[Path]:
+    """A path to write to, which is moved to `destination` if the block ends well."""
     path = as_path(destination)
-    try:
+    with _naming(path):
         if path.exists() and not path.is_file():
-            # A pipe or a device cannot be replaced, and a folder gives its own error.
-            with _open(path) as file:
-                yield file
+            yield path  # a pipe or a device cannot be replaced, and a folder gives its own error
             return
         target = Path(os.path.realpath(path))
-        _make_room_for(target)
+        _check_replaceable(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{uuid.uuid4().hex}.part")
         try:
-            with _open(draft) as file:
-                yield file
+            yield draft
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Raise what writing the file `path` would, and leave nothing behind."""
+    with _naming(path):
+        if path.exists() and not path.is_file():
+            return
+        target = Path(os.path.realpath(path))
+        _check_replaceable(target)
+        # Permission bits do not tell the whole story, so try it.
+        tempfile.TemporaryFile(dir=next(filter(Path.exists, target.parents))).close()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise OSError(error.errno, f"cannot write {path}: {error.strerror or error}") from None
 
 
-def _make_room_for(target: Path) -> None:
+def _check_replaceable(target: Path) -> None:
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "the file is read-only")
-    if blocker := next((parent for parent in target.parents if parent.is_file()), None):
-        raise OSError(errno.ENOTDIR, f"{blocker} is a file, not a folder")
-    target.parent.mkdir(parents=True, exist_ok=True)
-
-
-def _open(path: Path) -> TextIO:
-    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+    folder = next(filter(Path.exists, target.parents))
+    if not folder.is_dir():
+        raise OSError(errno.ENOTDIR, f"{folder} is a file, not a folder")
+    if not os.access(folder, os.W_OK):
+        raise OSError(errno.EACCES, f"the folder {folder} is read-only")
 
 
 def write_csv(path: Destination, header: Sequence[str], lines: Iterable[Iterable[Cell]]) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from attrs import frozen
 
+from ascendsim.chips.chip import DEFAULT_CHIP, Chip
 from ascendsim.report.result import KernelError, Result
 
 Status = Literal["ok", "racy", "error", "illegal", "failed", "cancelled"]
@@ -25,6 +26,15 @@ class Row:
     cycles: int | None = None
     bottleneck: str | None = None
     rank: int | None = None
+
+
+def on_chip(chip: str | Chip, function: Callable[..., Any], /, **settings: Any) -> Any:
+    """Call `function` with the default chip of the sweep's caller, which a worker lacks."""
+    token = DEFAULT_CHIP.set(chip)
+    try:
+        return function(**settings)
+    finally:
+        DEFAULT_CHIP.reset(token)
 
 
 def evaluate(function: Callable[..., Any], settings: Mapping[str, Any]) -> Row:

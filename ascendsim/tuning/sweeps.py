@@ -7,14 +7,16 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import loky
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.host.options import whole_number
-from ascendsim.tuning.points import Row, evaluate, failure
+from ascendsim.tuning.points import Row, evaluate, failure, on_chip
 from ascendsim.tuning.table import Sweep, ranked
 
 Settings = dict[str, Any]
@@ -39,6 +41,7 @@ def sweep(
     After Ctrl-C the rows that had finished are returned, with `interrupted` set.
     """
     points = _points(function, grid)
+    function = partial(on_chip, DEFAULT_CHIP.get(), function)
     if executor is None:
         count = loky.cpu_count() if workers is None else whole_number("workers", workers, 1)
         finished = _on_local_processes(function, points, count)

@@ -10,7 +10,17 @@ from numpy.typing import ArrayLike, DTypeLike
 
 import ascendsim
 
-from .._host import Array, as_array, chip_of, core_limit, integer, round_up, same_values
+from .._host import (
+    Array,
+    Sizes,
+    as_array,
+    chip_of,
+    core_limit,
+    integer,
+    random_array,
+    round_up,
+    same_values,
+)
 from ._extend import cast_extend, cast_extend_2d, check_pitch, tmp_bytes_2d
 from ._kernel import cast_flat, cast_rows, plan_flat, plan_rows
 from ._routes import FLOATS, S4, DType, is_copy, middle_types, per_block
@@ -84,9 +94,11 @@ def reference(
     return values.reshape(x.shape)
 
 
-def example() -> tuple[Array, str]:
-    """The activations of 512 Llama-3-8B tokens, from float32 to bfloat16."""
-    return np.random.default_rng(0).standard_normal((512, 4096), np.float32), "bfloat16"
+def example(
+    shape: Sizes = (512, 4096), dtype: DTypeLike = "float32", seed: int = 0
+) -> tuple[Array, str]:
+    """The activations of 512 Llama-3-8B tokens, from float32 to bfloat16. Any shape will do."""
+    return random_array(np.random.default_rng(seed), shape, dtype), "bfloat16"
 
 
 def matches(output: Array, expected: Array) -> bool:

@@ -4,10 +4,11 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 import ascendsim
 
-from .._host import Array, as_array, ceil_div, chip_of, round_up
+from .._host import Array, Sizes, as_array, ceil_div, chip_of, random_array, round_up
 from . import tables
 from .kernel import SLOT_FLOATS, Tiling, fft
 from .stages import stages_of
@@ -53,10 +54,11 @@ def reference(x: Any, inverse: bool = False) -> Array:
     return transform.astype(np.complex64)
 
 
-def example() -> tuple[Array]:
-    """Eight signals of 46200 points, which take the radices 5, 77 and 120."""
-    parts = np.random.default_rng(0).standard_normal((8, 2 * 46200), np.float32)
-    return (parts.view(np.complex64),)
+def example(
+    shape: Sizes = (8, 46200), dtype: DTypeLike = "complex64", seed: int = 0
+) -> tuple[Array]:
+    """Eight signals of 46200 points, which take the radices 5, 77 and 120. The shape is batch,N."""
+    return (random_array(np.random.default_rng(seed), shape, dtype),)
 
 
 def matches(output: Array, expected: Array) -> bool:

@@ -5,12 +5,13 @@ import numbers
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.cce import Pointer, get_block_idx
 
-from .._host import Array, as_array, chip_of, core_limit
+from .._host import Array, Sizes, as_array, axes, chip_of, core_limit, positive, random_array
 from .._row_tiles import global_tensor
 from ._cube import CubeCore
 from ._schedule import LARGEST_DEPTH, SLOTS, Memory, Problem, interleave, own_steps
@@ -90,10 +91,17 @@ def reference(q: Any, k: Any, v: Any, causal: bool = False, scale: float | None 
     return out
 
 
-def example() -> tuple[Array, Array, Array]:
-    """12 heads of 128 over 1024 tokens."""
-    rng = np.random.default_rng(0)
-    q, k, v = rng.standard_normal((3, 1, 12, 1024, 128), np.float32).astype(np.float16)
+def example(
+    shape: Sizes = (1, 12, 1024, 128),
+    dtype: DTypeLike = "float16",
+    seed: int = 0,
+    keys: int | None = None,
+) -> tuple[Array, Array, Array]:
+    """12 heads of 128 over 1024 tokens. The shape is that of `q`; `keys` is Skv, if not Sq."""
+    *leading, queries, depth = shape if len(shape) > 1 else axes(shape, "Sq,D")
+    keys_shape = (*leading, queries if keys is None else positive("keys", keys), depth)
+    rng = np.random.default_rng(seed)
+    q, k, v = (random_array(rng, each, dtype) for each in (shape, keys_shape, keys_shape))
     return q, k, v
 
 

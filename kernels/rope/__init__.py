@@ -3,12 +3,25 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 import ascendsim
 from ascendsim.cce import bfloat16_t
 
-from .._host import Array, as_array, ceil_div, chip_of, core_limit, integer, same_values
+from .._host import (
+    Array,
+    Sizes,
+    as_array,
+    axes,
+    ceil_div,
+    chip_of,
+    core_limit,
+    integer,
+    positive,
+    random_array,
+    rotary_tables,
+    same_values,
+)
 from ._kernel import rope
 from ._tiling import MAX_SLICE, Tiling
 
@@ -89,14 +102,14 @@ def reference(
     return rotate(q), rotate(k)
 
 
-def example() -> tuple[Array, Array, Array, Array]:
-    """128 tokens of Llama-3-8B: 32 query heads and 8 key heads of 128."""
-    tokens, head_dim, rng = 128, 128, np.random.default_rng(0)
-    q = rng.standard_normal((tokens, 32 * head_dim), np.float32).astype(bfloat16_t)
-    k = rng.standard_normal((tokens, 8 * head_dim), np.float32).astype(bfloat16_t)
-    frequencies = 500_000.0 ** (-np.arange(0, head_dim, 2) / head_dim)
-    angles = np.tile(np.outer(np.arange(tokens), frequencies), 2)
-    return q, k, np.cos(angles).astype(bfloat16_t), np.sin(angles).astype(bfloat16_t)
+def example(
+    shape: Sizes = (128, 32, 128), dtype: DTypeLike = "bfloat16", seed: int = 0, key_heads: int = 8
+) -> tuple[Array, Array, Array, Array]:
+    """128 tokens of Llama-3-8B: 32 query heads and 8 key heads of 128. The shape is T,heads,D."""
+    (tokens, heads, head_dim), rng = axes(shape, "T,heads,D"), np.random.default_rng(seed)
+    q = random_array(rng, (tokens, heads * head_dim), dtype)
+    k = random_array(rng, (tokens, positive("key_heads", key_heads) * head_dim), dtype)
+    return q, k, *rotary_tables(tokens, head_dim, dtype)
 
 
 def matches(output: tuple[Array, Array], expected: tuple[Array, Array]) -> bool:

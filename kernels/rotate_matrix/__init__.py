@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 import ascendsim
 from ascendsim.ascendc import bfloat16_t, float32, half
 
-from .._host import Array, as_array, chip_of, core_limit
+from .._host import Array, Sizes, as_array, axes, chip_of, core_limit, random_array, rotary_tables
 from ._kernel import rotate_matrix
 from ._tiling import plan
 
@@ -40,25 +40,25 @@ def run(
 
 def reference(x: ArrayLike, cos: ArrayLike, sin: ArrayLike, rotate: ArrayLike) -> Array:
     """The same in NumPy: float32 throughout, rounded once at the end."""
-    dtype = as_array(x).dtype
-    x, cos, sin, rotate = (as_array(each).astype(np.float32) for each in (x, cos, sin, rotate))
+    x, cos, sin, rotate = (as_array(each) for each in (x, cos, sin, rotate))
+    _check(x, cos, sin, rotate)
+    dtype = x.dtype
+    x, cos, sin, rotate = (each.astype(np.float32) for each in (x, cos, sin, rotate))
     with np.errstate(all="ignore"):
         product = (x.reshape(-1, x.shape[-1]) @ rotate).reshape(x.shape)
         y: Array = (x * cos + product * sin).astype(dtype)
     return y
 
 
-def example() -> tuple[Array, Array, Array, Array]:
-    """The queries of 512 Llama-3-8B tokens in bfloat16, with the rotate-half matrix."""
-    tokens, heads, dim = 512, 32, 128
-    x = np.random.default_rng(0).standard_normal((1, tokens, heads, dim), np.float32)
-    frequencies = 500_000.0 ** (-np.arange(0, dim, 2) / dim)
-    angles = np.tile(np.outer(np.arange(tokens), frequencies), 2).reshape(1, tokens, 1, dim)
+def example(
+    shape: Sizes = (1, 512, 32, 128), dtype: DTypeLike = "bfloat16", seed: int = 0
+) -> tuple[Array, Array, Array, Array]:
+    """The queries of 512 Llama-3-8B tokens, with the rotate-half matrix. The shape is B,S,N,D."""
+    _, tokens, _, dim = axes(shape, "B,S,N,D")
+    x = random_array(np.random.default_rng(seed), shape, dtype)
+    cos, sin = (table.reshape(1, tokens, 1, dim) for table in rotary_tables(tokens, dim, dtype))
     rotate = np.eye(dim, k=dim // 2) - np.eye(dim, k=-dim // 2)
-    x, cos, sin, rotate = (
-        a.astype(bfloat16_t) for a in (x, np.cos(angles), np.sin(angles), rotate)
-    )
-    return x, cos, sin, rotate
+    return x, cos, sin, rotate.astype(dtype)
 
 
 def matches(output: Array, expected: Array) -> bool:

@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 import ascendsim
 from ascendsim.ascendc import bfloat16_t, float32, half
 
-from .._host import Array, as_array, chip_of, core_limit, same_bits
+from .._host import Array, Sizes, as_array, axes, chip_of, core_limit, random_array, same_bits
 from ._kernel import transpose021
 from ._tiling import plan
 
@@ -38,9 +38,11 @@ def reference(x: ArrayLike) -> Array:
     return as_array(x).transpose(0, 2, 1).copy()
 
 
-def example() -> tuple[Array]:
-    """The keys of Swin-T's first stage for four images: 768 heads of 49 tokens by 32."""
-    return (np.random.default_rng(0).standard_normal((768, 49, 32), np.float32).astype(half),)
+def example(
+    shape: Sizes = (768, 49, 32), dtype: DTypeLike = "float16", seed: int = 0
+) -> tuple[Array]:
+    """The keys of Swin-T's first stage for four images: 768 heads. The shape is C,H,W."""
+    return (random_array(np.random.default_rng(seed), axes(shape, "C,H,W"), dtype),)
 
 
 def matches(output: Array, expected: Array) -> bool:

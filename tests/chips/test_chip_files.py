@@ -72,7 +72,8 @@ def test_a_file_may_extend_a_file_beside_it(chip_file):
 
 
 def test_a_file_saved_on_windows_is_read(chip_file):
-    assert Chip.load(chip_file('\ufeffextends = "910B2"\r\nclock_mhz = 900\r\n')).clock_mhz == 900
+    saved = '\ufeff# 昇腾\r\nextends = "910B2"\r\nclock_mhz = 900  # частота, تردد\r\n'
+    assert Chip.load(chip_file(saved)).clock_mhz == 900
 
 
 @pytest.mark.parametrize(

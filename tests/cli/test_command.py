@@ -1,14 +1,14 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-from typer.testing import CliRunner
 
-from ascendsim.cli import app
 from ascendsim.kernels import transpose021
+from tests.cli.command import command
 
 TUNABLE = Path(__file__).parents[1] / "tuning" / "tunable.py"
 
@@ -29,12 +29,13 @@ x = np.ones(128, np.float16)
 print("the script speaks")
 for word in sys.argv[1:]:
     assert word != "differs"
-    ascendsim.launch(copy, x, x.copy(), {"clean": True, "racy": False}[word])
+    if word == "interrupt":
+        raise KeyboardInterrupt
+    synchronised = {"clean": True, "racy": False, "shown": True}[word]
+    result = ascendsim.launch(copy, x, x.copy(), synchronised)
+    if word == "shown":
+        print(result)
 """
-
-
-def command(*arguments):
-    return CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
 
 
 @pytest.fixture
@@ -80,6 +81,44 @@ def test_json_holds_each_launch_and_nothing_else(script):
     assert "the script speaks" in outcome.stderr
 
 
+def test_a_summary_that_the_script_prints_is_not_repeated(script):
+    for word in ("clean", "shown"):
+        assert command("run", script, word).stdout.count("copy on 910B2") == 1
+
+
+def test_many_launches_are_folded(script):
+    outcome = command("run", script, *["clean"] * 200, "racy")
+    assert outcome.exit_code == 1
+    assert "no findings (200 launches)" in outcome.stdout
+    assert outcome.stdout.count("error[race]:") == 1
+    assert len(outcome.stdout.splitlines()) < 30
+
+
+def test_the_chip_reaches_the_workers_of_a_scripts_sweep(tmp_path):
+    (tmp_path / "tune.py").write_text(
+        "import ascendsim\n"
+        "def measure(size):\n"
+        "    raise ValueError(ascendsim.Chip.load(None).name)\n"
+        "print(ascendsim.sweep(measure, {'size': [1]}))\n"
+    )
+    assert "910B4" in command("run", tmp_path / "tune.py", "--chip", "910B4").stdout
+
+
+def test_ctrl_c_is_quiet(script):
+    outcome = command("run", script, "clean", "interrupt")
+    assert (outcome.exit_code, outcome.stderr.strip()) == (130, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
+def test_a_closed_pipe_is_quiet(script):
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = [sys.executable, "-m", "ascendsim", "run", script, "clean"]
+    finished = subprocess.run(line, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (finished.returncode, finished.stderr) == (141, b"")
+
+
 def test_each_launch_gets_a_file_of_its_own(script, tmp_path):
     command("run", script, "clean", "clean", "--trace", tmp_path / "t.json")
     assert sorted(path.name for path in tmp_path.glob("t*.json")) == ["t-2.json", "t.json"]
@@ -92,6 +131,10 @@ def test_each_launch_gets_a_file_of_its_own(script, tmp_path):
         (["run", "absent.py"], "no script absent.py"),
         (["run", "rope", "--chip", "910B9"], "910B9"),
         (["run", "rope", "--html", "."], "--html needs a file"),
+        (
+            ["sweep", f"{TUNABLE}:measure", "--set", "tile=8", "--csv", TUNABLE / "t"],
+            "not a folder",
+        ),
         (["explain", "rase"], "race"),
         (["sweep", TUNABLE, "--set", "tile=8"], "FILE:FUNCTION"),
         (["sweep", f"{TUNABLE}:mesure", "--set", "tile=8"], "did you mean 'measure'"),

@@ -1,0 +1,137 @@
+"""What `ascendsim run` prints and writes about its launches."""
+
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rich.console import Console
+
+from ascendsim.cli.destinations import check_destinations
+from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, reason
+from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics.findings import printable
+from ascendsim.report.result import Result
+from ascendsim.report.terminal import show
+
+_MOST_SUMMARIES = 4
+_MOST_LINES = 20
+
+
+class Reports(NamedTuple):
+    html: Path | None
+    trace: Path | None
+    profile: Path | None
+    json: bool
+
+
+class _Launch(NamedTuple):
+    """Little enough to keep for every launch."""
+
+    title: str
+    cycles: int
+    codes: tuple[str, ...]
+
+
+class Reporter:
+    """Writes each launch's files as it ends, numbered from the second on, and prints at the end."""
+
+    def __init__(self, reports: Reports, sources: Sequence[Path]) -> None:
+        self._reports, self._sources = reports, sources
+        self._first_results: list[Result] = []
+        self._findings: dict[object, Finding] = {}
+        self._documents: list[dict[str, Any]] = []
+        self._written: list[Path] = []
+        self.launches: list[_Launch] = []
+        self.status = CLEAN
+
+    def check_paths(self, sources: Iterable[Path] = (), outputs: Iterable[Path] = ()) -> None:
+        reports = zip(("--html", "--trace", "--profile"), self._reports[:3], strict=True)
+        destinations = [*reports, *(("--output", path) for path in outputs)]
+        check_destinations(destinations, [*self._sources, *sources])
+
+    def add(self, result: Result, **extras: Any) -> None:
+        """`extras` go into the JSON."""
+        self.launches.append(_launch_of(result))
+        number = len(self.launches)
+        if not result.ok:
+            self.status = max(self.status, FOUND_ERRORS)
+        if self._reports.json:
+            self._documents.append(result.to_dict(timeline=False) | extras)
+        elif number <= _MOST_SUMMARIES:
+            self._first_results.append(result)
+        for finding in result.findings:
+            lines = tuple((each.file, each.line) for each in finding.locations)
+            self._findings.setdefault((finding.code, lines), finding)
+        writers = (result.write_html, result.write_trace, result.write_profile)
+        for path, writer in zip(self._reports[:3], writers, strict=True):
+            if path is not None:
+                numbered = path.parent / f"{path.stem or 'launch'}-{number}{path.suffix}"
+                self.write(path if number == 1 else numbered, writer)
+
+    def write(self, path: Path, writer: Callable[..., None], *contents: Any) -> None:
+        """A file that fails does not cost the user the rest of the report."""
+        try:
+            writer(path, *contents)
+            self._written.append(path)
+        except (OSError, ValueError) as error:
+            print(f"error: {reason(error)}", file=sys.stderr)
+            self.status = WRONG_USE
+
+    def finish(self, printed: str) -> None:
+        """Print the report, without what the script has `printed` itself."""
+        if self._reports.json:
+            documents = self._documents
+            print(json.dumps(documents[0] if len(documents) == 1 else documents, indent=2))
+        elif parts := self._parts(printed):
+            print("\n" * bool(printed) + "\n\n".join(parts))
+        notes = sys.stderr if self._reports.json else sys.stdout
+        for path in self._written[:_MOST_LINES]:
+            print(f"wrote {printable(str(path))}", file=notes)
+        if more := len(self._written[_MOST_LINES:]):
+            print(f"and {more} more", file=notes)
+
+    def _parts(self, printed: str) -> list[str]:
+        if len(self.launches) > _MOST_SUMMARIES:
+            findings = [text for text in map(str, self._findings.values()) if text not in printed]
+            return ["\n".join(_listing(self.launches)), *findings]
+        parts = []
+        for result in self._first_results:
+            if printed and str(result) in printed:
+                continue
+            if result.errors and all(str(finding) in printed for finding in result.findings):
+                parts += _listing([_launch_of(result)])
+            else:
+                parts.append(_summary(result))
+        return parts
+
+
+def _launch_of(result: Result) -> _Launch:
+    blocks = f"{result.block_dim} block{'s' * (result.block_dim != 1)}"
+    codes = sorted({f"{each.severity}[{each.code}]" for each in result.findings})
+    title = printable(f"{result.kernel} on {result.chip.name}, {blocks}")
+    return _Launch(title, result.cycles, tuple(codes))
+
+
+def _listing(launches: Sequence[_Launch]) -> list[str]:
+    """A line for each distinct launch or, if those are many, for each kernel and outcome."""
+    few = len(set(launches)) <= _MOST_LINES
+    groups = defaultdict(list)
+    for launch in launches:
+        groups[launch if few else launch._replace(cycles=0)].append(launch.cycles)
+    lines = []
+    for launch, cycles in groups.items():
+        span = " to ".join(f"{each:,}" for each in sorted({min(cycles), max(cycles)}))
+        times = f" ({len(cycles):,} launches)" if len(cycles) > 1 else ""
+        outcome = ", ".join(launch.codes) or "no findings"
+        lines.append(f"{launch.title}: {span} cycles, {outcome}{times}")
+    return lines
+
+
+def _summary(result: Result) -> str:
+    console = Console(highlight=False)
+    with console.capture() as captured:
+        show(result, console)
+    return captured.get().rstrip("\n")
