@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ascendsim.cli.usage import piping
+from ascendsim.cli.usage import leaving_quietly
 
 __all__ = ["main"]
 
@@ -49,6 +49,7 @@ def _option(metavar: str, help: str, *names: str) -> Any:
 
 
 @app.command(epilog="The options from --shape on are for kernels; see `ascendsim list NAME`.")
+@leaving_quietly()
 def run(
     target: Annotated[str, Argument(help="A kernel from `ascendsim list`, or a Python script.")],
     arguments: Annotated[list[str] | None, Argument(help="For the script, after `--`.")] = None,
@@ -93,8 +94,7 @@ def run(
         no_data=no_data,
     )
     reports = Reports(html, trace, profile, json)
-    with piping():
-        raise typer.Exit(run_target(target, arguments or [], chip, job, reports))
+    raise typer.Exit(run_target(target, arguments or [], chip, job, reports))
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -102,29 +102,30 @@ def _given(**options: Any) -> dict[str, Any]:
 
 
 @app.command("list")
+@leaving_quietly()
 def list_(
     kernel: Annotated[str | None, Argument(help="Show this kernel's inputs and options.")] = None,
 ) -> None:
     """List the kernels that `run` knows, and the chips."""
     from ascendsim.cli.catalogue import print_catalogue, print_kernel
 
-    with piping():
-        if kernel is None:
-            print_catalogue()
-        else:
-            print_kernel(kernel)
+    if kernel is None:
+        print_catalogue()
+    else:
+        print_kernel(kernel)
 
 
 @app.command()
+@leaving_quietly()
 def explain(code: Annotated[str, Argument(help="The code of a finding, such as race.")]) -> None:
     """Explain a finding, with a broken and a fixed example."""
     from ascendsim.cli.catalogue import print_explanation
 
-    with piping():
-        print_explanation(code)
+    print_explanation(code)
 
 
 @app.command()
+@leaving_quietly()
 def sweep(
     target: Annotated[str, Argument(metavar="FILE:FUNCTION", help="It returns a Result.")],
     axes: Annotated[
@@ -142,8 +143,7 @@ def sweep(
     """Try every combination of settings, and rank them by time."""
     from ascendsim.cli.sweeping import run_sweep
 
-    with piping():
-        raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
+    raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
 
 
 def main() -> None:

@@ -37,8 +37,11 @@ def reason(error: Exception) -> str:
 
 
 @contextmanager
-def piping() -> Iterator[None]:
-    """Leave quietly if the reader of standard output does, as `head` will."""
+def leaving_quietly() -> Iterator[None]:
+    """No traceback on Ctrl-C, or if the reader of standard output leaves, as `head` will."""
+    # Were ml_dtypes to import it first, Ctrl-C in that time would become an ImportError.
+    import numpy  # noqa: F401
+
     try:
         try:
             yield
