@@ -41,3 +41,15 @@ def test_lengths_that_end_inside_a_simd_register(length):
     assert_same_bits(halves.add(a, b), a + b)
     assert_same_bits(halves.multiply(a, b), a * b)
     assert_same_bits(halves.narrow(halves.widen(a)), a)
+
+
+def test_a_fast_path_is_used_only_if_it_has_numpys_bits():
+    def exact(a, b):
+        return -(-a * b)
+
+    def loses_the_sign_of_zero(a, b):
+        return a * b + 0
+
+    probes = SPECIALS, np.ones_like(SPECIALS)
+    assert halves.vetted(exact, np.multiply, *probes) is exact
+    assert halves.vetted(loses_the_sign_of_zero, np.multiply, *probes) is np.multiply
