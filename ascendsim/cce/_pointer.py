@@ -1,7 +1,7 @@
 """Typed pointers, and the functions that make one from an address."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn, SupportsIndex
+from typing import Any, NoReturn, SupportsIndex, overload
 
 from numpy.typing import DTypeLike
 
@@ -36,8 +36,17 @@ class Pointer(Address):
 
     __radd__ = __add__
 
-    def __sub__(self, elements: SupportsIndex) -> "Pointer":
-        return self + -element_offset("a pointer", elements)
+    @overload
+    def __sub__(self, other: "Pointer") -> int: ...
+    @overload
+    def __sub__(self, other: SupportsIndex) -> "Pointer": ...
+    def __sub__(self, other: "Pointer | SupportsIndex") -> "int | Pointer":
+        if not isinstance(other, Pointer):
+            return self + -element_offset("a pointer", other)
+        if other.space is not self.space or other.dtype != self.dtype:
+            raise TypeError(f"{self} and {other} differ in memory or type, so have no distance")
+        distance = self.address - other.address
+        return 2 * distance if self.dtype is S4 else distance // self.dtype.itemsize
 
     def cast(self, dtype: DTypeLike) -> "Pointer":
         """The same address with another element type."""
@@ -60,7 +69,7 @@ class Pointer(Address):
 
 
 def element_offset(what: str, offset: Any) -> int:
-    if isinstance(offset, slice | tuple):
+    if type(offset) in (slice, tuple):
         spelling = "`p + start`" if what == "a pointer" else "`t[start]`"
         raise TypeError(f"{what} has no slices or axes: {spelling} is all from element `start` on")
     return integer(what, "offset", offset, signed=True)

@@ -27,6 +27,11 @@ class Placeholder:
     def __array_ufunc__(self, *_: Any, **__: Any) -> "Placeholder":
         return self
 
+    def __divmod__(self, _: Any) -> tuple["Placeholder", "Placeholder"]:
+        return self, self
+
+    __rdivmod__ = __divmod__
+
     def __float__(self) -> float:
         """As the scalar operand of an instruction any number will do, since no bytes move."""
         return 1.0

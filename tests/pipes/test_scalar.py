@@ -282,3 +282,24 @@ def test_the_system_counter_runs_at_50_mhz():
 
     result = run(body)
     assert ticks[0] == pytest.approx(result.cycles * 50 / result.chip.clock_mhz, abs=1)
+
+
+def test_pointers_subtract_to_a_count_of_elements():
+    def body(x):
+        assert ((x + 5) - x, x - (x + 5)) == (5, -5)
+        assert ubuf(64, int4b_t) - ubuf(32, int4b_t) == 64
+        for other in (ubuf(0, float32), x.cast(half)):
+            with pytest.raises(TypeError, match="differ in memory or type"):
+                x - other
+
+    assert_clean(run(body, zeros()))
+
+
+def test_a_placeholder_survives_divmod():
+    def body():
+        cells = ubuf(0, int32_t)
+        cells[0] = 7
+        cells[1], cells[2] = divmod(cells[0], 2)
+        cells[3], cells[4] = divmod(9, cells[0])
+
+    assert_clean(run(body, data=False))
