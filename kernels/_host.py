@@ -14,6 +14,7 @@ Array: TypeAlias = NDArray[Any]
 Sizes: TypeAlias = tuple[int, ...]
 
 BLOCK_BYTES = 32
+_A2_UB_BYTES = 192 * 1024
 
 
 def ceil_div(value: int, divisor: int) -> int:
@@ -46,6 +47,39 @@ def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
 def core_limit(launch_options: Mapping[str, Any], on_chip: int) -> int:
     """How many cores a tiling may use: all on the chip, or fewer if `block_dim` says so."""
     return min(positive("block_dim", launch_options.get("block_dim", on_chip)), on_chip)
+
+
+def scaled_to_ub(size: int, chip: ascendsim.Chip) -> int:
+    """A tile size that suits the presets' UB, halved until it suits this chip's."""
+    return size >> (ceil_div(_A2_UB_BYTES, chip.ub_bytes) - 1).bit_length()
+
+
+def require_bytes(chip: ascendsim.Chip, **needed: int) -> None:
+    """For a kernel that places its own buffers: `l1=n` asks that the chip has n bytes of L1."""
+    for memory, size in needed.items():
+        if (capacity := getattr(chip, f"{memory}_bytes")) < size:
+            raise _too_small(chip, f"it needs {size} bytes of {memory.upper()}, not {capacity}")
+
+
+def launch(kernel: ascendsim.Kernel, *args: Any, **launch_options: Any) -> ascendsim.Result:
+    """`ascendsim.launch`, but a chip that cannot hold the kernel's buffers is bad input."""
+    try:
+        result = ascendsim.launch(kernel, *args, **launch_options)
+    except ascendsim.KernelError as error:
+        _refuse_small_chip(error.result)
+        raise
+    _refuse_small_chip(result)
+    return result
+
+
+def _refuse_small_chip(result: ascendsim.Result) -> None:
+    for finding in result.errors:
+        if finding.code == "buffer-overflow":
+            raise _too_small(result.chip, finding.message) from None
+
+
+def _too_small(chip: ascendsim.Chip, reason: str) -> ValueError:
+    return ValueError(f"chip {chip.name} is too small for this kernel and shape: {reason}")
 
 
 def as_array(value: Any) -> Array:

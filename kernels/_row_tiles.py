@@ -10,7 +10,16 @@ from ascendsim import ascendc as ac
 from ascendsim.ascendc import GlobalTensor, LocalTensor, RoundMode, TPosition
 from ascendsim.cce import Pointer
 
-from ._host import BLOCK_BYTES, Array, as_array, ceil_div, chip_of, core_limit, round_up
+from ._host import (
+    BLOCK_BYTES,
+    Array,
+    as_array,
+    ceil_div,
+    chip_of,
+    core_limit,
+    round_up,
+    scaled_to_ub,
+)
 from ._rows import BLOCK, LANES, MOST_ROWS, Shape, new_floats
 
 _FLOAT = np.dtype(ac.float32)
@@ -51,10 +60,12 @@ def float_rows(name: str, value: Any) -> Array:
 def plan(x: Array, launch_options: Mapping[str, Any]) -> tuple[Tiling, int]:
     """The tiling of `x`, and how many vector cores it occupies."""
     width = x.shape[-1]
-    rows, tile_width = x.size // width, min(width, _TILE_FLOATS)
+    chip = chip_of(launch_options)
+    tile_floats = scaled_to_ub(_TILE_FLOATS, chip)
+    rows, tile_width = x.size // width, min(width, tile_floats)
     pitch = round_up(tile_width, BLOCK_BYTES // x.itemsize)
-    cores = min(rows, core_limit(launch_options, chip_of(launch_options).aiv_count))
-    tile_rows = min(_TILE_FLOATS // pitch, MOST_ROWS, ceil_div(rows, cores))
+    cores = min(rows, core_limit(launch_options, chip.aiv_count))
+    tile_rows = min(tile_floats // pitch, MOST_ROWS, ceil_div(rows, cores))
     return Tiling(rows, width, Shape(tile_rows, tile_width, pitch)), cores
 
 

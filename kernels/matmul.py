@@ -24,7 +24,9 @@ from ._host import (
     ceil_div,
     chip_of,
     core_limit,
+    launch,
     random_array,
+    require_bytes,
     round_up,
 )
 
@@ -268,12 +270,20 @@ def run(
     """`a` [M, K] times `b` [K, N], in float32, or int32 for int8; `out_dtype` narrows a float."""
     a, b, dtype = _checked(a, b, out_dtype)
     (m, k), n = a.shape, b.shape[1]
-    cores = core_limit(launch_options, chip_of(launch_options).aic_count)
+    chip = chip_of(launch_options)
+    cores = core_limit(launch_options, chip.aic_count)
     tiling = _choose_tiling(m, n, k, a.itemsize, cores)
+    require_bytes(
+        chip,
+        l1=2 * (tiling.tile_m + tiling.tile_n) * tiling.chunk_k * a.itemsize,
+        l0a=2 * _HALF_L0_BYTES,
+        l0b=2 * _HALF_L0_BYTES,
+        l0c=tiling.tile_m * tiling.tile_n * _FLOAT.itemsize,
+    )
     rows, columns = tiling.grid
     launch_options["block_dim"] = min(cores, rows * columns)
     c = ascendsim.empty((m, n), dtype)
-    return c, ascendsim.launch(matmul, a, b, c, tiling, **launch_options)
+    return c, launch(matmul, a, b, c, tiling, **launch_options)
 
 
 def reference(a: Any, b: Any, *, out_dtype: DTypeLike | None = None) -> Array:

@@ -17,7 +17,7 @@ from ascendsim import ascendc as ac
 from ascendsim.ascendc import LocalTensor
 from ascendsim.cce import Pointer
 
-from ._host import Array, Sizes, random_array, round_up
+from ._host import Array, Sizes, launch, random_array, round_up
 from ._row_tiles import (
     Reader,
     Tiling,
@@ -113,7 +113,7 @@ def run(
     x, gamma, eps = _checked(x, gamma, eps)
     tiling, launch_options["block_dim"] = plan(x, launch_options)
     y = ascendsim.empty(x.shape, x.dtype)
-    return y, ascendsim.launch(rms_norm, x, gamma, y, tiling, eps, **launch_options)
+    return y, launch(rms_norm, x, gamma, y, tiling, eps, **launch_options)
 
 
 def reference(x: Any, gamma: Any, eps: float = 1e-6) -> Array:

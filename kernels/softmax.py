@@ -13,7 +13,7 @@ import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.cce import Pointer
 
-from ._host import Array, Sizes
+from ._host import Array, Sizes, launch
 from ._row_tiles import (
     Tiling,
     Window,
@@ -89,7 +89,7 @@ def run(x: Any, **launch_options: Any) -> tuple[Array, ascendsim.Result]:
     x = float_rows("x", x)
     tiling, launch_options["block_dim"] = plan(x, launch_options)
     y = ascendsim.empty(x.shape, x.dtype)
-    return y, ascendsim.launch(softmax, x, y, tiling, **launch_options)
+    return y, launch(softmax, x, y, tiling, **launch_options)
 
 
 def reference(x: Any) -> Array:

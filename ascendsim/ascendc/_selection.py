@@ -20,8 +20,8 @@ from ascendsim.cce._comparisons import in_counter_mode, vsel_by
 from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Scalar
 
 _CALL = "Select"
-# The library keeps the last 8 KiB of UB for itself.
-_RESERVED_UB = 184 * 1024
+# The library keeps the end of UB for itself.
+_RESERVED_BYTES = 8 * 1024
 _STAGED_ELEMENTS = 32
 _SELECTOR_TYPES = (U8, U16, U32, U64)
 
@@ -61,8 +61,8 @@ def Select(
 
     `(dst, selMask, src0, src1, selMode, count)` and `(..., selMode, mask, repeatTime,
     repeatParams)` always set the mask. VSEL_CMPMASK_SPR uses the same leading bits for every
-    repeat. The other two modes use a bit for each element, and pass through the reserved UB at
-    184 KiB; in VSEL_TENSOR_SCALAR_MODE, `src1` is a scalar.
+    repeat. The other two modes use a bit for each element, and pass through the reserved last
+    8 KiB of UB; in VSEL_TENSOR_SCALAR_MODE, `src1` is a scalar.
 
     Two overloads use MASK and CMPMASK as they stand: `(selMode, dst, src0, src1, repeatTime,
     repeatParams)`, and with a scalar in CMPMASK `(dst, selMask, src0, repeatTime, repeatParams)`.
@@ -147,7 +147,7 @@ def _select_as_set(
 
 def _staged(value: Scalar, dtype: DType) -> Pointer:
     """CMPMASK can be loaded only from UB, so a scalar goes by way of the reserved area."""
-    staging = cce.ubuf(_RESERVED_UB, dtype)
+    staging = cce.ubuf(max(door.chip().ub_bytes - _RESERVED_BYTES, 0), dtype)
     cce.set_vector_mask(0, _STAGED_ELEMENTS if in_counter_mode() else (1 << _STAGED_ELEMENTS) - 1)
     cce.vector_dup(staging, value, 1, 1, 0, 8, 0)
     cce.pipe_barrier(PIPE_V)

@@ -17,6 +17,7 @@ from .._host import (
     chip_of,
     core_limit,
     integer,
+    launch,
     random_array,
     round_up,
     same_values,
@@ -60,7 +61,7 @@ def run(
     columns = rows.shape[1]
     if columns % 2 and S4 in (x.dtype, dtype):  # int4 is converted in pairs
         rows = np.concatenate([rows, np.zeros((len(rows), 1), x.dtype)], axis=1)
-    kernel, tiling = cast_flat, plan_flat(x.dtype, dtype, rows.size)
+    kernel, tiling = cast_flat, plan_flat(x.dtype, dtype, rows.size, chip)
     if strided:
         src_pitch = _pitch("src_pitch", src_pitch, columns, x.dtype)
         dst_pitch = _pitch("dst_pitch", dst_pitch, columns, dtype)
@@ -75,7 +76,7 @@ def run(
         y = ascendsim.empty(rows.shape, dtype)
     cores = core_limit(launch_options, chip.aiv_count)
     launch_options["block_dim"] = max(1, min(tiling.tiles, cores))
-    result = ascendsim.launch(kernel, source, y, tiling, **launch_options)
+    result = launch(kernel, source, y, tiling, **launch_options)
     output = _unpack_int4(y) if dtype == S4 else y
     return np.ascontiguousarray(output[:, :columns]).reshape(x.shape), result
 

@@ -21,7 +21,7 @@ from ascendsim.ascendc import (
 )
 from ascendsim.cce import Pointer
 
-from .._host import BLOCK_BYTES, ceil_div
+from .._host import BLOCK_BYTES, ceil_div, scaled_to_ub
 from ._extend import cast_extend, cast_extend_2d, tmp_bytes_2d
 from ._routes import DType, byte_count, middle_types
 
@@ -49,8 +49,8 @@ class Tiling:
         return ceil_div(self.rows, self.tile_rows)
 
 
-def plan_flat(src_type: DType, dst_type: DType, count: int) -> Tiling:
-    tile = TILE_BYTES // max(src_type.itemsize, dst_type.itemsize)
+def plan_flat(src_type: DType, dst_type: DType, count: int, chip: ascendsim.Chip) -> Tiling:
+    tile = scaled_to_ub(TILE_BYTES, chip) // max(src_type.itemsize, dst_type.itemsize)
     return Tiling(src_type=src_type, dst_type=dst_type, rows=count, tile_rows=tile)
 
 

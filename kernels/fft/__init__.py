@@ -8,8 +8,19 @@ from numpy.typing import DTypeLike
 
 import ascendsim
 
-from .._host import Array, Sizes, as_array, ceil_div, chip_of, random_array, round_up
+from .._host import (
+    Array,
+    Sizes,
+    as_array,
+    ceil_div,
+    chip_of,
+    launch,
+    random_array,
+    require_bytes,
+    round_up,
+)
 from . import tables
+from .cube import NEEDED_BYTES
 from .kernel import SLOT_FLOATS, Tiling, fft
 from .stages import stages_of
 
@@ -26,7 +37,8 @@ def run(x: Any, inverse: bool = False, **launch_options: Any) -> tuple[Array, as
 
     N is any product of radices up to 128.
     """
-    x = _checked(x)
+    x, chip = _checked(x), chip_of(launch_options)
+    require_bytes(chip, **NEEDED_BYTES)
     length = x.shape[-1]
     batch, stages = x.size // length, stages_of(length)
     matrices, matrix_offsets = _joined([tables.dft_matrix(stage, inverse) for stage in stages])
@@ -36,14 +48,14 @@ def run(x: Any, inverse: bool = False, **launch_options: Any) -> tuple[Array, as
     tiling = Tiling(batch, length, pass_size, stages, matrix_offsets, twiddle_offsets, buffer_size)
 
     most_units = max(stage.unit_count(pass_size) for stage in stages)
-    blocks = min(chip_of(launch_options).aic_count, _MAX_BLOCKS, most_units)
+    blocks = min(chip.aic_count, _MAX_BLOCKS, most_units)
     options = {"block_dim": blocks, **launch_options}
     # A block_dim that the chip cannot hold is left for the launch to refuse.
-    slots = chip_of(launch_options).aic_count if "block_dim" in launch_options else blocks
+    slots = chip.aic_count if "block_dim" in launch_options else blocks
     workspace = ascendsim.empty(2 * buffer_size + slots * SLOT_FLOATS, np.float32, scratch=True)
     y = ascendsim.empty((*x.shape[:-1], 2 * length), np.float32)
     floats = x.view(np.float32)
-    result = ascendsim.launch(fft, floats, matrices, twiddles, y, workspace, tiling, **options)
+    result = launch(fft, floats, matrices, twiddles, y, workspace, tiling, **options)
     return y.view(np.complex64), result
 
 

@@ -30,6 +30,12 @@ _FRACTAL_FLOATS = FRACTAL_ROWS * BLOCK_FLOATS
 _RESULT_FRACTAL_FLOATS = FRACTAL_ROWS * FRACTAL_ROWS
 _MATRIX_FLOATS = (2 * MAX_RADIX) ** 2
 _UNIT_FLOATS = 2 * TILE_FLOATS  # a product is at most two tiles deep
+NEEDED_BYTES = {
+    "l1": FLOAT_BYTES * (_MATRIX_FLOATS + 2 * _UNIT_FLOATS),
+    "l0a": FLOAT_BYTES * TILE_FLOATS,
+    "l0b": FLOAT_BYTES * TILE_FLOATS,
+    "l0c": FLOAT_BYTES * 2 * TILE_FLOATS,
+}
 
 # Up while their buffer is free: two for data in L1, one for L0A with L0B, two for halves of L0C.
 _FREE_FLAGS = (

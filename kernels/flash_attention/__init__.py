@@ -11,7 +11,17 @@ import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.cce import Pointer, get_block_idx
 
-from .._host import Array, Sizes, as_array, axes, chip_of, core_limit, positive, random_array
+from .._host import (
+    Array,
+    Sizes,
+    as_array,
+    axes,
+    chip_of,
+    core_limit,
+    launch,
+    positive,
+    random_array,
+)
 from .._row_tiles import global_tensor
 from ._cube import CubeCore
 from ._schedule import LARGEST_DEPTH, SLOTS, Memory, Problem, interleave, own_steps
@@ -71,7 +81,7 @@ def run(
     weights = ascendsim.empty(scores.shape, np.float16, scratch=True)
     products = ascendsim.empty((cores, SLOTS, problem.product_size), np.float32, scratch=True)
     arrays = q, k, v, out, scores, weights, products
-    return out, ascendsim.launch(flash_attention, problem, *arrays, **launch_options)
+    return out, launch(flash_attention, problem, *arrays, **launch_options)
 
 
 def reference(q: Any, k: Any, v: Any, causal: bool = False, scale: float | None = None) -> Array:

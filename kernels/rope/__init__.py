@@ -17,10 +17,12 @@ from .._host import (
     chip_of,
     core_limit,
     integer,
+    launch,
     positive,
     random_array,
     rotary_tables,
     same_values,
+    scaled_to_ub,
 )
 from ._kernel import rope
 from ._tiling import MAX_SLICE, Tiling
@@ -59,11 +61,12 @@ def run(
         sequences=0 if seq_lens is None else len(lengths),
         tokens_per_core=ceil_div(len(q), core_limit(launch_options, chip.aiv_count)),
         ub_bytes=chip.ub_bytes,
+        max_slice=scaled_to_ub(MAX_SLICE, chip),
     )
     q_out, k_out = ascendsim.empty(q.shape, bfloat16_t), ascendsim.empty(k.shape, bfloat16_t)
     workspace = ascendsim.empty(tiling.workspace_size, bfloat16_t, scratch=True)
     launch_options["block_dim"] = tiling.cores
-    result = ascendsim.launch(
+    result = launch(
         rope, q, k, cos, sin, lengths, q_out, k_out, workspace, tiling, **launch_options
     )
     return (q_out, k_out), result

@@ -6,21 +6,22 @@ from ascendsim.cce import bfloat16_t, float32
 from .._host import round_up
 from ._tiling import REPEAT, Tiling
 
-STAGING_SIZE = 3 * 8192  # bfloat16 elements
+_WIDE_REGIONS = 7
 
 
 class Buffers:
     """Regions of one slice each. The queues only allocate: all ordering is by explicit flags."""
 
     def __init__(self, pipe: TPipe, tiling: Tiling) -> None:
-        wide_queue, staging_queue = TQue(TPosition.VECIN, 1), TQue(TPosition.VECIN, 1)
-        pipe.InitBuffer(wide_queue, 1, tiling.ub_bytes - 2 * STAGING_SIZE)
-        wide = wide_queue.AllocTensor(float32).GetPhyAddr()
-        pipe.InitBuffer(staging_queue, 1, 2 * STAGING_SIZE)
-        self.staging = staging_queue.AllocTensor(bfloat16_t).GetPhyAddr()
-
         # Vector work runs on to the end of its last repeat, which must not be the next region.
         spacing = round_up(tiling.slice_size, REPEAT)
+
+        wide_queue, staging_queue = TQue(TPosition.VECIN, 1), TQue(TPosition.VECIN, 1)
+        wide_bytes = max(tiling.ub_bytes - 2 * tiling.staging_size, 4 * _WIDE_REGIONS * spacing)
+        pipe.InitBuffer(wide_queue, 1, wide_bytes)
+        wide = wide_queue.AllocTensor(float32).GetPhyAddr()
+        pipe.InitBuffer(staging_queue, 1, 2 * tiling.staging_size)
+        self.staging = staging_queue.AllocTensor(bfloat16_t).GetPhyAddr()
 
         # bfloat16. A token's cos and sin pass through before its x does.
         self.x16 = self.cos16 = self.staging

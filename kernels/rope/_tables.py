@@ -18,7 +18,7 @@ from ascendsim.cce import (
 )
 
 from .._host import ceil_div
-from ._buffers import STAGING_SIZE, Buffers
+from ._buffers import Buffers
 from ._copies import load, store
 from ._tiling import BLOCK, REPEAT, Tiling
 
@@ -59,7 +59,7 @@ class Tables:
             sequence_start = sequence_stop
 
     def _copy_in_gm(self, dst: Pointer, src: Pointer, count: int) -> None:
-        chunk = STAGING_SIZE // self.tiling.head_dim * self.tiling.head_dim
+        chunk = self.tiling.staging_size // self.tiling.head_dim * self.tiling.head_dim
         for start in range(0, count, chunk):
             size = min(chunk, count - start)
             load(self.ub.staging, src + start, size)

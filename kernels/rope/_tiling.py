@@ -20,6 +20,7 @@ class Tiling:
     sequences: int  # entries of seq_lens; 0 if the tables have a row for every token
     tokens_per_core: int
     ub_bytes: int
+    max_slice: int
 
     @property
     def cores(self) -> int:
@@ -33,7 +34,12 @@ class Tiling:
     @property
     def slice_size(self) -> int:
         """As many whole heads as are rotated at a time."""
-        return MAX_SLICE // self.head_dim * self.head_dim
+        return max(self.max_slice // self.head_dim, 1) * self.head_dim
+
+    @property
+    def staging_size(self) -> int:
+        """Elements of UB for bfloat16 data: room for three regions of twice a slice."""
+        return 6 * max(self.max_slice, round_up(self.head_dim, REPEAT))
 
     @property
     def longest_slice(self) -> int:

@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike, DTypeLike
 import ascendsim
 from ascendsim.ascendc import bfloat16_t, float32, half
 
-from .._host import Array, Sizes, as_array, axes, chip_of, core_limit, random_array, rotary_tables
+from .._host import (
+    Array,
+    Sizes,
+    as_array,
+    axes,
+    chip_of,
+    core_limit,
+    launch,
+    random_array,
+    rotary_tables,
+)
 from ._kernel import rotate_matrix
 from ._tiling import plan
 
@@ -32,9 +42,7 @@ def run(
     y = ascendsim.empty(x.shape, x.dtype)
     workspace = ascendsim.empty(tiling.workspace_size, float32, scratch=True)
     launch_options["block_dim"] = cores
-    result = ascendsim.launch(
-        rotate_matrix, x, cos, sin, rotate, y, workspace, tiling, **launch_options
-    )
+    result = launch(rotate_matrix, x, cos, sin, rotate, y, workspace, tiling, **launch_options)
     return y, result
 
 

@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike, DTypeLike
 import ascendsim
 from ascendsim.ascendc import bfloat16_t, float32, half
 
-from .._host import Array, Sizes, as_array, axes, chip_of, core_limit, random_array, same_bits
+from .._host import (
+    Array,
+    Sizes,
+    as_array,
+    axes,
+    chip_of,
+    core_limit,
+    launch,
+    random_array,
+    same_bits,
+)
 from ._kernel import transpose021
 from ._tiling import plan
 
@@ -27,9 +37,7 @@ def run(x: ArrayLike, **launch_options: Any) -> tuple[Array, ascendsim.Result]:
     y = ascendsim.empty((matrices, width, height), x.dtype)
     launch_options["block_dim"] = min(matrices, core_limit(launch_options, chip.aiv_count))
     moved_as = float32 if x.dtype == float32 else half  # TransDataTo5HD has no bfloat16 form
-    result = ascendsim.launch(
-        transpose021, x.view(moved_as), y.view(moved_as), tiling, **launch_options
-    )
+    result = launch(transpose021, x.view(moved_as), y.view(moved_as), tiling, **launch_options)
     return y, result
 
 

@@ -29,13 +29,21 @@ def plan(matrices: int, height: int, width: int, itemsize: int, ub_bytes: int) -
     row_step = padded_height if width == padded_width else TILE * block
     rows = usable_bytes // 4 // (padded_width * itemsize) // row_step * row_step
     buffers = 2 if rows else 1
+    if not rows:
+        rows = row_step
+        needed = 2 * rows * padded_width * itemsize + RESERVED_UB_BYTES
+        if needed > ub_bytes:
+            raise ValueError(
+                f"a matrix of {height} x {width} needs {needed} bytes of UB, "
+                f"but there are {ub_bytes}"
+            )
     return Tiling(
         matrices=matrices,
         height=height,
         width=width,
         padded_height=padded_height,
         padded_width=padded_width,
-        group_size=(rows or row_step) // padded_height,
+        group_size=rows // padded_height,
         buffers=buffers,
         buffer_bytes=usable_bytes // 2 // buffers,
     )

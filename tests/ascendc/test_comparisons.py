@@ -1,6 +1,8 @@
+import attrs
 import numpy as np
 import pytest
 
+from ascendsim import Chip
 from ascendsim.ascendc import *
 from tests.harness import assert_same_bits, on_tensors, run_in_ub
 from tests.vector_model import unwritten
@@ -140,3 +142,16 @@ def test_compared_padding_spoils_no_neighbour(written, selected, codes, data):
 def test_wrong_arguments_are_explained(body, error, words):
     with pytest.raises(error, match=words):
         run_in_ub(body, SELECTOR, A)
+
+
+@pytest.mark.parametrize("ub_kib", [64, 256])
+def test_select_stages_its_scalar_at_the_end_of_any_ub(ub_kib):
+    def body(dst, bits, src):
+        Select(dst, bits, src, 9, SCALAR, 64)
+        PipeBarrier(PIPE_ALL)
+        return LocalTensor(float32, TPosition.VECCALC, (ub_kib - 8) * 1024, 1).GetValue(0)
+
+    chip = attrs.evolve(Chip.load("910B2"), ub_bytes=ub_kib * 1024)
+    ones = np.ones(64, float32)
+    run = run_in_ub(body, ones, np.full(8, 0x55, np.uint8), ones, chip=chip)
+    assert (run.codes, run.returned, run.arrays[0].tolist()) == ([], 9, [1, 9] * 32)
