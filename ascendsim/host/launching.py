@@ -2,8 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, Literal, SupportsIndex
@@ -13,6 +13,7 @@ from ascendsim.chips import Chip
 from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import map_arguments, note_writes
+from ascendsim.host.collector import rare_collections
 from ascendsim.host.kernels import Kernel, definition_of
 from ascendsim.host.missing_names import run_explaining
 from ascendsim.host.progress import progress_line
@@ -57,9 +58,8 @@ def launch(
         known = list(inspect.signature(launch).parameters)[2:-1]
         raise TypeError(f"launch has no option `{name}`; {check_option.nearest(name, known)}")
     target = Chip.load(chip)
-    kernel_type = KERNEL_TYPES[kernel.type]
     options = Options(
-        block_dim=check_option.block_count(block_dim, kernel_type, target),
+        block_dim=check_option.block_count(block_dim, KERNEL_TYPES[kernel.type], target),
         check=check_option.choice("check", check, ("raise", "report", "off")),
         suppress=check_option.suppressed(suppress),
         data=check_option.switch("data", data),
@@ -70,36 +70,39 @@ def launch(
         ),
         max_instructions=check_option.whole_number("max_instructions", max_instructions, 1),
     )
-    gm, arguments = map_arguments(kernel.function, args)
+    with rare_collections():
+        result = _simulate(kernel, args, target, options)
+    if listener := _LISTENER.get():
+        listener(result)
+    stopped = any(finding.fatal for finding in result.findings)
+    if (check == "raise" and not result.ok) or (check == "off" and stopped):
+        raise KernelError(result)
+    return result
 
-    with progress_line(kernel.name, target) as on_progress:
+
+def _simulate(kernel: Kernel, args: Sequence[Any], chip: Chip, options: Options) -> Result:
+    gm, arguments = map_arguments(kernel.function, args)
+    with closing(gm), progress_line(kernel.name, chip) as on_progress:
         machine = Machine(
             name=kernel.name,
             body=partial(run_explaining, kernel.function, *arguments),
             entry=definition_of(kernel),
-            kernel_type=kernel_type,
+            kernel_type=KERNEL_TYPES[kernel.type],
             auto_sync=kernel.auto_sync,
-            chip=target,
+            chip=chip,
             options=options,
             gm=gm,
             on_progress=on_progress,
         )
         machine.run(observers_for(machine))
-    if options.data:
-        note_writes(gm, tracked=options.check != "off")
-
-    findings = [
-        finding
-        for finding in root_causes(machine.log.findings())
-        if finding.code not in options.suppress or finding.fatal
-    ]
-    result = result_of(machine, findings)
-    if listener := _LISTENER.get():
-        listener(result)
-    stopped = any(finding.fatal for finding in findings)
-    if (check == "raise" and not result.ok) or (check == "off" and stopped):
-        raise KernelError(result)
-    return result
+        if options.data:
+            note_writes(gm, tracked=options.check != "off")
+        findings = [
+            finding
+            for finding in root_causes(machine.log.findings())
+            if finding.code not in options.suppress or finding.fatal
+        ]
+        return result_of(machine, findings)
 
 
 @contextmanager

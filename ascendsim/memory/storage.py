@@ -52,6 +52,10 @@ class Allocation:
         self.stop = self.stored_from = self.start + self.data.size
         self.view = self.data.data
 
+    def unmap(self) -> None:
+        self.data = np.empty(0, np.uint8)
+        self.view, self.find_marks, self.marks = self.data.data, lambda: None, None
+
     def claim(self, core: int, start: int, stop: int) -> bool:
         """Note that `core` stores between two addresses; give whether another may have too."""
         first, last = self._granules(start, stop)
@@ -85,6 +89,11 @@ class GlobalMemory:
     @property
     def size(self) -> int:
         return self.allocations[-1].stop if self.allocations else 0
+
+    def close(self) -> None:
+        """Let go of the user's arrays now: the machine is full of cycles, and is freed later."""
+        for allocation in self.allocations:
+            allocation.unmap()
 
     def find(self, at: Address) -> Allocation | None:
         """The allocation that `at` was derived from, or else the nearest at or below it."""

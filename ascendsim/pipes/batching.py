@@ -16,7 +16,7 @@ from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import COMPLETION
 from ascendsim.pipes.flights import Flight
 
-_BATCH = 128
+_BATCH = 256
 _END = itemgetter(0)
 
 
