@@ -48,7 +48,7 @@ PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = Pi
 EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 = range(8)
 
 
-@frozen
+@frozen(eq=False)
 class _IsCore:
     """True when tested on a core of this kind: `if ASCEND_IS_AIC:`."""
 
@@ -56,6 +56,15 @@ class _IsCore:
 
     def __bool__(self) -> bool:
         return running_core().kind == self.kind
+
+    def __index__(self) -> int:
+        return int(bool(self))
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self) == other if isinstance(other, int) else self is other
+
+    def __hash__(self) -> int:
+        return hash(self.kind)
 
 
 ASCEND_IS_AIC = _IsCore("aic")

@@ -51,7 +51,7 @@ def from_torch(tensor: Any) -> Array:
 
 
 def map_arguments(
-    function: Callable[..., object], args: Sequence[Any]
+    function: Callable[..., object], args: Sequence[Any], moves_data: bool
 ) -> tuple[GlobalMemory, list[Any]]:
     """GM for a launch, and `args` with a pointer in place of each array."""
     arrays = []
@@ -63,7 +63,7 @@ def map_arguments(
 
     passed, allocations, start = list(args), [], _GAP
     for group in _sharing_memory(arrays):
-        allocation = _allocate(group, start)
+        allocation = _allocate(group, start, moves_data)
         allocations.append(allocation)
         for argument in group:
             address = start + argument.host_address - group[0].host_address
@@ -128,7 +128,7 @@ def _sharing_memory(arrays: list[_Argument]) -> list[list[_Argument]]:
     return sorted(groups, key=lambda group: min(each.position for each in group))
 
 
-def _allocate(group: list[_Argument], start: int) -> Allocation:
+def _allocate(group: list[_Argument], start: int, moves_data: bool) -> Allocation:
     first = group[0].host_address
     size = max(each.host_address + each.array.nbytes for each in group) - first
     memory = (ctypes.c_uint8 * size).from_address(first)
@@ -136,20 +136,25 @@ def _allocate(group: list[_Argument], start: int) -> Allocation:
     data = np.frombuffer(memoryview(memory), U8)
     name = min(group, key=lambda each: each.position).name
     read_only = frozenset(each.name for each in group if not each.array.flags.writeable)
-    state = state_of(data) if size else None
-    if state is None:
-        return Allocation(name, start, data, read_only)
-    return Allocation(name, start, data, read_only, state.scratch, partial(state.marks, data))
+    allocation = Allocation(name, start, data, read_only)
+    if not moves_data:
+        allocation.follow_stores()
+    if size and (state := state_of(data)):
+        allocation.scratch = state.scratch
+        allocation.find_marks = lambda: (state if moves_data else state.rehearsal()).marks(data)
+        allocation.find_blanks = partial(state.marks, data)
+    return allocation
 
 
-def note_writes(memory: GlobalMemory, tracked: bool) -> None:
+def note_writes(memory: GlobalMemory, tracked: bool, moved_data: bool) -> None:
     """Remember for later launches what this one wrote: exactly if `tracked`, else by bounds."""
     for allocation in memory.allocations:
         state = state_of(allocation.data) if allocation.stored_to else None
         if state is None:
             continue
         if tracked and allocation.marks is not None:
-            state.update(allocation.data, allocation.marks)
+            (state if moved_data else state.rehearsal()).update(allocation.data, allocation.marks)
         else:
             stored = (allocation.stored_from, allocation.stored_to)
-            state.mark_written(allocation.data[slice(*(at - allocation.start for at in stored))])
+            mark = state.mark_written if moved_data else state.mark_rehearsed
+            mark(allocation.data[slice(*(at - allocation.start for at in stored))])

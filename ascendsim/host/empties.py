@@ -1,5 +1,6 @@
 """`ascendsim.empty`, and the record of which bytes of such an array are still unwritten."""
 
+import copy
 import weakref
 from collections.abc import Iterable
 from typing import SupportsIndex
@@ -28,6 +29,20 @@ class Unwritten:
         self._granule = np.dtype(f"u{min(8, max(dtype.itemsize, 4 if is_integer else 2))}")
         # What the array held after the last launch, if that is not poison wherever unwritten.
         self._snapshot: Array | None = None
+        self._rehearsal: Unwritten | None = None
+        self._rehearsed: set[tuple[int, int]] = set()
+
+    def rehearsal(self) -> "Unwritten":
+        """The record for launches with `data=False`, whose stores count only for each other."""
+        if self._rehearsal is None:
+            self._rehearsal = copy.deepcopy(self)
+        while self._rehearsed:
+            self._rehearsal._clear(*self._rehearsed.pop())
+        return self._rehearsal
+
+    def mark_rehearsed(self, data: Array) -> None:
+        """Like `rehearsal().mark_written`, at no cost until that record is needed."""
+        self._rehearsed.add((data.ctypes.data - self.address, data.size))
 
     def marks(self, data: Array) -> bytearray:
         """The shadow of `data`, which are some of the array's bytes."""
@@ -49,9 +64,11 @@ class Unwritten:
             self._snapshot[start : start + data.size] = data
 
     def mark_written(self, data: Array) -> None:
-        start = data.ctypes.data - self.address
-        for offset in range(0, data.size, _CHUNK):
-            self._set(start + offset, np.zeros(min(_CHUNK, data.size - offset), bool))
+        self._clear(data.ctypes.data - self.address, data.size)
+
+    def _clear(self, start: int, count: int) -> None:
+        for offset in range(0, count, _CHUNK):
+            self._set(start + offset, np.zeros(min(_CHUNK, count - offset), bool))
 
     def _notice_host_writes(self, data: Array, start: int) -> None:
         size = self._granule.itemsize

@@ -81,7 +81,7 @@ def launch(
 
 
 def _simulate(kernel: Kernel, args: Sequence[Any], chip: Chip, options: Options) -> Result:
-    gm, arguments = map_arguments(kernel.function, args)
+    gm, arguments = map_arguments(kernel.function, args, options.data)
     with closing(gm), progress_line(kernel.name, chip) as on_progress:
         machine = Machine(
             name=kernel.name,
@@ -95,8 +95,7 @@ def _simulate(kernel: Kernel, args: Sequence[Any], chip: Chip, options: Options)
             on_progress=on_progress,
         )
         machine.run(observers_for(machine))
-        if options.data:
-            note_writes(gm, tracked=options.check != "off")
+        note_writes(gm, tracked=options.check != "off", moved_data=options.data)
         findings = [
             finding
             for finding in root_causes(machine.log.findings())

@@ -16,6 +16,8 @@ from ascendsim.memory.spaces import Space
 _GRANULE = 512
 _OWNERS = [bytes([number]) for number in range(1, 255)]
 _SEVERAL = b"\xff"
+# With `data=False`, stores to a table up to this size are kept by the byte, and others by bounds.
+_SMALL_TABLE = 64 * 1024
 
 
 class LazyPlanes(dict[Space, Any]):
@@ -47,6 +49,9 @@ class Allocation:
     # The bounds of the stores issued so far.
     stored_from: int = field(init=False)
     stored_to: int = 0
+    # For `data=False`: which bytes hold no real value at launch, and which have been stored to.
+    find_blanks: Callable[[], bytearray | None] = lambda: None
+    overwritten: bytearray | None = None
 
     def __attrs_post_init__(self) -> None:
         self.stop = self.stored_from = self.start + self.data.size
@@ -55,6 +60,23 @@ class Allocation:
     def unmap(self) -> None:
         self.data = np.empty(0, np.uint8)
         self.view, self.find_marks, self.marks = self.data.data, lambda: None, None
+        self.find_blanks, self._blanks = self.find_marks, None
+
+    def follow_stores(self) -> None:
+        if self.data.size <= _SMALL_TABLE:
+            self.overwritten = bytearray(self.data.size)
+
+    def note_overwritten(self, start: int, stop: int) -> None:
+        assert self.overwritten is not None
+        self.overwritten[start - self.start : stop - self.start] = b"\1" * (stop - start)
+
+    def is_known(self, address: int, size: int) -> bool:
+        """Whether these bytes are what they would be if data were moving."""
+        span = slice(address - self.start, address - self.start + size)
+        stored = self.stored_from < address + size and address < self.stored_to
+        if stored and (self.overwritten is None or any(self.overwritten[span])):
+            return False
+        return self._blanks is None or not any(self._blanks[span])
 
     def claim(self, core: int, start: int, stop: int) -> bool:
         """Note that `core` stores between two addresses; give whether another may have too."""
@@ -74,6 +96,10 @@ class Allocation:
     @cached_property
     def _owners(self) -> bytearray:
         return bytearray(self.data.size // _GRANULE + 1)
+
+    @cached_property
+    def _blanks(self) -> bytearray | None:
+        return self.find_blanks()
 
     @cached_property
     def marks(self) -> bytearray | None:

@@ -268,6 +268,8 @@ class Core(Actor):
                 allocation.stored_from = start
             if stop > allocation.stored_to:
                 allocation.stored_to = stop
+            if allocation.overwritten:
+                allocation.note_overwritten(start, stop)
         if plan.route is None and plan.pipe is not S:
             plan.route = self.machine.memory_system.route(plan.instruction)
         return allocation, address, at.bypass_l2

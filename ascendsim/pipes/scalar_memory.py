@@ -35,7 +35,7 @@ class ScalarMemory:
         self.loads += 1
         allocation = flight.allocation
         if not core.machine.options.data and (
-            allocation is None or allocation.stored_from <= at.address < allocation.stored_to
+            allocation is None or not allocation.is_known(at.address, element.size)
         ):
             core.machine.watchdog.progress += 1
             return Placeholder(flight.site.location)

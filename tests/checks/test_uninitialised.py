@@ -119,6 +119,19 @@ def test_a_launch_without_data_writes_nothing():
     assert not is_written(y)
 
 
+@pytest.mark.parametrize("check", ["report", "off"])
+def test_launches_without_data_see_each_others_stores(check):
+    def read_first(y):
+        with pytest.raises(ValueError, match="unknown with data=False"):
+            bool(y[0])
+
+    y = empty()
+    assert not run(read_first, y, data=False).ok
+    run(publish, y, data=False, check=check)
+    assert run(read_first, y, data=False).ok
+    assert not is_written(y)
+
+
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float16, np.float32, np.int64])
 def test_host_writes_count_through_any_view(dtype):
     y = empty(512 // np.dtype(dtype).itemsize, dtype)

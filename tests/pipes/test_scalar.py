@@ -303,3 +303,21 @@ def test_a_placeholder_survives_divmod():
         cells[3], cells[4] = divmod(9, cells[0])
 
     assert_clean(run(body, data=False))
+
+
+def test_without_data_host_values_between_two_stores_can_still_be_read():
+    def body(counts):
+        counts[0], counts[40] = 5, 5
+        assert counts[20] == 20
+        with pytest.raises(ValueError, match="unknown with data=False"):
+            bool(counts[40])
+
+    assert_clean(run(body, np.arange(64, dtype=np.int32), data=False))
+
+
+def test_the_core_kind_is_also_a_number():
+    def body():
+        assert (int(ASCEND_IS_AIC), int(ASCEND_IS_AIV)) == (0, 1)
+        assert (ASCEND_IS_AIC, ASCEND_IS_AIV) == (False, True)
+
+    assert_clean(run(body))
