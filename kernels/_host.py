@@ -44,6 +44,11 @@ def chip_of(launch_options: Mapping[str, Any]) -> ascendsim.Chip:
     return ascendsim.Chip.load(launch_options.get("chip"))
 
 
+def ai_cores(chip: ascendsim.Chip) -> int:
+    """How many cube cores have two vector cores of their own."""
+    return min(chip.aic_count, chip.aiv_count // 2)
+
+
 def core_limit(launch_options: Mapping[str, Any], on_chip: int) -> int:
     """How many cores a tiling may use: all on the chip, or fewer if `block_dim` says so."""
     return min(positive("block_dim", launch_options.get("block_dim", on_chip)), on_chip)

@@ -11,6 +11,7 @@ import ascendsim
 from .._host import (
     Array,
     Sizes,
+    ai_cores,
     as_array,
     ceil_div,
     chip_of,
@@ -48,7 +49,7 @@ def run(x: Any, inverse: bool = False, **launch_options: Any) -> tuple[Array, as
     tiling = Tiling(batch, length, pass_size, stages, matrix_offsets, twiddle_offsets, buffer_size)
 
     most_units = max(stage.unit_count(pass_size) for stage in stages)
-    blocks = min(chip.aic_count, _MAX_BLOCKS, most_units)
+    blocks = min(ai_cores(chip), _MAX_BLOCKS, most_units)
     options = {"block_dim": blocks, **launch_options}
     # A block_dim that the chip cannot hold is left for the launch to refuse.
     slots = chip.aic_count if "block_dim" in launch_options else blocks

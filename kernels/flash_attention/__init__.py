@@ -14,6 +14,7 @@ from ascendsim.cce import Pointer, get_block_idx
 from .._host import (
     Array,
     Sizes,
+    ai_cores,
     as_array,
     axes,
     chip_of,
@@ -74,7 +75,7 @@ def run(
     one that sees none gives zeros.
     """
     problem, (q, k, v) = _checked(q, k, v, causal, scale)
-    cores = min(problem.tiles, core_limit(launch_options, chip_of(launch_options).aic_count))
+    cores = min(problem.tiles, core_limit(launch_options, ai_cores(chip_of(launch_options))))
     launch_options["block_dim"] = cores
     out = ascendsim.empty(q.shape, np.float16)
     scores = ascendsim.empty((cores, SLOTS, problem.scores_size), np.float32, scratch=True)

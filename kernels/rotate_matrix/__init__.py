@@ -11,6 +11,7 @@ from ascendsim.ascendc import bfloat16_t, float32, half
 from .._host import (
     Array,
     Sizes,
+    ai_cores,
     as_array,
     axes,
     chip_of,
@@ -37,7 +38,7 @@ def run(
     """
     x, cos, sin, rotate = (as_array(each) for each in (x, cos, sin, rotate))
     _check(x, cos, sin, rotate)
-    cores = core_limit(launch_options, chip_of(launch_options).aic_count)
+    cores = core_limit(launch_options, ai_cores(chip_of(launch_options)))
     tiling = plan(x.shape, cos.shape, x.itemsize, cores)
     y = ascendsim.empty(x.shape, x.dtype)
     workspace = ascendsim.empty(tiling.workspace_size, float32, scratch=True)

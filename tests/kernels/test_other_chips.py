@@ -5,14 +5,23 @@ import numpy as np
 import pytest
 
 import ascendsim
-from ascendsim.kernels import cast, fft, matmul, rms_norm, rope, softmax, transpose021
+from ascendsim.kernels import (
+    cast,
+    fft,
+    matmul,
+    rms_norm,
+    rope,
+    rotate_matrix,
+    softmax,
+    transpose021,
+)
 from tests.kernels.ports import BF16, normal, run_cleanly
 
 ROPE = [normal((2, width), BF16, seed) for seed, width in enumerate((4080, 80, 80, 80))]
 
 
 def chip(**changes):
-    return attrs.evolve(ascendsim.Chip.load("910B2"), aic_count=3, aiv_count=6, **changes)
+    return attrs.evolve(ascendsim.Chip.load("910B2"), aic_count=3, aiv_count=5, **changes)
 
 
 @pytest.mark.parametrize("ub_kib", [96, 128])
@@ -29,6 +38,13 @@ def chip(**changes):
 def test_tiles_shrink_with_ub(port, args, ub_kib):
     output, _ = run_cleanly(port, *args, chip=chip(ub_bytes=ub_kib * 1024))
     assert port.matches(output, port.reference(*args))
+
+
+def test_a_mixed_kernel_uses_only_cube_cores_that_have_two_vector_cores():
+    args = rotate_matrix.example((1, 8, 2, 32))
+    output, result = run_cleanly(rotate_matrix, *args, chip=chip())
+    assert rotate_matrix.matches(output, rotate_matrix.reference(*args))
+    assert [core.kind for core in result.cores] == ["aic"] * 2 + ["aiv"] * 4
 
 
 @pytest.mark.parametrize("check", ["raise", "report"])
