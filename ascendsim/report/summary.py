@@ -106,7 +106,8 @@ class Summary:
             yield []
             yield from self._wrapped(
                 f"{block.name}, block {block.block}: {counted(step, 'cycle')} a column; "
-                f"{self._glyphs.full} busy, {self._glyphs.partial} partly, {self._glyphs.empty} waiting",
+                f"{self._glyphs.full} busy, {self._glyphs.partial} partly, "
+                f"{self._glyphs.empty} waiting",
                 "faint",
             )
             for pipe in PIPES_OF[kind]:
