@@ -14,6 +14,9 @@ from ascendsim import ascendc, cce
 from ascendsim.cce._not_offered import NOT_OFFERED
 
 PAGE = Path(__file__).with_name("api.md")
+# The rest of a Chip mirrors the timing model, which is free to change.
+CHIP_MEMBERS = ["load", "name", "clock_mhz", "aic_count", "aiv_count"]
+CHIP_MEMBERS += [f"{memory}_bytes" for memory in ("ub", "l1", "l0a", "l0b", "l0c")]
 
 INTRODUCTION = """\
 # API
@@ -24,9 +27,10 @@ templates and structs are written in Python, and what is assumed where the vendo
 [Host](#host) · [Ascend C](#ascend-c) · [Intrinsics](#intrinsics) · [Not offered](#not-offered)
 
 `ascendsim`, `ascendsim.ascendc`, `ascendsim.cce`, `ascendsim.kernels` and `ascendsim.testing` are
-public, and every other module is private. Most vector calls have three forms: after the operands
-comes either `count`, or `mask, repeatTime, repeatParams` with `mask` a number of lanes or
-`[low, high]`.
+public. Every other module is private, and so is any member that the manual does not name.
+
+Most vector calls have three forms: after the operands comes either `count`, or
+`mask, repeatTime, repeatParams` with `mask` a number of lanes or `[low, high]`.
 The last letter of a `vconv_` name is its rounding: `r` nearest even, `f` floor, `c` ceiling,
 `a` nearest with ties away from zero, `z` toward zero, `o` to odd.
 """
@@ -124,6 +128,7 @@ def host():
             yield re.sub(r"(?m)^(\w+): ", r"- `\1`: ", inspect.getdoc(thing)) + "\n"
         else:
             own = [member for member in vars(thing) if not member.startswith("_")]
+            own = CHIP_MEMBERS if thing is ascendsim.Chip else own
             members = ", ".join(f"`{member}`" for member in sorted(own))
             yield f"### {name}\n\n{described(thing)[0]}" + (
                 f" Members: {members}.\n" if own else "\n"

@@ -33,8 +33,8 @@ class Placeholder:
     __rdivmod__ = __divmod__
 
     def __float__(self) -> float:
-        """As the scalar operand of an instruction any number will do, since no bytes move."""
-        return 1.0
+        """For `math` functions. NaN goes on through them, and cannot become an integer."""
+        return float("nan")
 
     def __hash__(self) -> int:
         return 0

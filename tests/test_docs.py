@@ -1,0 +1,63 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import ascendsim
+from docs import generate_api
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "examples/README.md"]
+
+
+def blocks(page, language):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
+def test_the_code_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = tmp_path / "page.py"
+    script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    exec(compile(script.read_text(encoding="utf-8"), script, "exec"), {"__name__": "__main__"})
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_finding_in_the_readme_is_the_real_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = blocks(PAGES[0], "python")[0].splitlines(keepends=True)
+    source = "".join(line for line in lines if "PIPE_V, PIPE_MTE3" not in line)
+    Path("double.py").write_text(source, encoding="utf-8")
+    with pytest.raises(ascendsim.KernelError) as raised:
+        exec(compile(source, "double.py", "exec"), {})
+    assert f"{raised.value.result.errors[0]}\n" in blocks(PAGES[0], "text")
+
+
+def test_the_api_page_is_current():
+    written = generate_api.PAGE.read_text(encoding="utf-8")
+    assert written == generate_api.page(), "run python docs/generate_api.py"
+
+
+@pytest.mark.parametrize("module", [generate_api.ascendc, generate_api.cce])
+def test_every_call_is_described(module):
+    calls = [getattr(module, name) for name in module.__all__]
+    functions = filter(generate_api.inspect.isfunction, calls)
+    assert not [call.__name__ for call in functions if not generate_api.described(call)[0]]
