@@ -156,7 +156,7 @@ class EventIds(dict[int, Any]):
     def take(self) -> int:
         """The lowest free id."""
         taken = self.taken
-        self.taken = taken | taken + 1
+        self.taken = taken | (taken + 1)
         event_id = (self.taken ^ taken).bit_length() - 1
         if event_id >= EVENT_IDS:
             door.report(

@@ -229,4 +229,4 @@ def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
     if at.address % 128:
         message = f"`preTensor` of SetFixPipeConfig is at FB byte {at.address}"
         raise Fault("misaligned", f"{message}, which is not a multiple of 128")
-    cce.set_fpc(at.address >> 7 << 8 | bool(isUnitFlag) << 63)
+    cce.set_fpc((at.address >> 7) << 8 | bool(isUnitFlag) << 63)

@@ -235,7 +235,7 @@ def _fmatrix(call: str, height: int, width: int, pads: Sequence[int]) -> int:
         raise ValueError(f"`padList` of {call} needs left, right, top and bottom; got {pads!r}")
     bits = door.field(call, "l1W", width, 16) | door.field(call, "l1H", height, 16) << 16
     for side, pad in enumerate(pads):
-        bits |= door.field(call, "padList", pad, 8) << 32 + 8 * side
+        bits |= door.field(call, "padList", pad, 8) << (32 + 8 * side)
     return bits
 
 

@@ -128,7 +128,7 @@ def GetSaturationFlag(mode: SaturationMode | int) -> bool:
     Pipe: S. Types: none.
     """
     bit, saturating = _SWITCHES[member_of(SaturationMode, "GetSaturationFlag", "mode", mode)]
-    return cce.get_ctrl() >> bit & 1 == saturating
+    return (cce.get_ctrl() >> bit & 1) == saturating
 
 
 @door.api()

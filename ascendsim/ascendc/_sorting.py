@@ -81,7 +81,7 @@ def MrgSort(
         for number, queue in enumerate((given.src1, given.src2, given.src3, given.src4), 1)
     ]
     counts = [door.field(call, "elementLengths", count, 16) for count in p.elementLengths]
-    lengths = sum(counts[queue] << 16 * queue for queue in _QUEUES)
+    lengths = sum(counts[queue] << (16 * queue) for queue in _QUEUES)
     config = door.field(call, "repeatTimes", p.repeatTimes, 8)
     config |= door.field(call, "validBit", p.validBit, 4) << 8
     config |= bool(p.ifExhaustedSuspension) << 12
@@ -95,7 +95,7 @@ def GetMrgSortResult() -> tuple[Any, ...]:
     Pipe: S. Types: none.
     """
     taken = cce.get_vms4_sr()
-    return tuple(taken >> 16 * queue & 0xFFFF for queue in _QUEUES)
+    return tuple(taken >> (16 * queue) & 0xFFFF for queue in _QUEUES)
 
 
 def GetSortLen(T: DTypeLike, elemCount: Int) -> int:

@@ -194,7 +194,7 @@ def _pass(
     whole, rest = divmod(count, width)
     for first, repeats, length in ((0, whole, width), (whole, int(rest > 0), rest)):
         if repeats:
-            high, low = divmod(lanes & (1 << length) - 1, 1 << 64)
+            high, low = divmod(lanes & ((1 << length) - 1), 1 << 64)
             cce.set_vector_mask(high, low)
             _by_repeat(call, intrinsic, dst + 2 * first, 2, src + first * width, repeats, 8)
     return -(-count // width)

@@ -188,7 +188,7 @@ def _load_from_ub(register: int, addresses: Pointer) -> None:
             if isinstance(address, int) and address % BLOCK_BYTES:
                 message = f"TransDataTo5HD is given UB byte {address}, not a multiple of 32"
                 raise Fault("misaligned", message, "store the addresses again before each call")
-            packed |= (address // BLOCK_BYTES & 0xFFFF) << 16 * place
+            packed |= ((address // BLOCK_BYTES) & 0xFFFF) << (16 * place)
         addresses[word] = packed
     exchange(HardEvent.S_V)
     cce.vld_va_reg(register, addresses, cce.L128)

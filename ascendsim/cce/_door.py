@@ -102,7 +102,7 @@ class Bookkeeper:
 
 def field(call: str, name: str, value: Any, bits: int) -> int:
     """An unsigned C integer of `bits` bits, which wraps before any intrinsic sees it."""
-    if type(value) is int and 0 <= value < 1 << bits:
+    if type(value) is int and 0 <= value < (1 << bits):
         return value
     number = integer(call, name, value)
     if number >> bits:

@@ -91,7 +91,7 @@ class GmRaceCheck(Observer):
             core, store.plan, store.site, store.issued, store.start, store.allocation,
             line.address, SCALAR_GM, core.scalar_memory.gm_accesses, line.filled.clock,
         )  # fmt: skip
-        if clean := (1 << line.gm.size) - 1 & ~line.dirty:
+        if clean := ((1 << line.gm.size) - 1) & ~line.dirty:
             self._flights[store.allocation].append(Use(stay, _region_of(clean), WRITE_BACK))
 
     def conclude(self) -> None:

@@ -50,7 +50,7 @@ class LocalRaceCheck(Observer):
         if rivals is not None:
             for rival in () if suspect else rivals:
                 earlier = latest.get(rival)
-                if earlier is not None and earlier.stamp > clock >> earlier.component & FIELD:
+                if earlier is not None and earlier.stamp > (clock >> earlier.component & FIELD):
                     suspect = True
                     break
             latest[plan] = flight

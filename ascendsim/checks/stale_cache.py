@@ -88,7 +88,7 @@ def _sharing_key(a: Flight, b: Flight) -> tuple[object, ...]:
 
 
 def _bytes_in_line(access: Flight) -> int:
-    return (1 << access.plan.gm_stop) - 1 << access.address % LINE_BYTES
+    return ((1 << access.plan.gm_stop) - 1) << (access.address % LINE_BYTES)
 
 
 def _where(flight: Flight) -> str:

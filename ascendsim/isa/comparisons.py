@@ -150,7 +150,7 @@ def _marks_by_byte(marks: Array) -> Array:
     lanes = marks.reshape(-1, 8)
     dirty = np.packbits(lanes != 0, axis=1, bitorder="little").reshape(-1)
     clean = ~dirty
-    only_padding = (clean != 0) & (clean & (clean + 1) == 0)
+    only_padding = (clean != 0) & ((clean & (clean + 1)) == 0)
     return np.where(only_padding, np.uint8(0), lanes.max(axis=1))
 
 

@@ -138,7 +138,7 @@ def _walk(
 
 def _require_pairs(decoder: Decoder, lanes: Lanes) -> None:
     even_lanes = (1 << lanes.width) // 3
-    if any((span.mask ^ span.mask >> 1) & even_lanes for span in lanes.spans):
+    if any((span.mask ^ (span.mask >> 1)) & even_lanes for span in lanes.spans):
         raise decoder.illegal(
             "the mask enables only one of the two int4b_t elements of a byte",
             "use an even count, or a mask whose bits 2i and 2i+1 agree",

@@ -76,7 +76,7 @@ class Conversion:
 def _scaled(values: Array, words: Array) -> Array:
     shifts = words >> _SHIFT_ENABLE_AT & 1
     if values.dtype == S32 and shifts.any():
-        shifted = values >> (words >> _SHIFT_AT & 0xF) + 1
+        shifted = values >> ((words >> _SHIFT_AT & 0xF) + 1)
         values = np.where(shifts, clamp(shifted, S16), values)
     scaled: Array = values.astype(F32) * (words & _SCALE_MASK).astype(U32).view(F32)
     return scaled

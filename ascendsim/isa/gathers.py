@@ -81,7 +81,7 @@ def _gather(
 
     def fetch(step: Step, planes: Planes) -> Step:
         offsets = step.srcs[0].read(planes).reshape(-1)
-        misfits = np.flatnonzero(offsets & (unit - 1) != -base.address % unit)
+        misfits = np.flatnonzero((offsets & (unit - 1)) != -base.address % unit)
         if misfits.size:
             offset = int(offsets[misfits[0]])
             raise Fault(

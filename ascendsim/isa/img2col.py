@@ -144,9 +144,9 @@ def _sweeps(decoder: Decoder, fmatrix: int | None, *fields: Any) -> tuple[_Sweep
     def sweep(axis: str, index: int) -> _Sweep:
         stride, taps, dilation, long_filter = fields[index::2]
         return _Sweep(
-            decoder.field(f"l1{axis}", fmatrix >> 16 * index & 0xFFFF, 16, limit=32767),
-            before=fmatrix >> 32 + 16 * index & 0xFF,
-            after=fmatrix >> 40 + 16 * index & 0xFF,
+            decoder.field(f"l1{axis}", fmatrix >> (16 * index) & 0xFFFF, 16, limit=32767),
+            before=fmatrix >> (32 + 16 * index) & 0xFF,
+            after=fmatrix >> (40 + 16 * index) & 0xFF,
             stride=decoder.field(f"stride{axis}", stride, 6),
             taps=decoder.field(f"filter{axis}", taps, 8) + 256 * bool(long_filter),
             dilation=decoder.field(f"dilation{axis}", dilation, 8),
@@ -231,7 +231,7 @@ def _gather(
     steps = []
     if not real.all():
         for view in target.views(range(len(rows)), range(len(lines) * width)):
-            mask = (1 << 8 * target.dtype.itemsize) - 1
+            mask = (1 << (8 * target.dtype.itemsize)) - 1
             padding = registers.padding
             steps.append(undefine(view) if padding is None else fill(view, padding & mask))
     if real.any():

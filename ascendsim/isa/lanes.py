@@ -70,7 +70,7 @@ class Operand(NamedTuple):
         bits, size = bit_width(at.dtype), at.dtype.itemsize
         block_pitch, pitch = BLOCK_BYTES * self.block_stride, BLOCK_BYTES * self.repeat_stride
         offset = span.first * pitch
-        if span.mask & (span.mask + 1) == 0:
+        if (span.mask & (span.mask + 1)) == 0:
             nbytes = -(-span.mask.bit_length() * bits // 8)
             if block_pitch == used or nbytes <= used:
                 return Strided(at, (span.repeats, nbytes // size), (pitch, size), offset=offset)
@@ -115,7 +115,7 @@ def _evenly_spaced(mask: int) -> range | None:
 @lru_cache(maxsize=1024)
 def _active_blocks(mask: int, lanes_per_block: int) -> tuple[int, ...]:
     block_mask = (1 << lanes_per_block) - 1
-    return tuple(i for i in range(8) if mask >> i * lanes_per_block & block_mask)
+    return tuple(i for i in range(8) if mask >> (i * lanes_per_block) & block_mask)
 
 
 def lanes_per_repeat(*operands: Operand) -> int:
@@ -216,7 +216,7 @@ def _run(operand: Operand, count: int) -> Region:
 def _is_one_run(lanes: Lanes, operands: Sequence[Operand]) -> bool:
     mask = lanes.spans[0].mask
     if lanes.repeats == 1:
-        return mask & (mask + 1) == 0 and all(operand.has_adjacent_blocks for operand in operands)
+        return (mask & (mask + 1)) == 0 and all(operand.has_adjacent_blocks for operand in operands)
     full = mask.bit_count() == lanes.width
     return full and all(operand.is_contiguous(lanes.width) for operand in operands)
 
@@ -307,7 +307,7 @@ def binary_tail(decoder: Decoder, tail: Sequence[Any]) -> list[int]:
 def unary_tail(decoder: Decoder, tail: Sequence[Any], repeat_stride_bits: int = 12) -> list[int]:
     """Repeat, two block strides and two repeat strides; or all packed in the first."""
     if (config := packed_config(decoder, tail)) is not None:
-        dst_repeat = config >> 32 & 0xFF | (config >> 52 & 0xF) << 8
+        dst_repeat = (config >> 32 & 0xFF) | (config >> 52 & 0xF) << 8
         blocks = (config & 0xFFFF, config >> 16 & 0xFFFF)
         tail = [config >> 56, *blocks, dst_repeat, config >> 40 & 0xFFF]
     names = ("repeat", "dstBlockStride", "srcBlockStride", "dstRepeatStride", "srcRepeatStride")

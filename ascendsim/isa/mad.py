@@ -201,8 +201,8 @@ class _Product:
 
 def _round_to_hf32(values: Array, ties_away: bool) -> Array:
     bits = values.view(U32)
-    half = 1 << _HF32_DROPPED_BITS - 1
+    half = 1 << (_HF32_DROPPED_BITS - 1)
     nudge = half if ties_away else half - 1 + (bits >> _HF32_DROPPED_BITS & 1)
     rounded: Array = bits + nudge
-    rounded = rounded >> _HF32_DROPPED_BITS << _HF32_DROPPED_BITS
+    rounded = (rounded >> _HF32_DROPPED_BITS) << _HF32_DROPPED_BITS
     return np.where(np.isnan(values), values, rounded.view(F32))

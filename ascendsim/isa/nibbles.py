@@ -8,7 +8,7 @@ from ascendsim.memory.dtypes import S8, U8, Array
 def unpack(pairs: Array) -> Array:
     """Bytes as int8 values, twice as many along the last axis."""
     signed = pairs.view(S8)
-    return np.stack([signed << 4 >> 4, signed >> 4], axis=-1).reshape(*pairs.shape[:-1], -1)
+    return np.stack([(signed << 4) >> 4, signed >> 4], axis=-1).reshape(*pairs.shape[:-1], -1)
 
 
 def pack(values: Array) -> Array:

@@ -25,6 +25,6 @@ QUEUED_PIPES_OF = {"aiv": (V, MTE2, MTE3), "aic": (M, MTE1, MTE2, MTE3, FIX)}
 EVENT_IDS = 8
 FLAG_PAIRS_OF = {
     "aiv": frozenset(permutations((S, V, MTE2, MTE3), 2)),
-    "aic": frozenset(permutations(QUEUED_PIPES_OF["aic"], 2)) - {(M, MTE3), (MTE3, M)}
+    "aic": (frozenset(permutations(QUEUED_PIPES_OF["aic"], 2)) - {(M, MTE3), (MTE3, M)})
     | {(S, MTE2), (MTE2, S), (S, MTE3), (MTE3, S), (M, S), (FIX, S)},
 }

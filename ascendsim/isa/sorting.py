@@ -73,7 +73,7 @@ def vmrgsort4(dst: Address, lengths: Any, config: Any, *queues: Address) -> Inst
         decoder.pointer(f"src{q + 1}", queues[q], UB, RECORD_BYTES, (dst.dtype,)) for q in used
     ]
     counts = [
-        decoder.field(f"elementLengths[{q}]", lengths >> 16 * q & 0xFFFF, 16, MAX_QUEUE_LENGTH)
+        decoder.field(f"elementLengths[{q}]", lengths >> (16 * q) & 0xFFFF, 16, MAX_QUEUE_LENGTH)
         for q in used
     ]
     if repeat > 1 and (suspends or not _are_four_in_a_row(heads, counts)):
@@ -164,4 +164,4 @@ def _are_four_in_a_row(heads: list[Address], counts: list[int]) -> bool:
 
 
 def _packed(counts: list[int]) -> int:
-    return sum(count << 16 * queue for queue, count in enumerate(counts))
+    return sum(count << (16 * queue) for queue, count in enumerate(counts))

@@ -46,7 +46,7 @@ def block_list(*addresses: Any) -> BlockList:
         name = f"addresses[{index}]"
         at = at if isinstance(at, Address) else Address(UB, integer(call, name, at), U8)
         pointers.append(decoder.pointer(name, at, UB))
-        if not 0 <= at.address < BLOCK_BYTES << 16:
+        if not 0 <= at.address < (BLOCK_BYTES << 16):
             message = f"`{name}` of {call} is byte {at.address}, far outside UB"
             raise Fault("out-of-bounds", message, "pass UB byte addresses, as GetPhyAddr() gives")
     buffers = {at.buffer for at in pointers}

@@ -23,14 +23,14 @@ COMPONENT = {pipe: index * _WIDTH for index, pipe in enumerate(PIPES)}
 SCALAR_GM = len(PIPES) * _WIDTH
 EPOCH = SCALAR_GM + _WIDTH
 
-ALL_COMPONENTS = (1 << EPOCH + _WIDTH) - 1
-_GUARDS = sum(1 << shift + _GUARD_BIT for shift in range(0, EPOCH + 1, _WIDTH))
+ALL_COMPONENTS = (1 << (EPOCH + _WIDTH)) - 1
+_GUARDS = sum(1 << (shift + _GUARD_BIT) for shift in range(0, EPOCH + 1, _WIDTH))
 
 
 def join(a: Clock, b: Clock) -> Clock:
     """The component-wise maximum."""
-    a_wins = (a | _GUARDS) - b & _GUARDS
-    return b ^ (a ^ b) & a_wins - (a_wins >> _GUARD_BIT)
+    a_wins = ((a | _GUARDS) - b) & _GUARDS
+    return b ^ ((a ^ b) & (a_wins - (a_wins >> _GUARD_BIT)))
 
 
 def stamp_of(clock: Clock, component: int) -> int:
@@ -39,7 +39,7 @@ def stamp_of(clock: Clock, component: int) -> int:
 
 def advance(clock: Clock, component: int, stamp: int) -> Clock:
     """`clock` with one component raised to `stamp`, which must be its latest."""
-    return clock + (stamp - (clock >> component & FIELD) << component)
+    return clock + ((stamp - (clock >> component & FIELD)) << component)
 
 
 def merge(a: Knowledge, b: Knowledge) -> Knowledge:

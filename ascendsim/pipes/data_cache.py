@@ -41,7 +41,7 @@ class DataCache:
             gm = flight.allocation.data[offset : offset + LINE_BYTES]
             line = self.lines[number] = Line(number * LINE_BYTES, gm, gm.copy(), flight)
         if flight.plan.stores:
-            line.dirty |= (1 << size) - 1 << within
+            line.dirty |= ((1 << size) - 1) << within
             line.last_store = flight
         return line
 

@@ -53,7 +53,7 @@ class Flight(Moment):
         clock = self.clock
         if other.core is not self.core:
             clock = self.core.snapshots[clock >> EPOCH].get(other.core.index, 0)
-        return clock >> other.component & FIELD >= other.stamp
+        return (clock >> other.component & FIELD) >= other.stamp
 
     def label(self, text: str) -> Label:
         return Label(self.site.location, text, self.core.title, self.plan.pipe.name, self.start)

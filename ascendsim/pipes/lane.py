@@ -77,7 +77,7 @@ class Lane(Actor):
         self.done = start
 
         self.component = COMPONENT[pipe]
-        self._other_components = ALL_COMPONENTS ^ FIELD << self.component
+        self._other_components = ALL_COMPONENTS ^ (FIELD << self.component)
         self.count = 0
         self.known = 0
         self.implied = 0
@@ -93,7 +93,7 @@ class Lane(Actor):
 
     def finished_clock(self) -> Clock:
         """What has finished once everything that this pipe has started has."""
-        clock = self.known & self._other_components | self.count << self.component
+        clock = (self.known & self._other_components) | self.count << self.component
         return join(clock, self.implied) if self.implied else clock
 
     def _run(self) -> Generator[simpy.Event, None, None]:

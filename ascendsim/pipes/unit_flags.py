@@ -38,7 +38,7 @@ class UnitFlags:
         """Wait until the units are empty (for M) or full (for FIX); give the start time."""
         assert plan.instruction.unit_flag
         units = plan.instruction.unit_flag.units
-        while self.full & units != (units if lane.pipe is FIX else 0):
+        while (self.full & units) != (units if lane.pipe is FIX else 0):
             self.waiters.append(lane)
             yield lane.park()
         start = max(time, int(lane.env.now))

@@ -86,7 +86,7 @@ def clear_padding(planes: Planes, rows: int, columns: int, pitch: int) -> None:
     """Zero each row from `columns` to `pitch`, the next multiple of 16."""
     if columns == pitch:
         return
-    lanes = [(1 << FRACTAL_ROWS) - (1 << columns % FRACTAL_ROWS), 0]
+    lanes = [(1 << FRACTAL_ROWS) - (1 << (columns % FRACTAL_ROWS)), 0]
     PipeBarrier(PIPE_V)
     for row in range(0, rows, _MAX_REPEATS):
         for plane in planes.at((row + 1) * pitch - FRACTAL_ROWS):

@@ -147,7 +147,7 @@ def _hide_later_keys(scores: LocalTensor, shape: Shape, seen: int) -> None:
         count, left = min(_DIAGONAL_ROWS, rows - top), max(0, seen + top) // BLOCK * BLOCK
         right = min(left + LANES, width)
         for row in range(top, min(top + count, width - seen)):
-            lanes = (1 << right - left) - (1 << max(0, seen + row - left))
+            lanes = (1 << (right - left)) - (1 << max(0, seen + row - left))
             ac.Duplicate(scores[row * pitch + left], -math.inf, [lanes, 0], 1, 1, BLOCK)
         if right < width:
             fill(scores[top * pitch + right], -math.inf, Shape(count, width - right, pitch))

@@ -79,7 +79,7 @@ def matmul_tiling(
 
 def _positive(name: str, value: SupportsIndex) -> int:
     number = door.integer("matmul_tiling", name, value, signed=True)
-    if not 1 <= number < 1 << 31:
+    if not 1 <= number < (1 << 31):
         raise ValueError(f"`{name}` of matmul_tiling must be 1 to {(1 << 31) - 1}, got {number}")
     return number
 

@@ -88,8 +88,8 @@ def _directed(x: Array, dst: DType, mode: str) -> Array:
 def _as_double(x: Array) -> Array:
     """`x` as float64. An int64 too long for it is rounded to odd, so a later rounding is right."""
     if x.dtype == S64:
-        sticky = x & ~0x7FF | (x & 0x7FF != 0) * 0x800
-        x = np.where((x >= 1 << 53) | (x <= -1 << 53), sticky, x)
+        sticky = (x & ~0x7FF) | (((x & 0x7FF) != 0) * 0x800)
+        x = np.where((x >= (1 << 53)) | (x <= (-1 << 53)), sticky, x)
     return x.astype(F64)
 
 

@@ -22,7 +22,7 @@ def saturate(values: Array) -> Array:
 def integer_range(dtype: DType) -> tuple[int, int]:
     bits = bit_width(dtype)
     if dtype.kind == "i" or dtype == S4:
-        return -(1 << bits - 1), (1 << bits - 1) - 1
+        return -(1 << (bits - 1)), (1 << (bits - 1)) - 1
     return 0, (1 << bits) - 1
 
 

@@ -13,11 +13,11 @@ def left(x: Array, distance: int) -> Array:
     if x.dtype.kind == "u":
         return x << distance
     sign = np.iinfo(x.dtype).min
-    return x & sign | x << distance & ~sign
+    return (x & sign) | ((x << distance) & ~sign)
 
 
 def right(x: Array, distance: int, rounds: bool) -> Array:
     """Rounding adds the last bit shifted out, and applies only to signed values."""
     if rounds and distance and x.dtype.kind == "i":
-        return (x >> distance) + (x >> distance - 1 & 1)
+        return (x >> distance) + (x >> (distance - 1) & 1)
     return x >> distance
