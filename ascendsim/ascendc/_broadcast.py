@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._forms import Int, begin_count, end_count, set_mask
+from ascendsim.ascendc._forms import begin_count, end_count, set_mask
 from ascendsim.ascendc._pipe import PopStackBuffer
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
@@ -14,14 +14,13 @@ from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import PIPE_V, Pointer, pipe_barrier
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, U8, U16, U32, raw_type
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, U8, U16, U32, Int, raw_type
+from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, ceil_div, round_up
 
 __all__ = ["BroadCast", "Broadcast"]
 
 _CALL = "Broadcast"
 _TYPES = (S8, U8, S16, U16, F16, BF16, S32, U32, F32)
-_MAX_REPEATS = 255
 
 
 class _Scratch(NamedTuple):
@@ -124,7 +123,7 @@ def _through_half(
 ) -> None:
     """No vector instruction moves single bytes, and half holds every 8-bit value."""
     signed = dst.dtype == S8
-    src_bytes, dst_bytes = (_whole_blocks(2 * size) for size in (src_size, prod(shape)))
+    src_bytes, dst_bytes = (round_up(2 * size, BLOCK_BYTES) for size in (src_size, prod(shape)))
     start, _ = scratch.claim(src_bytes + dst_bytes)
     wide_src, wide_dst = start.cast(F16), (start + src_bytes).cast(F16)
     begin_count(_CALL, src_size)
@@ -158,7 +157,7 @@ def _repeat_row(dst: Pointer, src: Pointer, rows: int, columns: int, scratch: _S
     per_block = BLOCK_BYTES // U16.itemsize
     row_length = blocks * per_block
     _fill(zeros, 0, per_block)
-    if blocks < _MAX_REPEATS:
+    if blocks < MAX_REPEATS:
         # A repeat copies one block of the source into up to eight rows.
         for row in range(0, rows, 8):
             if row == 0 or rows - row < 8:
@@ -174,7 +173,7 @@ def _repeat_row(dst: Pointer, src: Pointer, rows: int, columns: int, scratch: _S
 def _spread_column(dst: Pointer, src: Pointer, rows: int, columns: int, scratch: _Scratch) -> None:
     """Each element becomes a block and each block a row, as many at a time as scratch holds."""
     per_block = BLOCK_BYTES // dst.dtype.itemsize
-    row_blocks = -(-columns // per_block)
+    row_blocks = ceil_div(columns, per_block)
     padded = columns % per_block != 0
     # Chunks are multiples of `per_block` rows, which keeps both tensors aligned.
     unit_bytes = per_block * BLOCK_BYTES * (1 + row_blocks if padded else 1)
@@ -186,8 +185,8 @@ def _spread_column(dst: Pointer, src: Pointer, rows: int, columns: int, scratch:
         _elements_to_blocks(blocks, src + row, count)
         whole_rows = blocks + count * per_block if padded else target
         cce.set_vector_mask(0, row_blocks * per_block)
-        for first in range(0, count, _MAX_REPEATS):
-            at, repeats = first * per_block, min(count - first, _MAX_REPEATS)
+        for first in range(0, count, MAX_REPEATS):
+            at, repeats = first * per_block, min(count - first, MAX_REPEATS)
             cce.vcopy(whole_rows + at * row_blocks, blocks + at, repeats, 1, 0, row_blocks, 1)
         pipe_barrier(PIPE_V)
         if padded:
@@ -198,12 +197,8 @@ def _spread_column(dst: Pointer, src: Pointer, rows: int, columns: int, scratch:
 
 def _elements_to_blocks(dst: Pointer, src: Pointer, count: int) -> None:
     per_block = BLOCK_BYTES // dst.dtype.itemsize
-    most = 8 * _MAX_REPEATS // per_block * per_block
+    most = 8 * MAX_REPEATS // per_block * per_block
     for first in range(0, count, most):
-        repeats = -(-min(count - first, most) // 8)
+        repeats = ceil_div(min(count - first, most), 8)
         cce.vbrcb(dst + first * per_block, src + first, 1, 8, repeats)
     pipe_barrier(PIPE_V)
-
-
-def _whole_blocks(nbytes: int) -> int:
-    return -(-nbytes // BLOCK_BYTES) * BLOCK_BYTES

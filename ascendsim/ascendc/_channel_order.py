@@ -13,10 +13,9 @@ from ascendsim.cce import PIPE_V, VA0, VA2, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import U8
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS
 
 _TILES = 16
-_MAX_REPEATS = 255
 _MAX_SIZE = 4095
 
 
@@ -110,12 +109,12 @@ def _to_rows(rows: _Walk, vectors: _Walk, repeats: int, size: int) -> None:
 def _transpose(
     dst: _Walk, src: _Walk, repeats: int, size: int, dst_high: bool = False, src_high: bool = False
 ) -> None:
-    for done in range(0, repeats, _MAX_REPEATS):
+    for done in range(0, repeats, MAX_REPEATS):
         for register, walk in ((VA0, dst), (VA2, src)):
             blocks = [block + BLOCK_BYTES * walk.stride * done for block in walk.blocks]
             cce.set_va_reg_sb(register, blocks[:8])
             cce.set_va_reg_sb(register + 1, blocks[8:])
-        repeat = min(repeats - done, _MAX_REPEATS)
+        repeat = min(repeats - done, MAX_REPEATS)
         tail = (repeat, dst.stride, src.stride) if repeat > 1 else (1, 0, 0)
         if size == 1:
             cce.scatter_vnchwconv_b8(VA0, VA2, *tail, dst_high, src_high)

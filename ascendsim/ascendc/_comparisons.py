@@ -8,7 +8,6 @@ from typing import Any
 from ascendsim import cce
 from ascendsim.ascendc._forms import (
     BinaryParams,
-    Int,
     Mask,
     UnaryParams,
     binary_strides,
@@ -21,8 +20,8 @@ from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import U8, Scalar
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.dtypes import U8, Int, Scalar
+from ascendsim.memory.units import REPEAT_BYTES
 
 __all__ = [
     "CMPMODE",
@@ -36,7 +35,7 @@ __all__ = [
 ]
 
 # The most repeats whose bits end on a block boundary for both types.
-_MAX_REPEATS = 252
+_ALIGNED_REPEATS = 252
 
 
 class CMPMODE(IntEnum):
@@ -167,7 +166,7 @@ def _bits(call: str, dst: LocalTensor) -> Pointer:
 
 def _whole_repeats(call: str, src: Pointer, count: Any) -> Iterator[tuple[int, int]]:
     """The first element and the repeats of each instruction."""
-    width = 8 * BLOCK_BYTES // src.dtype.itemsize
+    width = REPEAT_BYTES // src.dtype.itemsize
     repeats = door.field(call, "count", count, 32) // width
-    for first in range(0, max(repeats, 1), _MAX_REPEATS):
-        yield first * width, min(repeats - first, _MAX_REPEATS)
+    for first in range(0, max(repeats, 1), _ALIGNED_REPEATS):
+        yield first * width, min(repeats - first, _ALIGNED_REPEATS)

@@ -11,7 +11,6 @@ from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import (
     BinaryParams,
-    Int,
     Intrinsic,
     Mask,
     UnaryParams,
@@ -39,11 +38,12 @@ from ascendsim.memory.dtypes import (
     U8,
     U64,
     DType,
+    Int,
     Scalar,
     to_bits,
     type_name,
 )
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES
 
 __all__ = ["AddDeqRelu", "Cast", "CastDeq", "CastDequant", "RoundMode", "SetDeqScale", "VdeqInfo"]
 

@@ -19,7 +19,8 @@ from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import BF16, F16, S4
-from ascendsim.memory.spaces import BLOCK_BYTES, BT, FB, GM, L0A, L0B, L0C, L1, UB
+from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 __all__ = ["DataCopy", "Fill", "InitConstValue"]
 

@@ -1,10 +1,10 @@
 """The parameter structs of DataCopy, DataCopyPad and InitConstValue."""
 
-from typing import Any, SupportsIndex
+from typing import Any
 
 from attrs import define
 
-from ascendsim.memory.dtypes import Scalar
+from ascendsim.memory.dtypes import Int, Scalar
 
 __all__ = [
     "DataCopyExtParams",
@@ -15,8 +15,6 @@ __all__ = [
     "Nd2NzParams",
     "Nz2NdParamsFull",
 ]
-
-Int = SupportsIndex
 
 
 def _alias(name: str) -> Any:

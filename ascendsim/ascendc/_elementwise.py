@@ -1,11 +1,11 @@
 """Element-wise calls. Each is one vector intrinsic, under the mask that its form asks for."""
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import Int, Mask, UnaryParams, lower, unary_strides
+from ascendsim.ascendc._forms import Mask, UnaryParams, lower, unary_strides
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._vector_shapes import binary, bitwise, narrowing, unary, with_scalar
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, S8, S16, U8
+from ascendsim.memory.dtypes import F16, F32, S8, S16, U8, Int
 
 __all__ = [
     "Abs",

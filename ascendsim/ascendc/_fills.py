@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from attrs import define
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import Int, Mask, begin_count, end_count, is_count_form, set_mask
+from ascendsim.ascendc._forms import Mask, begin_count, end_count, is_count_form, set_mask
 from ascendsim.ascendc._progressions import ArithProgression, CreateVecIndex
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import Scalar
+from ascendsim.memory.dtypes import Int, Scalar
 
 __all__ = [
     "ArithProgression",

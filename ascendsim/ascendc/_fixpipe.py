@@ -24,7 +24,8 @@ from ascendsim.cce import (
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
-from ascendsim.memory.spaces import BLOCK_BYTES, FB, GM
+from ascendsim.memory.spaces import FB, GM
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 __all__ = [
     "CFG_NZ",
@@ -185,7 +186,7 @@ def Fixpipe(
     for first in range(0, total, run):
         columns = min(run, total - first)
         cce.pipe_barrier(cce.PIPE_FIX)
-        units = -(-columns // _WORDS_PER_BURST_UNIT)
+        units = ceil_div(columns, _WORDS_PER_BURST_UNIT)
         cce.copy_cbuf_to_fbuf(cce.fbuf(0, U64), words + first, 1, units, 0, 0)
         cce.set_fpc(0)
         skipped_bytes = first // block_columns * p.dstStride * BLOCK_BYTES

@@ -14,13 +14,12 @@ from ascendsim.ascendc._structs import as_struct
 from ascendsim.cce import Pointer, set_mask_count, set_mask_norm, set_vector_mask
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Problem
-from ascendsim.memory.dtypes import DType, bit_width, type_name
+from ascendsim.memory.dtypes import DType, Int, bit_width, type_name
+from ascendsim.memory.units import repeat_elements
 
-Int: TypeAlias = SupportsIndex
 Mask: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Intrinsic: TypeAlias = Callable[..., None]
 
-_REPEAT_BITS = 2048
 _LOW_WORD = (1 << 64) - 1
 
 
@@ -89,7 +88,7 @@ def set_mask(call: str, dtype: DType, mask: Any) -> None:
             raise ValueError(f"`mask` of {call} must hold two words, low then high; got {mask!r}")
         set_vector_mask(mask[1], mask[0])
         return
-    length, lanes = door.integer(call, "mask", mask), _REPEAT_BITS // bit_width(dtype)
+    length, lanes = door.integer(call, "mask", mask), repeat_elements(dtype)
     if length > lanes:
         message = f"`mask` of {call} is {length}, but a repeat has {lanes} {type_name(dtype)} lanes"
         help = "raise `repeatTime` to cover more elements, or use the count form"

@@ -6,17 +6,15 @@ from typing import Any
 from attrs import define
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import Int, Mask, is_count_form, set_mask
+from ascendsim.ascendc._forms import Mask, is_count_form, set_mask
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import U8
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.dtypes import U8, Int
+from ascendsim.memory.units import MAX_REPEATS, REPEAT_BYTES
 
 __all__ = ["Gather", "GatherMask", "GatherMaskParams", "GatherRepeatParams", "Gatherb"]
-
-_MAX_REPEATS = 255
 
 
 @define
@@ -65,12 +63,12 @@ def Gather(
         set_mask(call, target.dtype, count if mask is None else mask)
         cce.vgather(target, offsets, base, dstRepStride, repeatTime)
         return
-    width = 8 * BLOCK_BYTES // target.dtype.itemsize
+    width = REPEAT_BYTES // target.dtype.itemsize
     whole, rest = divmod(door.field(call, "count", count, 32), width)
-    for first in range(0, whole, _MAX_REPEATS):
+    for first in range(0, whole, MAX_REPEATS):
         set_mask(call, target.dtype, width)
         at = first * width
-        cce.vgather(target + at, offsets + at, base, 8, min(whole - first, _MAX_REPEATS))
+        cce.vgather(target + at, offsets + at, base, 8, min(whole - first, MAX_REPEATS))
     if rest:
         set_mask(call, target.dtype, rest)
         cce.vgather(target + whole * width, offsets + whole * width, base, 8, 1)

@@ -7,7 +7,8 @@ from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import type_name
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, L1, UB
+from ascendsim.memory.spaces import GM, L1, UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 _CALL = "DataCopy"
 _MAX_BURSTS = 4095

@@ -22,7 +22,8 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
-from ascendsim.memory.spaces import BLOCK_BYTES, L1, Space
+from ascendsim.memory.spaces import L1, Space
+from ascendsim.memory.units import BLOCK_BYTES, round_up
 
 __all__ = ["GetTPipePtr", "PopStackBuffer", "TBufPool", "TPipe"]
 
@@ -108,7 +109,7 @@ class _Allocator:
 
     def _carve(self, name: str, position: TPosition, nbytes: int) -> Buffer:
         space = space_of(position)
-        arena, nbytes = self._arena(space), -(-nbytes // BLOCK_BYTES) * BLOCK_BYTES
+        arena, nbytes = self._arena(space), round_up(nbytes, BLOCK_BYTES)
         free = arena.stop - arena.start
         if nbytes > free:
             raise Fault(

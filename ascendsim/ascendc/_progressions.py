@@ -4,14 +4,14 @@ from typing import Any
 
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._forms import Int, Mask, is_count_form, set_mask
+from ascendsim.ascendc._forms import Mask, is_count_form, set_mask
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._scalars import scalar_bits
-from ascendsim.memory.dtypes import F16, F32, S16, S32, Scalar, from_bits
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.dtypes import F16, F32, S16, S32, Int, Scalar, from_bits
+from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES
 
 _TYPES = (S16, S32, F16, F32)
 
@@ -77,7 +77,7 @@ def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, co
 
 
 def _dense(call: str, dst: Pointer, first: float, step: float, count: int) -> None:
-    width = 8 * BLOCK_BYTES // dst.dtype.itemsize
+    width = REPEAT_BYTES // dst.dtype.itemsize
     _first_repeat(call, dst, first, step, min(count, width), 1)
     for start in range(width, count, width):
         set_mask(call, dst.dtype, min(count - start, width))

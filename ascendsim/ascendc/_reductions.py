@@ -6,13 +6,13 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import Int, Intrinsic, Mask, set_mask
+from ascendsim.ascendc._forms import Intrinsic, Mask, set_mask
 from ascendsim.ascendc._tensor_reductions import ReduceMax, ReduceMin, ReduceSum
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._typed import member_of
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import F16, F32, bit_width, element_type, from_bits, type_name
+from ascendsim.memory.dtypes import F16, F32, Int, bit_width, element_type, from_bits, type_name
 
 __all__ = [
     "BlockReduceMax",

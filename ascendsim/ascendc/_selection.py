@@ -4,20 +4,13 @@ from enum import IntEnum
 from typing import Any
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import (
-    BinaryParams,
-    Int,
-    Mask,
-    binary_strides,
-    end_count,
-    set_mask,
-)
+from ascendsim.ascendc._forms import BinaryParams, Mask, binary_strides, end_count, set_mask
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of, typed_pointer
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._comparisons import in_counter_mode, vsel_by
-from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Scalar
+from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Int, Scalar
 
 _CALL = "Select"
 # The library keeps the end of UB for itself.

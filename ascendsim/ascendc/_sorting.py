@@ -7,11 +7,10 @@ from attrs import Factory, define
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import Int
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, element_type, type_name
+from ascendsim.memory.dtypes import F16, F32, Int, element_type, type_name
 
 __all__ = [
     "GetMrgSortResult",

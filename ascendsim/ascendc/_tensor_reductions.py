@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import (
-    Int,
     Intrinsic,
     Mask,
     begin_count,
@@ -17,10 +16,9 @@ from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, bit_width, raw_type
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.dtypes import F16, F32, Int, bit_width, raw_type
+from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, REPEAT_BYTES, ceil_div, round_up
 
-_MAX_REPEATS = 255
 _EVEN_LANES = int("5" * 32, 16)
 
 
@@ -79,7 +77,7 @@ def ReduceSum(
         cce.set_vector_mask(0, sums)
         cce.vcadd(at.tmp, at.tmp, 1, 1, 1, 8)
         cce.pipe_barrier(PIPE_V)
-        sums = -(-sums // at.width)
+        sums = ceil_div(sums, at.width)
     cce.set_vector_mask(0, sums)
     cce.vcadd(at.dst, at.tmp, 1, 1, 1, 8)
     cce.set_mask_norm()
@@ -165,7 +163,7 @@ def _extreme(
     # Each pass leaves (value, lane) pairs. Only an index needs the earlier passes to survive.
     passes = [at.tmp]
     while pairs > 1:
-        length = -(-2 * pairs // at.per_block) * at.per_block
+        length = round_up(2 * pairs, at.per_block)
         passes.append(passes[-1] + (length if with_index else 0))
         pairs = _pass(call, intrinsic, passes[-1], passes[-2], 2 * pairs, _EVEN_LANES)
 
@@ -190,14 +188,14 @@ def _pass(
     call: str, intrinsic: Intrinsic, dst: Pointer, src: Pointer, count: int, lanes: int
 ) -> int:
     """Reduce `lanes` of each repeat of `count` contiguous elements to a pair; give how many."""
-    width = 8 * BLOCK_BYTES // src.dtype.itemsize
+    width = REPEAT_BYTES // src.dtype.itemsize
     whole, rest = divmod(count, width)
     for first, repeats, length in ((0, whole, width), (whole, int(rest > 0), rest)):
         if repeats:
             high, low = divmod(lanes & ((1 << length) - 1), 1 << 64)
             cce.set_vector_mask(high, low)
             _by_repeat(call, intrinsic, dst + 2 * first, 2, src + first * width, repeats, 8)
-    return -(-count // width)
+    return ceil_div(count, width)
 
 
 def _by_repeat(
@@ -211,8 +209,8 @@ def _by_repeat(
 ) -> None:
     """Write `each` elements for every repeat, of which there may be more than fit one call."""
     pitch = door.integer(call, "srcRepStride", stride) * BLOCK_BYTES // src.dtype.itemsize
-    for first in range(0, repeats, _MAX_REPEATS):
-        some = min(repeats - first, _MAX_REPEATS)
+    for first in range(0, repeats, MAX_REPEATS):
+        some = min(repeats - first, MAX_REPEATS)
         intrinsic(dst + each * first, src + pitch * first, some, 1, 1, stride)
         cce.pipe_barrier(PIPE_V)
 

@@ -13,6 +13,7 @@ from ascendsim.diagnostics import Fault
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import DType, bit_width, element_type, type_name
 from ascendsim.memory.spaces import GM
+from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div
 
 __all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
 
@@ -132,7 +133,7 @@ class LocalTensor(Tensor):
         self._pointer = None
         if position is not None:
             start = door.integer("LocalTensor", "byte_addr", byte_addr)
-            stop = start + -(-self._size * bit_width(self.dtype) // 256) * 32
+            stop = start + ceil_div(self._size, block_elements(self.dtype)) * BLOCK_BYTES
             extent = Buffer(f"{self.position.name} tensor", start, stop) if self._size else None
             self._pointer = Pointer(space_of(self.position), start, self.dtype, extent)
 

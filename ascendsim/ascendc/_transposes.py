@@ -11,7 +11,6 @@ from numpy.typing import DTypeLike
 from ascendsim import cce
 from ascendsim.ascendc._channel_order import reorder_channels
 from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._forms import Int
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of, typed_pointer
@@ -30,10 +29,11 @@ from ascendsim.memory.dtypes import (
     U32,
     U64,
     DType,
+    Int,
     element_type,
     type_name,
 )
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES
 
 __all__ = [
     "TransDataTo5HD",

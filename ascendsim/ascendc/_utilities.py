@@ -12,7 +12,8 @@ from ascendsim.cce import _door as door
 from ascendsim.cce._scalars import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import S4, U8, U32, Scalar, bit_width
-from ascendsim.memory.spaces import BLOCK_BYTES, GM
+from ascendsim.memory.spaces import GM
+from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, REPEAT_BYTES, ceil_div
 
 __all__ = [
     "DEFAULT_REPEAT_STRIDE",
@@ -29,9 +30,9 @@ __all__ = [
 ]
 
 ONE_BLK_SIZE = BLOCK_BYTES
-ONE_REPEAT_BYTE_SIZE = 256
+ONE_REPEAT_BYTE_SIZE = REPEAT_BYTES
 DEFAULT_REPEAT_STRIDE = ONE_REPEAT_BYTE_SIZE // ONE_BLK_SIZE
-MAX_REPEAT_TIMES = 255
+MAX_REPEAT_TIMES = MAX_REPEATS
 
 _SCRATCH_BYTES = MAX_REPEAT_TIMES * BLOCK_BYTES
 _ODD_LANES = 0xAAAA_AAAA_AAAA_AAAA
@@ -74,7 +75,7 @@ def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar
     bits = scalar_bits(call, "value", value, target)
     width = bit_width(target.dtype)
     pattern = sum(bits << shift for shift in range(0, 64, width))
-    _fill_words(scratch.ReinterpretCast(U32), pattern, -(-chunk * itemsize // U32.itemsize))
+    _fill_words(scratch.ReinterpretCast(U32), pattern, ceil_div(chunk * itemsize, U32.itemsize))
     _synchronise(HardEvent.V_MTE3)
     source = scratch.GetPhyAddr().cast(target.dtype)
     for start in range(0, count, chunk):
@@ -138,7 +139,7 @@ def _quotient(call: str, a: SupportsIndex, b: SupportsIndex) -> int:
     dividend, divisor = door.integer(call, "a", a), door.integer(call, "b", b)
     if not divisor:
         raise ValueError(f"`b` of {call} must be at least 1, got 0")
-    return -(-dividend // divisor)
+    return ceil_div(dividend, divisor)
 
 
 def Ceil(a: SupportsIndex, b: SupportsIndex) -> int:

@@ -6,7 +6,6 @@ from typing import Any, Protocol, TypeVar, cast
 
 from ascendsim.ascendc._forms import (
     BinaryParams,
-    Int,
     Intrinsic,
     Mask,
     UnaryParams,
@@ -18,7 +17,7 @@ from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import F32, S32, U16, U32, DType, Scalar, type_name
+from ascendsim.memory.dtypes import F32, S32, U16, U32, DType, Int, Scalar, type_name
 
 F = TypeVar("F", bound=Callable[..., None])
 

@@ -8,10 +8,10 @@ from typing import Any, Protocol
 from ascendsim.cce._overloads import option_first
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import scalar_bits
-from ascendsim.cce._vector_shapes import F, Int, Stride, named, reserved
+from ascendsim.cce._vector_shapes import F, Stride, named, reserved
 from ascendsim.isa import comparisons, selection
 from ascendsim.isa.registers import COUNTER_MASK
-from ascendsim.memory.dtypes import Scalar
+from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ascendsim.cce._scalars import word
-from ascendsim.cce._vector_shapes import Int, Unary, one_source
+from ascendsim.cce._vector_shapes import Unary, one_source
 from ascendsim.isa.conversions import (
     CONVERSIONS,
     MODES,
@@ -15,7 +15,7 @@ from ascendsim.isa.conversions import (
     unset_deqscale,
     vconv,
 )
-from ascendsim.memory.dtypes import F16, DType, to_bits, type_name
+from ascendsim.memory.dtypes import F16, DType, Int, to_bits, type_name
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 

@@ -1,12 +1,10 @@
 """Burst copies, in whole blocks."""
 
-from typing import SupportsIndex
-
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.isa.atomics import atomic_mode
 from ascendsim.isa.bursts import burst_copy, to_bias_table, to_fixpipe_buffer
 from ascendsim.isa.decoder import integer
-from ascendsim.memory.dtypes import F32
+from ascendsim.memory.dtypes import F32, Int
 from ascendsim.memory.spaces import BT
 from ascendsim.pipes.scalar import running_core
 
@@ -21,7 +19,6 @@ __all__ = [
     "copy_ubuf_to_ubuf",
 ]
 
-Int = SupportsIndex
 
 PAD_NONE = 0
 

@@ -1,16 +1,9 @@
 """Element-wise vector intrinsics. `isa/elementwise.py` holds their formulas and types."""
 
 from ascendsim.cce._pointer import Pointer
-from ascendsim.cce._vector_shapes import (
-    Int,
-    Stride,
-    binary,
-    narrowing,
-    reserved,
-    unary,
-    with_scalar,
-)
+from ascendsim.cce._vector_shapes import Stride, binary, narrowing, reserved, unary, with_scalar
 from ascendsim.isa.elementwise import shift
+from ascendsim.memory.dtypes import Int
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 

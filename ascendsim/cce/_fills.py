@@ -2,9 +2,9 @@
 
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import scalar_bits
-from ascendsim.cce._vector_shapes import Int, Stride, reserved
+from ascendsim.cce._vector_shapes import Stride, reserved
 from ascendsim.isa import fills
-from ascendsim.memory.dtypes import Scalar
+from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
 
 __all__ = ["vbrcb", "vcopy", "vector_dup"]

@@ -1,6 +1,6 @@
 """The fixpipe, which stores results from L0C, and its registers."""
 
-from typing import Any, SupportsIndex
+from typing import Any
 
 from ascendsim.cce._cube_registers import write_cube_register
 from ascendsim.cce._pointer import Pointer, origin
@@ -10,7 +10,9 @@ from ascendsim.isa.fixpipe import fixpipe
 from ascendsim.isa.fixpipe_conversions import QuantMode_t
 from ascendsim.isa.pipe import FIX
 from ascendsim.isa.registers import KEEP_INF_NAN
-from ascendsim.memory.spaces import BLOCK_BYTES, GM
+from ascendsim.memory.dtypes import Int
+from ascendsim.memory.spaces import GM
+from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.scalar import Core, running_core
 
 __all__ = [
@@ -31,7 +33,6 @@ __all__ = [
     "set_quant_pre",
 ]
 
-Int = SupportsIndex
 
 NoQuant, F322F16, VREQ8, REQ8, VDEQF16, DEQF16, F322BF16, VQF322B8_PRE, QF322B8_PRE = QuantMode_t
 

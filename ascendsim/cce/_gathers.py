@@ -3,9 +3,9 @@
 from typing import Any
 
 from ascendsim.cce._pointer import Pointer
-from ascendsim.cce._vector_shapes import Int
 from ascendsim.isa import compaction, gathers
 from ascendsim.isa.result_registers import RSVD_CNT
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = ["get_rsvd_cnt", "vgather", "vgatherb", "vreducev2"]

@@ -1,10 +1,11 @@
 """The 3-D loads, and the registers that describe their image."""
 
-from typing import Any, SupportsIndex
+from typing import Any
 
 from ascendsim.cce._cube_registers import write_cube_register
 from ascendsim.cce._pointer import Pointer
 from ascendsim.isa.img2col import ONE_REPEAT, img2col
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -16,8 +17,6 @@ __all__ = [
     "set_l3d_rpt",
     "set_padding",
 ]
-
-Int = SupportsIndex
 
 
 def _load(name: str, dst: Pointer, src: Pointer, fMatrixCtrl: Int, *fields: Any) -> None:

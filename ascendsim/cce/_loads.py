@@ -1,9 +1,8 @@
 """Loads of fractals into L1, L0A and L0B, as they are or transposed."""
 
-from typing import SupportsIndex
-
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.isa.fractal_loads import load_2d, load_transposed
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -21,7 +20,6 @@ __all__ = [
     "load_gm_to_cbuf",
 ]
 
-Int = SupportsIndex
 
 # `addrMode`: whether the source index rises or falls from one repeat to the next.
 inc, dec = 0, 1

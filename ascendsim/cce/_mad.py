@@ -1,19 +1,18 @@
 """The cube's multiply-accumulate, in each of the vendor's overloads."""
 
-from typing import Any, SupportsIndex, overload
+from typing import Any, overload
 
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import word
 from ascendsim.isa import mad as isa
 from ascendsim.isa.decoder import integer
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import U8
+from ascendsim.memory.dtypes import U8, Int
 from ascendsim.memory.spaces import BT
 from ascendsim.pipes.scalar import running_core
 
 __all__ = ["mad", "mad_s4"]
 
-Int = SupportsIndex
 
 _BIAS_TABLE = Address(BT, 0, U8)
 

@@ -1,12 +1,12 @@
 """What puts matrices into the cube's memories without a load: ND to NZ, and fills."""
 
-from typing import Protocol, SupportsIndex
+from typing import Protocol
 
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.cce._scalars import scalar_bits, word
 from ascendsim.isa.matrix_fills import fill_matrix
 from ascendsim.isa.nd2nz import nd_to_nz
-from ascendsim.memory.dtypes import Scalar
+from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -21,7 +21,6 @@ __all__ = [
     "create_cbuf_matrix_bf16",
 ]
 
-Int = SupportsIndex
 
 _ND2NZ_DOC = """Copy `ndNum` matrices of `nValue` rows and `dValue` columns to fractals in L1.
 

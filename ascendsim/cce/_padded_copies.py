@@ -1,11 +1,12 @@
 """Byte-granular copies between GM and UB, and the pad register."""
 
-from typing import Protocol, SupportsIndex
+from typing import Protocol
 
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.cce._scalars import word
 from ascendsim.isa.atomics import atomic_mode
 from ascendsim.isa.padded_copies import PAD_VALUE, exact_store, padded_load
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -18,7 +19,6 @@ __all__ = [
     "set_mov_pad_val",
 ]
 
-Int = SupportsIndex
 
 _LOAD_DOC = """Copy `nBurst` bursts of `lenBurst` bytes from GM to whole blocks of UB.
 

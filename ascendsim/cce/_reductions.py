@@ -7,9 +7,10 @@ from typing import Any
 
 from ascendsim.cce._overloads import option_first
 from ascendsim.cce._pointer import Pointer
-from ascendsim.cce._vector_shapes import Int, Stride
+from ascendsim.cce._vector_shapes import Stride
 from ascendsim.isa import reductions
 from ascendsim.isa.result_registers import ACC_VAL, MAX_MIN_CNT
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [

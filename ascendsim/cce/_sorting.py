@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ascendsim.cce._pointer import Pointer
-from ascendsim.cce._vector_shapes import Int
 from ascendsim.isa import sorting
 from ascendsim.isa.result_registers import VMS4_SR
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = ["get_vms4_sr", "vbitsort", "vmrgsort4"]

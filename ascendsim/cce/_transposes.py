@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import SupportsIndex, TypeAlias
 
 from ascendsim.cce import _door as door
 from ascendsim.cce._pointer import Pointer
@@ -10,7 +9,7 @@ from ascendsim.cce._system import peek
 from ascendsim.diagnostics import Fault
 from ascendsim.isa import transposes
 from ascendsim.isa.transposes import VA_ENTRIES, BlockList, scatter_vnchwconv
-from ascendsim.memory.dtypes import U16
+from ascendsim.memory.dtypes import U16, Int
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
@@ -32,7 +31,6 @@ __all__ = [
     "vtranspose",
 ]
 
-Int: TypeAlias = SupportsIndex
 
 VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 = range(8)
 L128, H128 = range(2)

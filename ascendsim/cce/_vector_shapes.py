@@ -12,10 +12,9 @@ from ascendsim.cce._scalars import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.isa import elementwise
 from ascendsim.isa.instruction import Instruction
-from ascendsim.memory.dtypes import Scalar
+from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
 
-Int: TypeAlias = SupportsIndex
 Stride: TypeAlias = SupportsIndex | None
 F = TypeVar("F", bound=Callable[..., None])
 

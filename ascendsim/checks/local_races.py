@@ -9,6 +9,7 @@ from ascendsim.isa.pipe import M
 from ascendsim.isa.work import CubeWork
 from ascendsim.memory.footprints import Clash, Footprint, History
 from ascendsim.memory.spaces import L0C
+from ascendsim.memory.units import FRACTAL_SIDE
 from ascendsim.pipes.clocks import FIELD
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.plans import Plan
@@ -105,4 +106,6 @@ def _ordered_in_l0c(a: Flight, b: Flight) -> bool:
 
 def _is_large_mad(flight: Flight) -> bool:
     work = flight.plan.instruction.work
-    return isinstance(work, CubeWork) and (work.m // 16) * (work.n // 16) >= _LARGE_MAD
+    if not isinstance(work, CubeWork):
+        return False
+    return (work.m // FRACTAL_SIDE) * (work.n // FRACTAL_SIDE) >= _LARGE_MAD

@@ -14,8 +14,9 @@ from ascendsim.isa.steps import Step
 from ascendsim.memory.dtypes import U8, Array, DType
 from ascendsim.memory.poison import NEVER_WRITTEN
 from ascendsim.memory.regions import Region
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, REG, Space
+from ascendsim.memory.spaces import GM, REG, Space
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan

@@ -12,10 +12,9 @@ from ascendsim.chips.records import number
 from ascendsim.isa.pipe import M, Pipe
 from ascendsim.memory.dtypes import F32, DType, bit_width
 from ascendsim.memory.spaces import REG, REG_BYTES, Space
+from ascendsim.memory.units import FRACTAL_SIDE, repeat_elements
 
 _MAX_LOCAL_BYTES = 1 << 24
-_REPEAT_BITS = 2048
-FRACTAL_SIDE = 16
 
 # The chip of launches that name none. The command's --chip sets it.
 DEFAULT_CHIP: "ContextVar[str | Chip]" = ContextVar("chip", default="910B2")
@@ -93,7 +92,7 @@ class Chip:
         """Of one core's M pipe, where a multiply-add counts twice, or else of its V pipe."""
         if pipe is M:
             return 2 * FRACTAL_SIDE * FRACTAL_SIDE * self.k_per_cycle(dtype)
-        return _REPEAT_BITS // bit_width(dtype)
+        return repeat_elements(dtype)
 
     def k_per_cycle(self, dtype: DType, hf32: bool = False) -> int:
         """How far along K the cube gets in a cycle, on one 16 x 16 tile of the result."""

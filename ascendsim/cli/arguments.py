@@ -10,7 +10,8 @@ import numpy as np
 
 from ascendsim.cli.array_files import Source
 from ascendsim.cli.values import literal, parse_dtype, parse_shape, spelled
-from ascendsim.host.options import nearest, whole_number
+from ascendsim.diagnostics.wording import nearest
+from ascendsim.host.options import whole_number
 
 _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "shape": parse_shape,

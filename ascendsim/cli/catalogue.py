@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from ascendsim.cli.usage import refuse, refusing
+from ascendsim.diagnostics.wording import nearest
 
 
 def installed_kernels() -> dict[str, EntryPoint]:
@@ -33,7 +34,6 @@ def print_catalogue() -> None:
 def print_kernel(name: str) -> None:
     from ascendsim.cli.arguments import Parameters
     from ascendsim.cli.values import spelled
-    from ascendsim.host.options import nearest
 
     kernels = installed_kernels()
     if name not in kernels:

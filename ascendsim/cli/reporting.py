@@ -12,7 +12,7 @@ from rich.console import Console
 from ascendsim.cli.destinations import check_destinations
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, reason
 from ascendsim.diagnostics import Finding
-from ascendsim.diagnostics.findings import printable
+from ascendsim.diagnostics.wording import printable
 from ascendsim.report.result import Result
 from ascendsim.report.terminal import show
 

@@ -10,8 +10,8 @@ from ascendsim.cli.jobs import Job, run_kernel
 from ascendsim.cli.reporting import Reporter, Reports
 from ascendsim.cli.scripts import Transcript, print_traceback, run_script
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refuse, refusing
+from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.launching import watching
-from ascendsim.host.options import nearest
 from ascendsim.report.result import KernelError
 
 

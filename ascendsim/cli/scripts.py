@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from ascendsim.diagnostics.findings import printable
 from ascendsim.diagnostics.locations import is_simulator
+from ascendsim.diagnostics.wording import printable
 
 
 class Transcript:

@@ -25,7 +25,7 @@ from ascendsim.cli.usage import (
     refusing,
 )
 from ascendsim.cli.values import literal
-from ascendsim.host.options import nearest
+from ascendsim.diagnostics.wording import nearest
 from ascendsim.tuning.sweeps import sweep
 
 _CONNECT_SECONDS = 10

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from ascendsim.diagnostics.findings import printable
+from ascendsim.diagnostics.wording import printable
 
 CLEAN, FOUND_ERRORS, WRONG_USE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 

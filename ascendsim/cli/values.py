@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendsim.host.options import nearest
+from ascendsim.diagnostics.wording import nearest
 from ascendsim.memory.dtypes import BF16, F16, F32, F64, S4, DType
 
 _INTEGERS = (np.dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from attrs import evolve, frozen
 
 from ascendsim.diagnostics.locations import Location
+from ascendsim.diagnostics.wording import printable
 
 Severity = Literal["error", "warning"]
 
@@ -140,11 +141,6 @@ def _underline(source: str) -> str:
     """Carets under the first call or subscript of a line."""
     name = re.search(r"[\w.]+(?=[(\[])", source)
     return " " * name.start() + "^" * len(name[0]) if name else "^"
-
-
-def printable(text: str) -> str:
-    """Source lines and names are the user's text: they must not drive a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text.expandtabs(4))
 
 
 class FindingLog:

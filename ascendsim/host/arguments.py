@@ -15,6 +15,7 @@ from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import BF16, F32, F64, S4, U8, Array, DType, element_type
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, GlobalMemory
+from ascendsim.memory.units import round_up
 
 _ALIGNMENT = 512
 _GAP = 64 * 1024
@@ -69,7 +70,7 @@ def map_arguments(
             address = start + argument.host_address - group[0].host_address
             extent = Buffer(argument.name, allocation.start, allocation.stop)
             passed[argument.position] = Pointer(GM, address, argument.dtype, extent)
-        start = -(-allocation.stop // _ALIGNMENT) * _ALIGNMENT + _GAP
+        start = round_up(allocation.stop, _ALIGNMENT) + _GAP
     return GlobalMemory(allocations), passed
 
 

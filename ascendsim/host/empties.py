@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from ascendsim.host.options import whole_number
 from ascendsim.memory.dtypes import U8, Array
 from ascendsim.memory.poison import NEVER_WRITTEN, poisoned
+from ascendsim.memory.units import ceil_div, round_up
 
 _CHUNK = 1 << 20
 
@@ -22,7 +23,7 @@ class Unwritten:
         self.scratch = scratch
         self.address: int = storage.ctypes.data
         self.size = storage.size
-        self._bits = np.full(-(-storage.size // 8), 0xFF, U8)
+        self._bits = np.full(ceil_div(storage.size, 8), 0xFF, U8)
         # The host has changed a granule if any byte of it differs. Small integers equal the
         # poison by chance, so they are judged in groups; a float that does is a rare NaN.
         is_integer = dtype.kind in "iub" or dtype.itemsize == 1
@@ -82,7 +83,7 @@ class Unwritten:
             unwritten = self._get(at, now.size).view(bool)
             if not unwritten.any():
                 continue
-            differs = np.zeros(-(-now.size // size) * size, bool)
+            differs = np.zeros(round_up(now.size, size), bool)
             differs[: now.size] = (now != before[: now.size]) & unwritten
             changed = differs.view(self._granule) != 0
             if now.size % size and changed.size > 1:
@@ -90,11 +91,11 @@ class Unwritten:
             self._set(at, unwritten & ~changed.repeat(size)[: now.size])
 
     def _get(self, start: int, count: int) -> Array:
-        bits = np.unpackbits(self._bits[start // 8 : -(-(start + count) // 8)])
+        bits = np.unpackbits(self._bits[start // 8 : ceil_div(start + count, 8)])
         return bits[start % 8 :][:count]
 
     def _set(self, start: int, unwritten: Array) -> None:
-        packed = self._bits[start // 8 : -(-(start + unwritten.size) // 8)]
+        packed = self._bits[start // 8 : ceil_div(start + unwritten.size, 8)]
         bits = np.unpackbits(packed)
         bits[start % 8 :][: unwritten.size] = unwritten
         packed[:] = np.packbits(bits)

@@ -11,6 +11,7 @@ from typing import Any, Literal, SupportsIndex
 from ascendsim.checks import observers_for, root_causes
 from ascendsim.chips import Chip
 from ascendsim.chips.chip import DEFAULT_CHIP
+from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import map_arguments, note_writes
 from ascendsim.host.collector import rare_collections
@@ -56,7 +57,7 @@ def launch(
         if name in inspect.signature(kernel.function).parameters:
             raise TypeError(f"`{name}` is an argument of {kernel.name}: pass it by position")
         known = list(inspect.signature(launch).parameters)[2:-1]
-        raise TypeError(f"launch has no option `{name}`; {check_option.nearest(name, known)}")
+        raise TypeError(f"launch has no option `{name}`; {nearest(name, known)}")
     target = Chip.load(chip)
     options = Options(
         block_dim=check_option.block_count(block_dim, KERNEL_TYPES[kernel.type], target),

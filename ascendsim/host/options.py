@@ -1,6 +1,5 @@
 """Checks the options of a launch."""
 
-import difflib
 import operator
 from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
@@ -9,17 +8,12 @@ import numpy as np
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import CODES
+from ascendsim.diagnostics.wording import nearest
 from ascendsim.pipes.options import KernelType
 
 T = TypeVar("T")
 
 MAX_BLOCKS = 65535
-
-
-def nearest(word: object, known: Collection[str]) -> str:
-    """The end of a message about an unknown word."""
-    close = difflib.get_close_matches(str(word), known, n=1)
-    return f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(known)}"
 
 
 def choice(name: str, value: T, allowed: Collection[str]) -> T:

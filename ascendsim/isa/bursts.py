@@ -13,7 +13,8 @@ from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, S32, U8, U32
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, BT, FB, GM, L1, UB
+from ascendsim.memory.spaces import BT, FB, GM, L1, UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 _BT_UNIT_BYTES = 64
 _FB_UNIT_BYTES = 128

@@ -18,7 +18,8 @@ from ascendsim.isa.steps import Step, any_source, fill, unchanged
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U8, Array
 from ascendsim.memory.regions import Planes, Region, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 FIXED_PATTERNS = {
     1: slice(0, None, 2),
@@ -80,7 +81,7 @@ def vreducev2(
         _check_overtaking(decoder, steps[0].dst, source, repeat)
         return decoder.finish(V, steps, work)
 
-    bits = Strided(src1, (repeat, -(-count // 8)), (pattern_pitch, 1), U8)
+    bits = Strided(src1, (repeat, ceil_div(count, 8)), (pattern_pitch, 1), U8)
 
     def resolve(planes: Planes) -> tuple[Step, ...]:
         keep = np.unpackbits(bits.read(planes), axis=1, count=count, bitorder="little")

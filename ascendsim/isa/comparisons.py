@@ -26,7 +26,8 @@ from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, S8, S32, U8, Array, DType, from_bits
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 # Any comparison with a NaN is false, "ne" included.
 RELATIONS: dict[str, Callable[[Array, Array], Array]] = {

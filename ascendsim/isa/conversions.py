@@ -40,7 +40,8 @@ from ascendsim.memory.dtypes import (
     to_bits,
 )
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 _NONE = ("",)
 _ROUNDED = tuple("rfcaz")

@@ -11,7 +11,8 @@ from ascendsim.isa.steps import Step
 from ascendsim.isa.work import Work
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import DType, type_name
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, Space
+from ascendsim.memory.spaces import GM, Space
+from ascendsim.memory.units import BLOCK_BYTES
 
 
 def integer(call: str, name: str, value: Any, *, signed: bool = False) -> int:

@@ -24,7 +24,8 @@ from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import BF16, F16, F32, S16, S32, U16, U32, Array, from_bits
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 MOVABLE = frozenset({S16, U16, F16, BF16, S32, U32, F32})
 
@@ -82,7 +83,7 @@ def _copy_rows(decoder: Decoder, dst: Operand, src: Operand, repeat: int, count:
 def rows_work(row: str, dst: Operand, src: Operand, repeat: int, count: int) -> VectorWork:
     """The work of `repeat` repeats of `count` elements: 256 B at a time, as for any other."""
     width = lanes_per_repeat(src)
-    passes = repeat * -(-count // width)
+    passes = repeat * ceil_div(count, width)
     first = unmasked(1, min(count, width))
     if count > width:
         dst, src = (o._replace(repeat_stride=8 * o.block_stride) for o in (dst, src))

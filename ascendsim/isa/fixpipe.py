@@ -13,11 +13,9 @@ from ascendsim.isa.fixpipe_conversions import SIGNATURES, Conversion, QuantMode_
 from ascendsim.isa.fractals import (
     RESULT_FRACTAL_BYTES,
     RESULT_ROW_BYTES,
-    SIDE,
     Axis,
     Layout,
     boxes,
-    ceil_div,
     require_bounded,
     require_multiple,
     switch,
@@ -30,7 +28,8 @@ from ascendsim.isa.steps import Step, move
 from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F32, S32, U64, Array, type_name
-from ascendsim.memory.spaces import BLOCK_BYTES, FB, GM, L0C, L1
+from ascendsim.memory.spaces import FB, GM, L0C, L1
+from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, ceil_div
 
 _DESTINATIONS = {"copy_matrix_cc_to_gm": GM, "copy_matrix_cc_to_cbuf": L1}
 _MOST_ND_ROWS = 8192
@@ -83,20 +82,22 @@ def fixpipe(
         raise decoder.illegal("`dstStride` is 0", "give the pitch of the destination")
     if split and (row_major or flag_mode or dst.dtype != F32):
         raise decoder.illegal("`channelSplit` needs float32 output as NZ, and `unitFlag` 0")
-    if n > SIDE:
+    if n > FRACTAL_SIDE:
         help = "pass the m of the mad, rounded up to 16"
-        require_multiple(decoder, "srcStride", src_stride, SIDE, help)
+        require_multiple(decoder, "srcStride", src_stride, FRACTAL_SIDE, help)
 
     size = dst.dtype.itemsize
-    blocks = Axis(src_stride * RESULT_ROW_BYTES, SIDE, 4)
+    blocks = Axis(src_stride * RESULT_ROW_BYTES, FRACTAL_SIDE, 4)
     source = Layout(src, (Axis(src_pitch), Axis(RESULT_ROW_BYTES), blocks), src.dtype)
     require_bounded(decoder, src, 4 * elements + (count - 1) * src_pitch + blocks.offset(n - 1))
     if row_major:
         axes = (Axis(dst_pitch * size), Axis(dst_stride * size), Axis(size))
         parts = [(range(n), Layout(dst, axes, dst.dtype))]
     else:
-        width = SIDE // 2 if split else 2 * SIDE if size == 1 else SIDE
-        require_multiple(decoder, "nSize", n, min(width, SIDE), "NZ output has whole blocks")
+        width = FRACTAL_SIDE // 2 if split else 2 * FRACTAL_SIDE if size == 1 else FRACTAL_SIDE
+        require_multiple(
+            decoder, "nSize", n, min(width, FRACTAL_SIDE), "NZ output has whole blocks"
+        )
         parts = list(_column_blocks(dst, n, width, dst_stride * BLOCK_BYTES))
 
     steps = []
@@ -109,7 +110,7 @@ def fixpipe(
                 steps.append(move(to, values))
             else:
                 steps.append(Step(to, (values,), conversion, _either))
-    bursts = count * m if row_major else ceil_div(n, SIDE)
+    bursts = count * m if row_major else ceil_div(n, FRACTAL_SIDE)
     work = TransferWork(form, L0C, dst.space, elements * size, bursts, elements)
     flag = UnitFlag(flag_mode, _units(source, count, m, n)) if flag_mode else None
     stores = [gm_store(step, registers.atomic) for step in steps]
@@ -183,6 +184,8 @@ def _either(values: Array, words: Array | None = None) -> Array:
 
 def _units(source: Layout, count: int, m: int, n: int) -> int:
     batch, _, blocks = source.axes
-    starts = {batch.offset(q) + blocks.offset(j) for q in range(count) for j in range(0, n, SIDE)}
+    starts = {
+        batch.offset(q) + blocks.offset(j) for q in range(count) for j in range(0, n, FRACTAL_SIDE)
+    }
     at = source.at.address
     return reduce(or_, (units_of(at + start, m * RESULT_ROW_BYTES) for start in starts))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascendsim.isa import nibbles
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fractals import FRACTAL_BYTES, SIDE, require_same_type, switch
+from ascendsim.isa.fractals import require_same_type, switch
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import MTE1, MTE2
 from ascendsim.isa.steps import Step, move
@@ -30,7 +30,8 @@ from ascendsim.memory.dtypes import (
     type_name,
 )
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, L0A, L0B, L1, Space
+from ascendsim.memory.spaces import GM, L0A, L0B, L1, Space
+from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_SIDE
 
 LOAD_TYPES = frozenset({S4, S8, U8, F16, BF16, S16, U16, F32, S32, U32})
 
@@ -89,7 +90,7 @@ def load_2d(
                 f"`transpose` works only on 2-byte types, not on {type_name(dtype)}",
                 "use LoadDataWithTranspose (load_cbuf_to_ca_transpose), or a 3-D load",
             )
-        shape = (repeat, SIDE, SIDE)
+        shape = (repeat, FRACTAL_SIDE, FRACTAL_SIDE)
         source = Strided(src, shape, (src_pitch, 2, BLOCK_BYTES), U16, offset)
         target = Strided(dst, shape, (dst_pitch, BLOCK_BYTES, 2), U16)
     else:
@@ -128,7 +129,7 @@ def load_transposed(
 
     # The axes are the repeat, the result's fractal, its upper or lower half, the line, the element.
     size, raw = dtype.itemsize, raw_type(dtype)
-    shape = (repeat, fractals, 2, SIDE // 2, BLOCK_BYTES // size)
+    shape = (repeat, fractals, 2, FRACTAL_SIDE // 2, BLOCK_BYTES // size)
     strides = (dst_pitch, fractal_pitch, FRACTAL_BYTES // 2, BLOCK_BYTES, size)
     target = Strided(dst, shape, strides, raw)
     if dtype == S4:
@@ -137,7 +138,9 @@ def load_transposed(
         step = Step(target, (source,), _transpose_int4, _transpose_int4_marks)
     else:
         # A square of words has its fractals side by side; one of bytes has them stacked.
-        fractal, half = (FRACTAL_BYTES // 2, FRACTAL_BYTES) if size == 4 else (SIDE, 8 * size)
+        fractal, half = (
+            (FRACTAL_BYTES // 2, FRACTAL_BYTES) if size == 4 else (FRACTAL_SIDE, 8 * size)
+        )
         strides = (src_pitch, fractal, half, size, BLOCK_BYTES)
         step = move(target, Strided(src, shape, strides, raw, offset))
     work = TransferWork("load2d", L1, dst.space, repeat * square_bytes, repeat * fractals)

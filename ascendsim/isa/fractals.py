@@ -11,31 +11,16 @@ from typing import NamedTuple
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import Decoder
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import DType, bit_width, type_name
+from ascendsim.memory.dtypes import DType, type_name
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import FRACTAL_SIDE, round_up
 
-SIDE = 16
-FRACTAL_BYTES = SIDE * BLOCK_BYTES
-RESULT_ROW_BYTES = SIDE * 4
-RESULT_FRACTAL_BYTES = SIDE * RESULT_ROW_BYTES
+RESULT_ROW_BYTES = FRACTAL_SIDE * 4
+RESULT_FRACTAL_BYTES = FRACTAL_SIDE * RESULT_ROW_BYTES
 UNIT_BYTES = 512  # of L0C, for each unit flag
 
 # Far more than any L0 holds. Nothing is computed or allocated for a larger operand.
 _LARGEST_OPERAND_BYTES = 16 << 20
-
-
-def ceil_div(value: int, divisor: int) -> int:
-    return -(-value // divisor)
-
-
-def round_up(value: int, multiple: int) -> int:
-    return ceil_div(value, multiple) * multiple
-
-
-def line_elements(dtype: DType) -> int:
-    """The vendor's C0: how many elements fill one line of a fractal."""
-    return 8 * BLOCK_BYTES // bit_width(dtype)
 
 
 class Axis(NamedTuple):

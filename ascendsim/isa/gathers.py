@@ -18,7 +18,8 @@ from ascendsim.isa.work import VectorWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U32, Array
 from ascendsim.memory.regions import Planes, Scattered, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 
 def vgather(

@@ -10,19 +10,7 @@ import numpy as np
 
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.fractal_loads import load_operands
-from ascendsim.isa.fractals import (
-    FRACTAL_BYTES,
-    SIDE,
-    Axis,
-    Layout,
-    boxes,
-    ceil_div,
-    line_elements,
-    require_bounded,
-    require_multiple,
-    round_up,
-    switch,
-)
+from ascendsim.isa.fractals import Axis, Layout, boxes, require_bounded, require_multiple, switch
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import MTE1
 from ascendsim.isa.steps import Step, fill, move, undefine
@@ -30,7 +18,15 @@ from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import Array, DType, raw_type, type_name
 from ascendsim.memory.regions import Scattered
-from ascendsim.memory.spaces import BLOCK_BYTES, L0A, L0B, L1
+from ascendsim.memory.spaces import L0A, L0B, L1
+from ascendsim.memory.units import (
+    BLOCK_BYTES,
+    FRACTAL_BYTES,
+    FRACTAL_SIDE,
+    block_elements,
+    ceil_div,
+    round_up,
+)
 
 ONE_REPEAT = 1 << 16
 _SMALLEST_BOUNDARY = 1024
@@ -97,7 +93,7 @@ def img2col(
     if 0 in (columns, rows, channels, repeats, x.size, y.size, x.taps, y.taps):
         return decoder.finish(MTE1, (), TransferWork("load3d", L1, dst.space, 0))
 
-    c0 = line_elements(dtype)
+    c0 = block_elements(dtype)
     _check_modes(decoder, dtype, transposed, channels, repeats, registers.boundary)
     _check_sweeps(decoder, x, y)
     pixels, all_lines = x.outputs * y.outputs, channels // c0 * x.taps * y.taps
@@ -106,9 +102,11 @@ def img2col(
     only_last = "only a window that reaches the last fractal may end inside one"
     if first_line + lines < all_lines:
         require_multiple(decoder, "kExtension", columns, c0, only_last)
-    if dtype.itemsize < 4 and ceil_div(first_row + rows, SIDE) < ceil_div(pixels, SIDE):
-        require_multiple(decoder, "mExtension", rows, SIDE, only_last)
-    require_bounded(decoder, dst, round_up(rows, SIDE) * lines * BLOCK_BYTES)
+    if dtype.itemsize < 4 and ceil_div(first_row + rows, FRACTAL_SIDE) < ceil_div(
+        pixels, FRACTAL_SIDE
+    ):
+        require_multiple(decoder, "mExtension", rows, FRACTAL_SIDE, only_last)
+    require_bounded(decoder, dst, round_up(rows, FRACTAL_SIDE) * lines * BLOCK_BYTES)
 
     # From here on int4 counts as bytes.
     width = BLOCK_BYTES // dtype.itemsize
@@ -128,7 +126,7 @@ def img2col(
         steps += [move(target.view(box), source.view(box)) for box in boxes(inside, target, source)]
     elif inner_rows and inner_lines:
         steps += _gather(target, src, registers, x, y, inner_rows, inner_lines)
-    nbytes = round_up(rows, SIDE) * lines * BLOCK_BYTES
+    nbytes = round_up(rows, FRACTAL_SIDE) * lines * BLOCK_BYTES
     work = TransferWork("load3d", L1, dst.space, nbytes, rows=_rows_per_fractal(x, y))
     return decoder.finish(MTE1, steps, work)
 
@@ -174,7 +172,7 @@ def _check_modes(
             f"{type_name(dtype)} cannot be transposed, as every 3-D load into L0B is",
             "use LoadDataWithTranspose (load_cbuf_to_cb_transpose)",
         )
-    if channels % (c0 := line_elements(dtype)):
+    if channels % (c0 := block_elements(dtype)):
         raise decoder.illegal(
             f"`channelSize` is {channels}; the packing of a last block of fewer than {c0} "
             "channels is not published, so it is not simulated",
@@ -194,7 +192,7 @@ def _check_modes(
 
 def _rows_per_fractal(x: _Sweep, y: _Sweep) -> int:
     """How many rows of the image the 16 pixels of a fractal come from."""
-    return min(y.size, ceil_div(SIDE, x.outputs))
+    return min(y.size, ceil_div(FRACTAL_SIDE, x.outputs))
 
 
 def _destination(dst: Address, raw: DType, rows: int, columns: int, transposed: bool) -> Layout:
@@ -203,11 +201,14 @@ def _destination(dst: Address, raw: DType, rows: int, columns: int, transposed: 
     width = BLOCK_BYTES // size
     along_lines = Axis(FRACTAL_BYTES, width, size)
     if dst.space is L0B:
-        axes = (Axis(round_up(columns, SIDE) * BLOCK_BYTES, width, size), Axis(BLOCK_BYTES))
+        axes = (Axis(round_up(columns, FRACTAL_SIDE) * BLOCK_BYTES, width, size), Axis(BLOCK_BYTES))
     elif transposed:
-        axes = (along_lines, Axis(round_up(rows, SIDE) * SIDE * size, SIDE, BLOCK_BYTES))
+        axes = (
+            along_lines,
+            Axis(round_up(rows, FRACTAL_SIDE) * FRACTAL_SIDE * size, FRACTAL_SIDE, BLOCK_BYTES),
+        )
     else:
-        axes = (Axis(columns * SIDE * size, SIDE, BLOCK_BYTES), along_lines)
+        axes = (Axis(columns * FRACTAL_SIDE * size, FRACTAL_SIDE, BLOCK_BYTES), along_lines)
     return Layout(dst, axes, raw)
 
 

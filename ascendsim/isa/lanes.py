@@ -14,9 +14,8 @@ from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import Array, bit_width
 from ascendsim.memory.regions import Region, Scattered, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div, repeat_elements
 
-REPEAT_BITS = 2048
 # Several times what UB holds, and small enough that no instruction takes long.
 MAX_COUNT = 1 << 20
 
@@ -36,7 +35,7 @@ class Span(NamedTuple):
     @property
     def lanes(self) -> Array:
         """The numbers of the active lanes."""
-        packed = self.mask.to_bytes(-(-self.mask.bit_length() // 8), "little")
+        packed = self.mask.to_bytes(ceil_div(self.mask.bit_length(), 8), "little")
         return np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little"))
 
 
@@ -71,7 +70,7 @@ class Operand(NamedTuple):
         block_pitch, pitch = BLOCK_BYTES * self.block_stride, BLOCK_BYTES * self.repeat_stride
         offset = span.first * pitch
         if (span.mask & (span.mask + 1)) == 0:
-            nbytes = -(-span.mask.bit_length() * bits // 8)
+            nbytes = ceil_div(span.mask.bit_length() * bits, 8)
             if block_pitch == used or nbytes <= used:
                 return Strided(at, (span.repeats, nbytes // size), (pitch, size), offset=offset)
             if nbytes % used == 0:
@@ -119,7 +118,7 @@ def _active_blocks(mask: int, lanes_per_block: int) -> tuple[int, ...]:
 
 
 def lanes_per_repeat(*operands: Operand) -> int:
-    return REPEAT_BITS // max(bit_width(operand.at.dtype) for operand in operands)
+    return min(repeat_elements(operand.at.dtype) for operand in operands)
 
 
 def mask_count(decoder: Decoder, mask: int) -> int:
@@ -210,7 +209,7 @@ def _each_repeat(operand: Operand, span: Span) -> list[Region]:
 
 def _run(operand: Operand, count: int) -> Region:
     dtype = operand.at.dtype
-    return Strided(operand.at, (-(-count * bit_width(dtype) // (8 * dtype.itemsize)),))
+    return Strided(operand.at, (ceil_div(count * bit_width(dtype), 8 * dtype.itemsize),))
 
 
 def _is_one_run(lanes: Lanes, operands: Sequence[Operand]) -> bool:

@@ -12,17 +12,12 @@ from attrs import frozen
 from ascendsim.isa import nibbles
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.fractals import (
-    FRACTAL_BYTES,
     RESULT_FRACTAL_BYTES,
     RESULT_ROW_BYTES,
-    SIDE,
     Axis,
     Layout,
-    ceil_div,
-    line_elements,
     require_bounded,
     require_same_type,
-    round_up,
     switch,
     unit_flag_mode,
     units_of,
@@ -52,7 +47,15 @@ from ascendsim.memory.dtypes import (
     type_name,
 )
 from ascendsim.memory.regions import Region, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, BT, L0A, L0B, L0C
+from ascendsim.memory.spaces import BT, L0A, L0B, L0C
+from ascendsim.memory.units import (
+    BLOCK_BYTES,
+    FRACTAL_BYTES,
+    FRACTAL_SIDE,
+    block_elements,
+    ceil_div,
+    round_up,
+)
 
 MAD_MODES = HF32 | HF32_TIES_AWAY | KEEP_INF_NAN
 
@@ -89,14 +92,20 @@ def mad(
     if 0 in (m, k, n):
         return decoder.finish(M, (), CubeWork(dtype, 0, 0, 0))
 
-    m16, n16, lines = round_up(m, SIDE), round_up(n, SIDE), ceil_div(k, line_elements(dtype))
+    m16, n16, lines = (
+        round_up(m, FRACTAL_SIDE),
+        round_up(n, FRACTAL_SIDE),
+        ceil_div(k, block_elements(dtype)),
+    )
     require_bounded(decoder, c, m16 * n16 * 4)
     left, right = _inputs(a, b, dtype, m, n16, round_up(lines, 2) if align_k else lines)
     terms = ceil_div(k, 2) if dtype == S4 else k  # as they are stored
     padded = range(lines * BLOCK_BYTES // left.dtype.itemsize)
     a_ranges = (range(1), range(terms)) if m == 1 else (range(m16), padded)
     sources: list[Region] = [*left.views(*a_ranges), *right.views(range(n16), padded)]
-    result = Layout(c, (Axis(RESULT_ROW_BYTES), Axis(m16 * RESULT_ROW_BYTES, SIDE, 4)), c.dtype)
+    result = Layout(
+        c, (Axis(RESULT_ROW_BYTES), Axis(m16 * RESULT_ROW_BYTES, FRACTAL_SIDE, 4)), c.dtype
+    )
     (target,) = result.views(range(m), range(n16))
     if from_bias and not from_zero:
         decoder.pointer("bias", bias, BT, _BIAS_ALIGN)
@@ -142,7 +151,7 @@ def _inputs(
     stored = U8 if dtype == S4 else dtype
     size = stored.itemsize
     width = BLOCK_BYTES // size
-    rows = Axis(a_lines * FRACTAL_BYTES, SIDE, BLOCK_BYTES)
+    rows = Axis(a_lines * FRACTAL_BYTES, FRACTAL_SIDE, BLOCK_BYTES)
     terms = Axis(size) if m == 1 else Axis(FRACTAL_BYTES, width, size)
     columns = (Axis(BLOCK_BYTES), Axis(n16 * BLOCK_BYTES, width, size))
     return Layout(a, (rows, terms), stored), Layout(b, columns, stored)
@@ -162,7 +171,7 @@ class _Product:
     def values(self, a: Array, b: Array, initial: Array | None = None) -> Array:
         left = self._widened(self._rows_of(a))[: self.m, : self.k]
         right = self._widened(b.reshape(self.n16, -1))[:, : self.k]
-        total: Array = (left @ right.T).reshape(self.m, -1, SIDE)
+        total: Array = (left @ right.T).reshape(self.m, -1, FRACTAL_SIDE)
         if self.dtype not in FLOATS:
             if initial is None:
                 return total.astype(S32)
@@ -174,16 +183,16 @@ class _Product:
     def marks(self, a: Array, b: Array, initial: Array | None = None) -> Array:
         rows = self._rows_of(a)[: self.m, : self.stored_terms].max(axis=1)
         columns = b.reshape(self.n16, -1)[:, : self.stored_terms].max(axis=1)
-        total: Array = np.maximum.outer(rows, columns).reshape(self.m, -1, SIDE)
+        total: Array = np.maximum.outer(rows, columns).reshape(self.m, -1, FRACTAL_SIDE)
         return total if initial is None else np.maximum(total, self._spread(initial))
 
     def _rows_of(self, a: Array) -> Array:
-        return a.reshape(1 if self.m == 1 else round_up(self.m, SIDE), -1)
+        return a.reshape(1 if self.m == 1 else round_up(self.m, FRACTAL_SIDE), -1)
 
     def _spread(self, initial: Array) -> Array:
         """The accumulator as it is, or a bias as one row of it."""
         if initial.ndim == 1:
-            return np.resize(initial, (self.n16 // SIDE, SIDE))
+            return np.resize(initial, (self.n16 // FRACTAL_SIDE, FRACTAL_SIDE))
         return initial
 
     def _widened(self, matrix: Array) -> Array:

@@ -8,10 +8,15 @@ from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import BF16, F16, F32, S16, S32, U16, U32, from_bits, raw_type
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, L0A, L0B, L1
+from ascendsim.memory.spaces import L0A, L0B, L1
+from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_BYTES
 
 # memory: (space, bytes in a unit, pipe)
-_MEMORIES = {"cbuf": (L1, BLOCK_BYTES, MTE2), "ca": (L0A, 512, MTE1), "cb": (L0B, 512, MTE1)}
+_MEMORIES = {
+    "cbuf": (L1, BLOCK_BYTES, MTE2),
+    "ca": (L0A, FRACTAL_BYTES, MTE1),
+    "cb": (L0B, FRACTAL_BYTES, MTE1),
+}
 _TYPES = (F16, BF16, S16, U16, F32, S32, U32)
 
 

@@ -13,7 +13,8 @@ from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U8, Array
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, L1
+from ascendsim.memory.spaces import GM, L1
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 _ELEMENT_BYTES = {"b8": 1, "b16": 2, "b32s": 4}
 _PIECE = np.dtype((np.void, BLOCK_BYTES))
@@ -59,7 +60,7 @@ def nd_to_nz(
             "this stride is in elements, unlike the other two on the L1 side",
         )
 
-    pieces = -(-row_bytes // BLOCK_BYTES)
+    pieces = ceil_div(row_bytes, BLOCK_BYTES)
     shape = (matrices, rows, pieces)
     target = Strided(dst, shape, (dst_matrix, dst_row, dst_piece), _PIECE)
     _check_overlap(decoder, target)

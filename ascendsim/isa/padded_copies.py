@@ -19,7 +19,8 @@ from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U8, U16, U32, Array, DType
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, UB
+from ascendsim.memory.spaces import GM, UB
+from ascendsim.memory.units import BLOCK_BYTES, round_up
 
 PAD_VALUE = "mov_pad_value"  # the key of the pad register in `Registers.special`
 
@@ -35,7 +36,7 @@ class _Burst(NamedTuple):
 
     @property
     def width(self) -> int:
-        return -(-sum(self) // BLOCK_BYTES) * BLOCK_BYTES
+        return round_up(sum(self), BLOCK_BYTES)
 
 
 def _burst(decoder: Decoder, unit: DType, length: Any, left: Any, right: Any) -> _Burst:

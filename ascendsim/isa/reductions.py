@@ -18,7 +18,8 @@ from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, U32, U64, Array, DType, raw_type
 from ascendsim.memory.regions import Region, Scattered, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX = range(4)
 
@@ -50,7 +51,7 @@ class _Reduction(NamedTuple):
     def finish(self, steps: list[Step], unit: int = 0) -> Instruction:
         """`unit` is the length of a repeat's output in bytes, if it goes to UB."""
         first, lanes = self.dst.address // BLOCK_BYTES, self.lanes
-        blocks = tuple(range(first, first - -unit // BLOCK_BYTES))
+        blocks = tuple(range(first, first + ceil_div(unit, BLOCK_BYTES)))
         write = BlockStream(blocks, unit * self.dst_stride // BLOCK_BYTES) if unit else None
         reads, name = (self.src.stream(lanes),), self.decoder.name
         work = VectorWork(

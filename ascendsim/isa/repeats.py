@@ -9,7 +9,8 @@ from ascendsim.isa.steps import Step
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import raw_type
 from ascendsim.memory.regions import Region, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 
 def as_bits(at: Address) -> Address:

@@ -26,7 +26,8 @@ from ascendsim.isa.steps import Step, unchanged
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, U8, U32, Array
 from ascendsim.memory.regions import Planes, Region, Scattered, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, UB
+from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 # What CMPMASK holds in each mode.
 HOLDS_SELECTOR, HOLDS_SCALAR, HOLDS_ADDRESS = range(3)
@@ -132,7 +133,7 @@ def _choices(
         mine, numbers = numbers[: step.dst.size], numbers[step.dst.size :]
         first, count = int(mine[0]), mine.size
         if first % 8 == 0 and (np.diff(mine) == 1).all():
-            region = Strided(at, (-(-count // 8),), dtype=U8, offset=first // 8)
+            region = Strided(at, (ceil_div(count, 8),), dtype=U8, offset=first // 8)
             yield _Choice(step, region, slice(count))
         else:
             used, place = np.unique(mine // 8, return_inverse=True)

@@ -17,6 +17,7 @@ from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, U32, Array, DType
 from ascendsim.memory.regions import Planes, Region, Strided
 from ascendsim.memory.spaces import UB
+from ascendsim.memory.units import ceil_div
 
 RECORD_BYTES = 8
 RECORDS_PER_REPEAT = 32
@@ -82,7 +83,7 @@ def vmrgsort4(dst: Address, lengths: Any, config: Any, *queues: Address) -> Inst
             "merge these queues with one call for each repeat",
         )
     total, size = sum(counts), dst.dtype.itemsize
-    work = VectorWork("vmrgsort", dst.dtype, -(-repeat * total // RECORDS_PER_REPEAT))
+    work = VectorWork("vmrgsort", dst.dtype, ceil_div(repeat * total, RECORDS_PER_REPEAT))
     if not repeat:
         return decoder.finish(V, [], work)
     if not total or (suspends and 0 in counts):

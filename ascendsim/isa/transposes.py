@@ -16,7 +16,8 @@ from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address, Buffer
 from ascendsim.memory.dtypes import BF16, F16, S16, U8, U16, U32, Array, DType
 from ascendsim.memory.regions import Region, Scattered, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, REG, UB
+from ascendsim.memory.spaces import REG, UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 ROWS = 16
 VA_ENTRIES = 8

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from typing import Any, SupportsFloat, TypeAlias
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import ml_dtypes
 import numpy as np
@@ -13,6 +13,7 @@ from ascendsim.memory.placeholder import Placeholder
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Scalar: TypeAlias = SupportsFloat
+Int: TypeAlias = SupportsIndex
 
 F16, F32, F64, BF16 = (np.dtype(t) for t in ("f2", "f4", "f8", ml_dtypes.bfloat16))
 S4, S8, S16, S32, S64 = (np.dtype(t) for t in (ml_dtypes.int4, "i1", "i2", "i4", "i8"))

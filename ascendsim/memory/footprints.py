@@ -5,7 +5,8 @@ from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from ascendsim.memory.regions import Region
-from ascendsim.memory.spaces import BLOCK_BYTES, BT, FB, L0A, L0B, L0C, L1, UB
+from ascendsim.memory.spaces import BT, FB, L0A, L0B, L0C, L1, UB
+from ascendsim.memory.units import BLOCK_BYTES
 
 T = TypeVar("T")
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import S4, U8, Array, DType
-from ascendsim.memory.spaces import BLOCK_BYTES, GM, Space
+from ascendsim.memory.spaces import GM, Space
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 
 
 class Planes(Protocol):
@@ -83,7 +84,7 @@ class Region:
     @cached_property
     def blocks(self) -> int:
         """One bit for each block of a local memory that the region touches."""
-        first, last = self.start // BLOCK_BYTES, -(-self.stop // BLOCK_BYTES)
+        first, last = self.start // BLOCK_BYTES, ceil_div(self.stop, BLOCK_BYTES)
         if self.dense:
             return (1 << last) - (1 << first)
         starts, stops = self.runs

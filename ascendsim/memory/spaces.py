@@ -19,7 +19,6 @@ class Space(IntEnum):
 
 GM, UB, L1, L0A, L0B, L0C, BT, FB, REG = Space
 
-BLOCK_BYTES = 32
 REG_BYTES = 256
 
 SPACES_OF = {

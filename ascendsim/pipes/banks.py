@@ -7,7 +7,7 @@ import numpy as np
 from ascendsim.chips.records import Banks
 from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.dtypes import Array
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES
 
 
 def repeat_cycles(work: VectorWork, unhindered: float, banks: Banks) -> float:

@@ -4,17 +4,22 @@ from math import ceil
 from typing import NamedTuple
 
 from ascendsim.chips import Chip
-from ascendsim.chips.chip import FRACTAL_SIDE
 from ascendsim.chips.records import TransferPath, VectorOp
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.work import CubeWork, TransferWork, VectorWork
 from ascendsim.memory.dtypes import bit_width
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import (
+    BLOCK_BYTES,
+    FRACTAL_BYTES,
+    FRACTAL_SIDE,
+    REPEAT_BYTES,
+    block_elements,
+    round_up,
+)
 from ascendsim.pipes.banks import repeat_cycles
 
 _ONE_CYCLE_A_REPEAT = VectorOp()  # for an instruction that the chip's table does not list
 _GROUP_REPEATS = 8
-_FRACTAL_BYTES = 512
 
 
 class Cost(NamedTuple):
@@ -48,7 +53,7 @@ def streaming_cycles(work: TransferWork, nbytes: int, bursts: int, chip: Chip) -
     cycles = nbytes / path.bytes_per_cycle
     if work.form == "load3d" and work.rows > 1:
         # Each fractal is gathered from the image a row at a time.
-        cycles += work.rows * nbytes / _FRACTAL_BYTES
+        cycles += work.rows * nbytes / FRACTAL_BYTES
     converting = work.elements / chip.fixpipe.elements_per_cycle
     return path.setup_cycles + max(cycles, converting) + max(bursts - 1, 0) * path.burst_cycles
 
@@ -69,7 +74,7 @@ def _vector_cost(work: VectorWork, widens: bool, chip: Chip) -> Cost:
         per_repeat = op.repeat_cycles_widening
     fixed += op.group_cycles * ceil(work.repeats / _GROUP_REPEATS)
     # A comparison writes one bit a lane.
-    result_bytes = work.repeats * BLOCK_BYTES * 8 // bits
+    result_bytes = work.repeats * REPEAT_BYTES // bits
     if result_bytes % BLOCK_BYTES:
         fixed += op.partial_block_cycles
 
@@ -81,8 +86,7 @@ def _vector_cost(work: VectorWork, widens: bool, chip: Chip) -> Cost:
 
 
 def _cube_cost(work: CubeWork, chip: Chip) -> Cost:
-    fractal_k = 8 * BLOCK_BYTES // bit_width(work.dtype)
-    padded_k = ceil(work.k / fractal_k) * fractal_k
+    padded_k = round_up(work.k, block_elements(work.dtype))
     tiles = ceil(work.m / FRACTAL_SIDE) * ceil(work.n / FRACTAL_SIDE)
     cycles = tiles * ceil(padded_k / chip.k_per_cycle(work.dtype, work.hf32))
     occupancy = max(1, chip.cube.setup_cycles + cycles)

@@ -8,8 +8,9 @@ from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.steps import Step, unchanged
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.regions import Region, Strided
-from ascendsim.memory.spaces import BLOCK_BYTES, GM
+from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.plans import Plan
 

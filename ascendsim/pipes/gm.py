@@ -9,6 +9,7 @@ from math import floor
 
 from ascendsim.chips import Chip
 from ascendsim.isa.instruction import Instruction
+from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.l2 import SECTOR_BYTES, L2Cache
 from ascendsim.pipes.routes import BYPASS, LINE_BYTES, Route
 
@@ -40,7 +41,7 @@ class MemorySystem:
     def warm(self, start: int, stop: int) -> None:
         """Leave L2 as a read of these bytes would."""
         start = max(start, stop - self.chip.l2.capacity_bytes)
-        last = -(-stop // SECTOR_BYTES)
+        last = ceil_div(stop, SECTOR_BYTES)
         for first in range(start // SECTOR_BYTES, last, _WARMING_SECTORS):
             self.l2.use_run(first, min(_WARMING_SECTORS, last - first), False)
 

@@ -2,8 +2,8 @@
 
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.address import Address
-from ascendsim.memory.spaces import BLOCK_BYTES
 from ascendsim.memory.storage import Allocation
+from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.plans import Plan
 
 

@@ -7,6 +7,7 @@ from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import S4, U8, Array, bit_width
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes
+from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.effects import map_gm, perform
 from ascendsim.pipes.lane import EXECUTE
 from ascendsim.pipes.plans import Plan
@@ -44,7 +45,7 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
         memory, offset = copies.get(allocation, allocation).data, at.address - allocation.start
     else:
         memory, offset = planes[at.space], at.address
-    nbytes = -(-count * bit_width(at.dtype) // 8)
+    nbytes = ceil_div(count * bit_width(at.dtype), 8)
     if offset < 0 or offset + nbytes > memory.size:
         raise ValueError(
             f"cannot look at bytes {offset}..{offset + nbytes}: the memory has {memory.size}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ascendsim.diagnostics.wording import printable
 from ascendsim.report.analysis import LineCost
-from ascendsim.report.wording import printable
 
 _MOST_LINES = 15
 

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics.wording import printable
+from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.trace import ROW
 from ascendsim.report.analysis import Analysis, PipeUse
 from ascendsim.report.run import KIND_NAMES, PIPES_OF, Role, Run
-from ascendsim.report.wording import counted, printable, rate, size, stall_text
+from ascendsim.report.wording import counted, rate, size, stall_text
 
 if TYPE_CHECKING:
     from ascendsim.report.result import Result
@@ -101,7 +103,7 @@ class Summary:
                 continue
             first = min(each.start for each in run.blocks if each.block == block.block)
             last = max(each.end for each in run.blocks if each.block == block.block)
-            step = max(1, -(-(last - first) // columns))
+            step = max(1, ceil_div(last - first, columns))
             edges = np.arange(first, last + step, step)
             yield []
             yield from self._wrapped(

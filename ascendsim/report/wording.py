@@ -32,8 +32,3 @@ def stall_text(stall: Stall) -> str:
     if stall.cause == "cross-core":
         return "software sync" if stall.detail == "software" else f"cross-core flag {stall.detail}"
     return stall.cause
-
-
-def printable(text: str) -> str:
-    """Users' text, with nothing left in it that could drive a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text.expandtabs(4))

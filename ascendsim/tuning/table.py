@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from ascendsim.diagnostics.findings import printable
+from ascendsim.diagnostics.wording import printable
 from ascendsim.report.files import Destination, replacing, write_csv
 from ascendsim.tuning.points import Row
 

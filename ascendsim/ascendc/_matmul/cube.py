@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, SetFlag, WaitFlag
 from ascendsim.ascendc._matmul.operands import Operand, copy_as_nz
-from ascendsim.ascendc._matmul.tiling import TCubeTiling, ceil_div
+from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.ascendc._matmul.types import CubeFormat, accumulator_of
 from ascendsim.ascendc._pipe import TPipe
 from ascendsim.ascendc._positions import TPosition
@@ -13,6 +13,7 @@ from ascendsim.ascendc._queues import TBuf, TQue
 from ascendsim.cce import PIPE_M, PIPE_MTE1, Pointer, set_flag, wait_flag
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S4, S8, U8
+from ascendsim.memory.units import ceil_div
 
 # TPipe sets M_MTE1 ids 0 and 1, for the halves of L0A and L0B, and this one for the bias table.
 _BIAS_EVENT = 2

@@ -9,10 +9,7 @@ from ascendsim.ascendc._matmul.tiling import (
     LARGEST_BASE,
     ORDER_M,
     ORDER_N,
-    SIDE,
     TCubeTiling,
-    ceil_div,
-    round_up,
     square_side,
     tile_bytes,
 )
@@ -20,6 +17,7 @@ from ascendsim.ascendc._matmul.types import require_input_type
 from ascendsim.cce import _door as door
 from ascendsim.chips import Chip
 from ascendsim.memory.dtypes import DType, element_type
+from ascendsim.memory.units import FRACTAL_SIDE, ceil_div, round_up
 
 _BASE_M, _BASE_N = 128, 256
 # Left free in L1 for the bias, quantisation words and what the library keeps back.
@@ -93,7 +91,7 @@ def _split(m: int, n: int, cores: int, granule: int) -> tuple[int, int]:
     row_counts = range(1, min(cores, ceil_div(m, granule)) + 1)
     parts = [(part(m, rows), part(n, cores // rows)) for rows in row_counts]
     # A core's time goes to products (the area) and, for each, to loads (the two sides).
-    return min(parts, key=lambda sides: sides[0] * sides[1] + 2 * SIDE * sum(sides))
+    return min(parts, key=lambda sides: sides[0] * sides[1] + 2 * FRACTAL_SIDE * sum(sides))
 
 
 def _base_shape(m: int, n: int, k: int, dtype: DType, chip: Chip) -> tuple[int, int, int]:

@@ -1,7 +1,7 @@
 """`MatmulImpl`: the methods that a kernel calls, and the walk over the tiles of C."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import TYPE_CHECKING
 
 from attrs import define
 
@@ -10,14 +10,7 @@ from ascendsim.ascendc._matmul.cube import Cube
 from ascendsim.ascendc._matmul.l1 import Slots
 from ascendsim.ascendc._matmul.operands import Operand
 from ascendsim.ascendc._matmul.output import Output, Tile
-from ascendsim.ascendc._matmul.tiling import (
-    ORDER_M,
-    TCubeTiling,
-    ceil_div,
-    checked,
-    tile_bytes,
-    tile_order,
-)
+from ascendsim.ascendc._matmul.tiling import ORDER_M, TCubeTiling, checked, tile_bytes, tile_order
 from ascendsim.ascendc._matmul.types import (
     CFG_NORM,
     CubeFormat,
@@ -34,9 +27,8 @@ from ascendsim.ascendc._tensors import GlobalTensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import U64, DType, type_name
-
-Int = SupportsIndex
+from ascendsim.memory.dtypes import U64, DType, Int, type_name
+from ascendsim.memory.units import ceil_div
 
 
 @define

@@ -2,14 +2,14 @@
 
 from ascendsim import cce
 from ascendsim.ascendc._matmul.l1 import Slots
-from ascendsim.ascendc._matmul.tiling import SIDE, ceil_div, line_elements, round_up, square_side
+from ascendsim.ascendc._matmul.tiling import square_side
 from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
 from ascendsim.cce import Pointer
 from ascendsim.memory.dtypes import S4, S8, bit_width
 from ascendsim.memory.spaces import L0A
+from ascendsim.memory.units import FRACTAL_SIDE, MAX_REPEATS, block_elements, ceil_div, round_up
 
 _LARGEST_FIELD = 0xFFFF  # of a pitch or a gap
-_MOST_REPEATS = 255
 _ND_TO_NZ = {
     1: cce.copy_gm_to_cbuf_multi_nd2nz_b8,
     2: cce.copy_gm_to_cbuf_multi_nd2nz_b16,
@@ -31,7 +31,7 @@ def copy_as_nz(
     if pitch <= _LARGEST_FIELD:
         copy(dst, src, 0, 1, rows, columns, 0, pitch, height, 1, 0)
         return
-    c0 = line_elements(src.dtype)
+    c0 = block_elements(src.dtype)
     for row in range(rows):
         copy(dst + row * c0, src + row * pitch, 0, 1, 1, columns, 0, columns, height, 1, 0)
 
@@ -47,7 +47,7 @@ class Operand:
         self.k_down = False
         self.whole_outer = self.whole_k = 0  # of the matrix in GM
         self._base_outer, self._base_k, self._group = base_outer, base_k, group
-        self._c0, self._square = line_elements(kind.dtype), square_side(kind.dtype)
+        self._c0, self._square = block_elements(kind.dtype), square_side(kind.dtype)
         self._cached_group = 0
 
     def fetch(self, tile: int, outer: int, step: int, k: int, k_steps: int) -> Pointer:
@@ -67,13 +67,13 @@ class Operand:
         along_k, along_outer = (k_at, k, self.whole_k), (outer_at, outer, self.whole_outer)
         down, across = (along_k, along_outer) if self.k_down else (along_outer, along_k)
         (row, rows, all_rows), (column, columns, pitch) = down, across
-        height = round_up(rows, self._square if self.k_down else SIDE)
+        height = round_up(rows, self._square if self.k_down else FRACTAL_SIDE)
         if self.kind.format is CubeFormat.VECTOR:
             copy_as_nz(dst, self.gm + column, 1, columns, round_up(columns, 2), 1)
         elif self.kind.format is CubeFormat.ND:
             copy_as_nz(dst, self.gm + (row * pitch + column), rows, columns, pitch, height)
         else:
-            gm_height, c0 = round_up(all_rows, SIDE), self._c0
+            gm_height, c0 = round_up(all_rows, FRACTAL_SIDE), self._c0
             src, dst = self.gm + (column * gm_height + row * c0), dst.cast(self.kind.dtype)
             blocks, gap = ceil_div(columns, c0), gm_height - rows
             if gap <= _LARGEST_FIELD:
@@ -84,21 +84,31 @@ class Operand:
 
     def load(self, dst: Pointer, src: Pointer, outer: int, k: int) -> None:
         """From L1 into L0A as zZ, or into L0B as nZ."""
-        outer16, lines = round_up(outer, SIDE), ceil_div(k, self._c0)
+        outer16, lines = round_up(outer, FRACTAL_SIDE), ceil_div(k, self._c0)
         if self.kind.format is CubeFormat.VECTOR:
-            cce.load_cbuf_to_ca(dst, src, 0, ceil_div(lines, SIDE), 1, 0, 0, False, cce.inc)
+            cce.load_cbuf_to_ca(dst, src, 0, ceil_div(lines, FRACTAL_SIDE), 1, 0, 0, False, cce.inc)
         elif self.k_down and bit_width(dst.dtype) <= 8:
             self._transpose_squares(dst, src, outer, lines)
         elif self.k_down:
-            _load_3d(dst, src, round_up(k, SIDE), outer16, transpose=True)
+            _load_3d(dst, src, round_up(k, FRACTAL_SIDE), outer16, transpose=True)
         elif dst.space is L0A:
             _load_3d(dst, src, outer16, lines * self._c0, transpose=False)
         else:
             load = cce.load_cbuf_to_cb_s4 if dst.dtype is S4 else cce.load_cbuf_to_cb
-            fractals = lines * outer16 // SIDE
-            for first in range(0, fractals, _MOST_REPEATS):
-                count = min(_MOST_REPEATS, fractals - first)
-                load(dst + first * SIDE * self._c0, src, first, count, 1, 0, 0, False, cce.inc)
+            fractals = lines * outer16 // FRACTAL_SIDE
+            for first in range(0, fractals, MAX_REPEATS):
+                count = min(MAX_REPEATS, fractals - first)
+                load(
+                    dst + first * FRACTAL_SIDE * self._c0,
+                    src,
+                    first,
+                    count,
+                    1,
+                    0,
+                    0,
+                    False,
+                    cce.inc,
+                )
 
     def _transpose_squares(self, dst: Pointer, src: Pointer, outer: int, deep: int) -> None:
         """int8 and int4, which no 3-D load transposes. The tile is `deep` squares along k."""
@@ -111,13 +121,13 @@ class Operand:
         load = (
             cce.load_cbuf_to_cb_transpose_s4 if dst.dtype is S4 else cce.load_cbuf_to_cb_transpose
         )
-        outer16 = round_up(outer, SIDE)
+        outer16 = round_up(outer, FRACTAL_SIDE)
         for u in range(deep):
             if u and outer16 % side:
                 # The last square of a row spills into the next row, which must land after it.
                 cce.pipe_barrier(cce.PIPE_MTE1)
             to, source = dst + u * side * outer16, src + u * side * side
-            load(to, source, 0, wide, deep, side // SIDE - 1, cce.inc, 0)
+            load(to, source, 0, wide, deep, side // FRACTAL_SIDE - 1, cce.inc, 0)
 
 
 def _load_3d(dst: Pointer, src: Pointer, rows: int, columns: int, transpose: bool) -> None:

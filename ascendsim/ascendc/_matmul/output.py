@@ -14,7 +14,6 @@ from ascendsim.ascendc._fixpipe import (
 )
 from ascendsim.ascendc._matmul.cube import Cube, synchronise
 from ascendsim.ascendc._matmul.operands import copy_as_nz
-from ascendsim.ascendc._matmul.tiling import SIDE, round_up
 from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
 from ascendsim.ascendc._pipe import TPipe
 from ascendsim.ascendc._positions import TPosition
@@ -23,7 +22,7 @@ from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import QuantMode_t as Mode
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S32, U8, U64, DType, type_name
-from ascendsim.memory.spaces import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, round_up
 
 _ATOMICS = {1: SetAtomicAdd, 2: SetAtomicMax, 3: SetAtomicMin}
 # By (accumulator, C).
@@ -72,7 +71,7 @@ class Output:
         if atomic and atomic not in _ATOMICS:
             raise ValueError(f"`enAtomic` must be 0, 1 (add), 2 (max) or 3 (min), got {atomic!r}")
         mode, word, words = self._conversion(tile)
-        result, m16 = cube.hand_over_result(), round_up(tile.m, SIDE)
+        result, m16 = cube.hand_over_result(), round_up(tile.m, FRACTAL_SIDE)
         place = self._place_nz if self._kind.format is CubeFormat.NZ else self._place_nd
         if atomic:
             _ATOMICS[atomic](gm.dtype)
@@ -96,14 +95,14 @@ class Output:
         yield _Store(range(tile.n), offset, pitch, CFG_ROW_MAJOR)
 
     def _place_nz(self, tile: Tile, sequential: bool) -> Iterator[_Store]:
-        height = round_up(tile.m, SIDE) if sequential else self.whole_m
-        offset = 0 if sequential else tile.column * height + tile.row * SIDE
-        stride = height * SIDE * self._kind.dtype.itemsize // BLOCK_BYTES
-        if whole := tile.n - tile.n % SIDE:
+        height = round_up(tile.m, FRACTAL_SIDE) if sequential else self.whole_m
+        offset = 0 if sequential else tile.column * height + tile.row * FRACTAL_SIDE
+        stride = height * FRACTAL_SIDE * self._kind.dtype.itemsize // BLOCK_BYTES
+        if whole := tile.n - tile.n % FRACTAL_SIDE:
             yield _Store(range(whole), offset, stride, CFG_NZ)
         if whole < tile.n:
             # The padding of the last block is undefined, so it is kept out of the caller's array.
-            yield _Store(range(whole, tile.n), offset + whole * height, SIDE, CFG_ROW_MAJOR)
+            yield _Store(range(whole, tile.n), offset + whole * height, FRACTAL_SIDE, CFG_ROW_MAJOR)
 
     def _conversion(self, tile: Tile) -> tuple[Mode, int | None, LocalTensor | None]:
         """The mode, with its one word or the words of the tile's columns."""

@@ -9,8 +9,8 @@ from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType, bit_width
+from ascendsim.memory.units import FRACTAL_SIDE, block_elements, round_up
 
-SIDE = 16
 ORDER_M, ORDER_N = 0, 1
 LARGEST_BASE = 4080  # the last multiple of 16 that a mad's fields hold
 
@@ -84,29 +84,18 @@ class TCubeTiling:
     mxTypePara: int = 0
 
 
-def ceil_div(value: int, divisor: int) -> int:
-    return -(-value // divisor)
-
-
-def round_up(value: int, multiple: int) -> int:
-    return ceil_div(value, multiple) * multiple
-
-
-def line_elements(dtype: DType) -> int:
-    """The vendor's C0."""
-    return 256 // bit_width(dtype)
-
-
 def square_side(dtype: DType) -> int:
     """The granule of a tile that must be transposed on its way into L0."""
-    return max(SIDE, line_elements(dtype))
+    return max(FRACTAL_SIDE, block_elements(dtype))
 
 
 def tile_bytes(dtype: DType, outer: int, k: int, k_down: bool) -> int:
     """The room for a tile of `outer` (m or n) by `k`; `k_down` if it is stored as [k, outer]."""
     if k_down:
         outer, k = round_up(outer, square_side(dtype)), round_up(k, square_side(dtype))
-    return round_up(outer, SIDE) * round_up(k, line_elements(dtype)) * bit_width(dtype) // 8
+    return (
+        round_up(outer, FRACTAL_SIDE) * round_up(k, block_elements(dtype)) * bit_width(dtype) // 8
+    )
 
 
 def tile_order(rows: int, columns: int, tiling: TCubeTiling) -> Iterator[tuple[int, int]]:
@@ -148,10 +137,10 @@ def checked(given: Any, a: MatmulType, b: MatmulType) -> TCubeTiling:
 
 
 def _granules(a: MatmulType, b: MatmulType) -> dict[str, int]:
-    c0 = line_elements(a.dtype)
-    granules = {"baseM": SIDE, "baseN": SIDE, "baseK": SIDE}
+    c0 = block_elements(a.dtype)
+    granules = {"baseM": FRACTAL_SIDE, "baseN": FRACTAL_SIDE, "baseK": FRACTAL_SIDE}
     if b.isTrans and not a.isTrans:
-        granules["baseK"] = min(SIDE, c0)
+        granules["baseK"] = min(FRACTAL_SIDE, c0)
     # A tile of an NZ matrix starts at a whole line.
     for operand, across in (
         (a, "baseM" if a.isTrans else "baseK"),

@@ -1,0 +1,26 @@
+"""The units in which the hardware counts, and rounding to them."""
+
+from ascendsim.memory.dtypes import DType, bit_width
+
+BLOCK_BYTES = 32
+REPEAT_BYTES = 8 * BLOCK_BYTES  # of each operand, in one repeat of a vector instruction
+MAX_REPEATS = 255
+FRACTAL_SIDE = 16
+FRACTAL_BYTES = FRACTAL_SIDE * BLOCK_BYTES
+
+
+def ceil_div(value: int, divisor: int) -> int:
+    return -(-value // divisor)
+
+
+def round_up(value: int, multiple: int) -> int:
+    return ceil_div(value, multiple) * multiple
+
+
+def block_elements(dtype: DType) -> int:
+    """How many elements fill a block, which is also one line of a fractal: the vendor's C0."""
+    return 8 * BLOCK_BYTES // bit_width(dtype)
+
+
+def repeat_elements(dtype: DType) -> int:
+    return 8 * REPEAT_BYTES // bit_width(dtype)
