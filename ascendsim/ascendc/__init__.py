@@ -30,7 +30,7 @@ from ascendsim.ascendc._tensors import *
 from ascendsim.ascendc._transposes import *
 from ascendsim.ascendc._utilities import *
 from ascendsim.cce._constants import *
-from ascendsim.cce._exports import publish as _publish
+from ascendsim.cce._door import publish as _publish
 
 # Each module lists its own names. Type checkers follow the star imports instead.
 if not _typing.TYPE_CHECKING:

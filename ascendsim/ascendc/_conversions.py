@@ -27,7 +27,7 @@ from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of, typed_pointer
 from ascendsim.cce import PIPE_V
 from ascendsim.cce import _door as door
-from ascendsim.cce._conversions import current_half_scale, intrinsics_between, types_between
+from ascendsim.cce._door import current_half_scale, intrinsics_between, types_between
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import (
     F16,

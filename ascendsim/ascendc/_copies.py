@@ -58,7 +58,7 @@ def DataCopy(dst: Tensor, src: Tensor, params: Any) -> None:
                 copy(target, source, 0, 1, blocks, 0, 0)
             return
     if source.space is L0C and target.space in (GM, L1):
-        _fixpipe.copy_from_l0c(dst, src, params)
+        _fixpipe.copy_from_l0c(target, source, params)
     elif copies_here(_CALL, target, source):
         _copy_by_params(target, source, params)
 

@@ -5,11 +5,10 @@ from typing import Any, SupportsIndex
 
 from ascendsim import cce
 from ascendsim.cce import _door as door
+from ascendsim.cce._door import EVENT_IDS
 from ascendsim.diagnostics import Problem
 
 __all__ = ["HardEvent", "PipeBarrier", "SetFlag", "TQueSync", "WaitFlag"]
-
-EVENT_IDS = 8
 
 
 class HardEvent(IntEnum):

@@ -106,14 +106,12 @@ Destination = GlobalTensor | LocalTensor
 Params = FixpipeParamsV220 | tuple[Any, ...] | list[Any]
 
 
-def copy_from_l0c(dst: Any, src: Any, params: Any) -> None:
-    """`DataCopy` from CO1. The operands are tensors or their pointers."""
-    to = dst if isinstance(dst, Pointer) else pointer_of("DataCopy", "dst", dst)
-    source = src if isinstance(src, Pointer) else pointer_of("DataCopy", "src", src)
+def copy_from_l0c(dst: Pointer, src: Pointer, params: Any) -> None:
+    """`DataCopy` from CO1."""
     p = as_struct(DataCopyCO12DstParams, params, "DataCopy")
     shape = (p.nSize, p.mSize, p.dstStride, p.srcStride)
     modes = (p.unitFlag, p.quantPre, p.reluPre, p.channelSplit, p.nz2ndEn)
-    _intrinsic_for(to)(to, source, p.sid, *shape, *modes)
+    _intrinsic_for(dst)(dst, src, p.sid, *shape, *modes)
 
 
 def _intrinsic_for(dst: Pointer) -> Any:

@@ -16,7 +16,8 @@ _MAX_UB_ROWS = 255
 _PIECE_COLUMNS = 16  # of an NZ matrix in UB, whatever its type
 _FRACTAL_ELEMENTS = 256
 
-_ND_TO_NZ = {
+# By the element's size in bytes.
+ND_TO_NZ = {
     1: cce.copy_gm_to_cbuf_multi_nd2nz_b8,
     2: cce.copy_gm_to_cbuf_multi_nd2nz_b16,
     4: cce.copy_gm_to_cbuf_multi_nd2nz_b32s,
@@ -39,7 +40,7 @@ def _illegal(reason: str, help: str = "") -> Fault:
 def nd_to_nz(dst: Pointer, src: Pointer, params: Nd2NzParams) -> None:
     if src.space is not GM:
         raise _illegal(f"Nd2NzParams needs `src` in GM, but it is in {src.space.name}")
-    if dst.dtype.itemsize not in _ND_TO_NZ:
+    if dst.dtype.itemsize not in ND_TO_NZ:
         raise _illegal(f"there is no ND to NZ copy for {type_name(dst.dtype)}")
     fields = (
         door.field(_CALL, "ndNum", params.ndNum, 16),
@@ -52,7 +53,7 @@ def nd_to_nz(dst: Pointer, src: Pointer, params: Nd2NzParams) -> None:
         door.field(_CALL, "dstNzMatrixStride", params.dstNzMatrixStride, 16),
     )
     if dst.space is L1:
-        _ND_TO_NZ[dst.dtype.itemsize](dst, src, 0, *fields)
+        ND_TO_NZ[dst.dtype.itemsize](dst, src, 0, *fields)
     else:
         _nd_to_nz_in_ub(dst, src, fields)
 

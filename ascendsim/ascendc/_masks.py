@@ -1,4 +1,4 @@
-"""The vector mask and the saturation switches."""
+"""The vector mask, the saturation switches, and the modes that a kernel starts in."""
 
 from enum import IntEnum
 from typing import SupportsIndex
@@ -118,7 +118,7 @@ def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
     Pipe: S. Types: none.
     """
     bit, saturating = _SWITCHES[member_of(SaturationMode, "SetSaturationFlag", "mode", mode)]
-    _write_ctrl_bit(bit, saturating if enableSat else 1 - saturating)
+    write_ctrl_bit(bit, saturating if enableSat else 1 - saturating)
 
 
 @door.api()
@@ -140,7 +140,7 @@ def SetCtrlSpr(
     Pipe: S. Types: none.
     """
     _require_float_bit("SetCtrlSpr", startBit, endBit)
-    _write_ctrl_bit(_FLOAT_BIT, door.field("SetCtrlSpr", "value", value, 1))
+    write_ctrl_bit(_FLOAT_BIT, door.field("SetCtrlSpr", "value", value, 1))
 
 
 @door.api()
@@ -163,10 +163,10 @@ class AscendCUtils:
 
         Pipe: S. Types: none.
         """
-        _write_ctrl_bit(_FLOAT_BIT, door.field("SetOverflow", "ctrlValue", ctrlValue, 1))
+        write_ctrl_bit(_FLOAT_BIT, door.field("SetOverflow", "ctrlValue", ctrlValue, 1))
 
 
-def _write_ctrl_bit(bit: int, value: int) -> None:
+def write_ctrl_bit(bit: int, value: object) -> None:
     change = cce.sbitset1 if value else cce.sbitset0
     cce.set_ctrl(change(cce.get_ctrl(), bit))
 
@@ -177,3 +177,13 @@ def _require_float_bit(call: str, start: int, end: int) -> None:
             f"`startBit` and `endBit` of {call} must both be {_FLOAT_BIT} on this chip, "
             f"got {start} and {end}"
         )
+
+
+def reset_modes() -> None:
+    cce.set_atomic_none()
+    if cce.ASCEND_IS_AIV:
+        cce.set_mask_norm()
+        cce.set_vector_mask(-1, -1)
+    else:
+        cce.set_padding(0)
+        cce.set_l1_3d_size(0)

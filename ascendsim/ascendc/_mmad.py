@@ -6,6 +6,7 @@ from typing import Any, overload
 from attrs import define
 
 from ascendsim import cce
+from ascendsim.ascendc._masks import write_ctrl_bit
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import _door as door
@@ -109,17 +110,13 @@ def Mmad(
     mad(c, a, b, table if in_table else 0, *shape, in_table, p.cmatrixInitVal)
 
 
-def _set_ctrl_bit(bit: int, on: object) -> None:
-    cce.set_ctrl((cce.sbitset1 if on else cce.sbitset0)(cce.get_ctrl(), bit))
-
-
 @door.api("aic")
 def SetHF32Mode(hf32Mode: HF32Mode | bool) -> None:
     """Round float32 inputs of `Mmad` to 11 fraction bits, which doubles its rate.
 
     Pipe: S. Types: float32.
     """
-    _set_ctrl_bit(_HF32, hf32Mode)
+    write_ctrl_bit(_HF32, hf32Mode)
 
 
 @door.api("aic")
@@ -128,7 +125,7 @@ def SetHF32TransMode(hf32TransMode: HF32TransMode | bool) -> None:
 
     Pipe: S. Types: float32.
     """
-    _set_ctrl_bit(_HF32_TIES_AWAY, hf32TransMode)
+    write_ctrl_bit(_HF32_TIES_AWAY, hf32TransMode)
 
 
 @door.api("aic")
@@ -137,7 +134,7 @@ def SetMMRowMajor() -> None:
 
     Pipe: S. Types: none.
     """
-    _set_ctrl_bit(_ROW_MAJOR, True)
+    write_ctrl_bit(_ROW_MAJOR, True)
 
 
 @door.api("aic")
@@ -146,4 +143,4 @@ def SetMMColumnMajor() -> None:
 
     Pipe: S. Types: none.
     """
-    _set_ctrl_bit(_ROW_MAJOR, False)
+    write_ctrl_bit(_ROW_MAJOR, False)

@@ -18,7 +18,7 @@ from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import Tensor, pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._scalars import scalar_bits
+from ascendsim.cce._door import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Scalar, element_type
 from ascendsim.memory.spaces import GM, L1, UB

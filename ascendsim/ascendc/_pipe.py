@@ -7,18 +7,13 @@ from attrs import define
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
-from ascendsim.ascendc._events import (
-    EVENT_IDS,
-    EventPool,
-    HardEvent,
-    as_event,
-    set_event,
-    wait_event,
-)
+from ascendsim.ascendc._events import EventPool, HardEvent, as_event, set_event, wait_event
+from ascendsim.ascendc._masks import reset_modes
 from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._queues import TBuf, TQueBind
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
+from ascendsim.cce._door import EVENT_IDS
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
@@ -179,13 +174,7 @@ class TPipe(_Allocator):
         self._pools = []
         self._arenas.clear()
         self._events.release_all()
-        cce.set_atomic_none()
-        if cce.ASCEND_IS_AIV:
-            cce.set_mask_norm()
-            cce.set_vector_mask(-1, -1)
-        else:
-            cce.set_padding(0)
-            cce.set_l1_3d_size(0)
+        reset_modes()
 
     @door.api()
     def Destroy(self) -> None:

@@ -9,7 +9,7 @@ from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._scalars import scalar_bits
+from ascendsim.cce._door import scalar_bits
 from ascendsim.memory.dtypes import F16, F32, S16, S32, Int, Scalar, from_bits
 from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES
 

@@ -9,10 +9,10 @@ from ascendsim import cce
 from ascendsim.ascendc._forms import Intrinsic, Mask, set_mask
 from ascendsim.ascendc._tensor_reductions import ReduceMax, ReduceMin, ReduceSum
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
-from ascendsim.ascendc._typed import member_of
+from ascendsim.ascendc._typed import half_or_float, member_of
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import F16, F32, Int, bit_width, element_type, from_bits, type_name
+from ascendsim.memory.dtypes import Int, bit_width, from_bits
 
 __all__ = [
     "BlockReduceMax",
@@ -340,9 +340,7 @@ GetReduceMaxMinCount = GetReduceRepeatMaxMinSpr
 
 
 def _low_element(call: str, T: DTypeLike, register: Any) -> Any:
-    dtype = element_type(T)
-    if dtype not in (F16, F32):
-        raise TypeError(f"`T` of {call} must be half or float32, got {type_name(dtype)}")
-    if not isinstance(register, int):
-        return register  # unknown, with data=False
+    dtype = half_or_float(call, T)
+    if door.is_unknown(register):
+        return register
     return float(from_bits(register % (1 << bit_width(dtype)), dtype))

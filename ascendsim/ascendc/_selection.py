@@ -9,7 +9,7 @@ from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of, typed_pointer
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._comparisons import in_counter_mode, vsel_by
+from ascendsim.cce._door import in_counter_mode, vsel_by
 from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Int, Scalar
 
 _CALL = "Select"

@@ -9,8 +9,9 @@ from numpy.typing import DTypeLike
 from ascendsim import cce
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
+from ascendsim.ascendc._typed import half_or_float
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, Int, element_type, type_name
+from ascendsim.memory.dtypes import Int
 
 __all__ = [
     "GetMrgSortResult",
@@ -114,7 +115,4 @@ def GetSortOffset(T: DTypeLike, elemOffset: Int) -> int:
 
 
 def _per_record(call: str, T: DTypeLike) -> int:
-    dtype = element_type(T)
-    if dtype not in (F16, F32):
-        raise TypeError(f"`T` of {call} must be half or float32, got {type_name(dtype)}")
-    return _RECORD_BYTES // dtype.itemsize
+    return _RECORD_BYTES // half_or_float(call, T).itemsize

@@ -6,7 +6,7 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors import GlobalTensor, pointer_of
 from ascendsim.cce import GetSystemCycle, Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
+from ascendsim.cce._door import CacheLine, DcciDst, MemDsbT
 
 __all__ = [
     "CacheLine",

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._pointer import element_offset
+from ascendsim.cce._door import element_offset
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import DType, bit_width, element_type, type_name

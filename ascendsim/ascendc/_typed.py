@@ -4,11 +4,13 @@ from collections.abc import Collection
 from enum import IntEnum
 from typing import Any, TypeVar
 
+from numpy.typing import DTypeLike
+
 from ascendsim.ascendc._tensors import pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import DType, type_name
+from ascendsim.memory.dtypes import F16, F32, DType, element_type, type_name
 from ascendsim.memory.spaces import UB
 
 E = TypeVar("E", bound=IntEnum)
@@ -36,3 +38,10 @@ def member_of(kind: type[E], call: str, name: str, value: Any) -> E:
     except ValueError:
         members = ", ".join(f"{member.name} ({member.value})" for member in kind)
         raise ValueError(f"`{name}` of {call} must be one of {members}; got {number}") from None
+
+
+def half_or_float(call: str, T: DTypeLike) -> DType:
+    dtype = element_type(T)
+    if dtype not in (F16, F32):
+        raise TypeError(f"`T` of {call} must be half or float32, got {type_name(dtype)}")
+    return dtype

@@ -3,13 +3,14 @@
 from typing import Any, SupportsIndex
 
 from ascendsim import cce
-from ascendsim.ascendc._events import HardEvent, PipeBarrier, SetFlag, WaitFlag
+from ascendsim.ascendc._events import HardEvent, PipeBarrier, exchange
 from ascendsim.ascendc._fills import Duplicate
+from ascendsim.ascendc._masks import reset_modes
 from ascendsim.ascendc._padded_copies import STORES
-from ascendsim.ascendc._pipe import GetTPipePtr, PopStackBuffer
+from ascendsim.ascendc._pipe import PopStackBuffer
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor, pointer_of
 from ascendsim.cce import _door as door
-from ascendsim.cce._scalars import scalar_bits
+from ascendsim.cce._door import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import S4, U8, U32, Scalar, bit_width
 from ascendsim.memory.spaces import GM
@@ -76,14 +77,14 @@ def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar
     width = bit_width(target.dtype)
     pattern = sum(bits << shift for shift in range(0, 64, width))
     _fill_words(scratch.ReinterpretCast(U32), pattern, ceil_div(chunk * itemsize, U32.itemsize))
-    _synchronise(HardEvent.V_MTE3)
+    exchange(HardEvent.V_MTE3)
     source = scratch.GetPhyAddr().cast(target.dtype)
     for start in range(0, count, chunk):
         STORES[itemsize](
             target + start, source, 0, 1, itemsize * min(chunk, count - start), 0, 0, 0, 0
         )
     # The scratch has no owner to guard it, so nothing may start until it has been read.
-    _synchronise(HardEvent.MTE3_S)
+    exchange(HardEvent.MTE3_S)
 
 
 def _fill_words(words: LocalTensor, pattern: int, count: int) -> None:
@@ -101,25 +102,13 @@ def _fill_words(words: LocalTensor, pattern: int, count: int) -> None:
         cce.set_vector_mask(-1, -1)
 
 
-def _synchronise(event: HardEvent) -> None:
-    event_id = GetTPipePtr().FetchEventID(event)
-    SetFlag(event, event_id)
-    WaitFlag(event, event_id)
-
-
 @door.api()
 def InitSocState() -> None:
     """Reset the modes as making a TPipe does: atomics off, and every lane enabled.
 
     Pipe: S. Types: none.
     """
-    cce.set_atomic_none()
-    if cce.ASCEND_IS_AIV:
-        cce.set_mask_norm()
-        cce.set_vector_mask(-1, -1)
-    else:
-        cce.set_padding(0)
-        cce.set_l1_3d_size(0)
+    reset_modes()
 
 
 def ToFloat(bVal: Any) -> Any:

@@ -11,7 +11,6 @@ from ascendsim.isa.conversions import (
     dequantise_to_bytes,
     dequantise_to_half,
     half_scale,
-    route,
     unset_deqscale,
     vconv,
 )
@@ -278,8 +277,3 @@ def current_half_scale(call: str) -> float:
 def intrinsics_between(src: DType, dst: DType) -> dict[str, Unary]:
     """The plain conversions from `src` to `dst`, by the suffix of their rounding mode."""
     return {mode: globals()[Conversion(src, dst, mode).name] for mode in MODES.get((src, dst), ())}
-
-
-def types_between(src: DType, dst: DType) -> list[DType] | None:
-    """The types to go through where there is no conversion from `src` to `dst`, if any will do."""
-    return route(src, dst)

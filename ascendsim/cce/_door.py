@@ -1,4 +1,7 @@
-"""What Ascend C must tell the core but cannot say with intrinsics. Not for kernels."""
+"""All that the layers above use of `cce` beyond its public names. Not for kernels.
+
+Mostly it is what Ascend C must tell the core but cannot say with intrinsics.
+"""
 
 import functools
 import sys
@@ -6,9 +9,18 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
+from ascendsim.cce._comparisons import in_counter_mode, vsel_by
+from ascendsim.cce._conversions import current_half_scale, intrinsics_between
+from ascendsim.cce._exports import publish
+from ascendsim.cce._not_offered import about_missing
+from ascendsim.cce._pointer import element_offset
+from ascendsim.cce._scalars import field, scalar_bits
+from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Problem, Site
-from ascendsim.isa.decoder import integer, overflow
+from ascendsim.isa.conversions import types_between
+from ascendsim.isa.decoder import integer
+from ascendsim.isa.pipe import EVENT_IDS
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.memory.spaces import Space
@@ -16,26 +28,39 @@ from ascendsim.pipes.flags import Flag, find_flag
 from ascendsim.pipes.scalar import running_core
 
 __all__ = [
+    "EVENT_IDS",
     "Bookkeeper",
+    "CacheLine",
+    "DcciDst",
+    "MemDsbT",
+    "about_missing",
     "api",
     "at_exit",
     "chip",
     "core_kind",
     "core_name",
     "core_state",
+    "current_half_scale",
     "declare",
+    "element_offset",
     "field",
+    "in_counter_mode",
     "integer",
+    "intrinsics_between",
     "is_unknown",
     "kernel_type",
     "known_or_zero",
     "mailbox",
     "meet",
+    "publish",
     "report",
+    "scalar_bits",
     "source_line",
     "spend",
+    "types_between",
     "uncached",
     "vouch",
+    "vsel_by",
 ]
 
 P = ParamSpec("P")
@@ -98,16 +123,6 @@ class Bookkeeper:
     def flag(self, src: int, dst: int, event_id: int) -> Flag:
         core = self._core
         return find_flag(core, "a queue", src, dst, event_id, core.site())
-
-
-def field(call: str, name: str, value: Any, bits: int) -> int:
-    """An unsigned C integer of `bits` bits, which wraps before any intrinsic sees it."""
-    if type(value) is int and 0 <= value < (1 << bits):
-        return value
-    number = integer(call, name, value)
-    if number >> bits:
-        report(overflow(call, name, number, bits))
-    return number & ((1 << bits) - 1)
 
 
 def report(problem: Problem) -> None:

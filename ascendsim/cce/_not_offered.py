@@ -40,7 +40,7 @@ _SPELT = {
 }
 
 
-def advice(name: str, offered: Collection[str]) -> str:
+def about_missing(name: str, offered: Collection[str]) -> str:
     """Why `name` is missing, or what may be meant by it; "" if there is nothing to say."""
     if name in _REASONS:
         return f"`{name}` is a vendor name that is not offered: {_REASONS[name]}"
@@ -61,7 +61,7 @@ def missing_name_hook(module: str, offered: Collection[str]) -> Callable[[str], 
         sibling = "ascendsim.cce" if module == "ascendsim.ascendc" else "ascendsim.ascendc"
         if name in getattr(sys.modules.get(sibling), "__all__", ()):
             message += f"; it is in {sibling}"
-        elif hint := advice(name, offered):
+        elif hint := about_missing(name, offered):
             message += f"; {hint}"
         # `from module import name` would put a message of its own in place of an AttributeError's.
         importing = sys._getframe(1).f_code.co_name == "_handle_fromlist"

@@ -3,13 +3,24 @@
 from functools import lru_cache
 from typing import Any
 
-from ascendsim.cce import _door as door
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.decoder import integer, overflow
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import DType, to_bits
 from ascendsim.memory.placeholder import Placeholder
+from ascendsim.pipes.scalar import running_core
 
 _WORD = (1 << 64) - 1
+
+
+def field(call: str, name: str, value: Any, bits: int) -> int:
+    """An unsigned C integer of `bits` bits, which wraps before any intrinsic sees it."""
+    if type(value) is int and 0 <= value < (1 << bits):
+        return value
+    number = integer(call, name, value)
+    if number >> bits:
+        core = running_core()
+        core.report(overflow(call, name, number, bits), core.site())
+    return number & ((1 << bits) - 1)
 
 
 def word(call: str, name: str, value: Any) -> int:
@@ -17,7 +28,7 @@ def word(call: str, name: str, value: Any) -> int:
     if type(value) is not int:
         value = integer(call, name, value, signed=True)
     if value > _WORD:
-        return door.field(call, name, value, 64)
+        return field(call, name, value, 64)
     bits: int = value & _WORD
     return bits
 

@@ -5,9 +5,11 @@ from functools import lru_cache
 
 from ascendsim.cce import _door as door
 from ascendsim.cce._pointer import Pointer
+from ascendsim.cce._scalars import field
 from ascendsim.cce._system import peek
 from ascendsim.diagnostics import Fault
 from ascendsim.isa import transposes
+from ascendsim.isa.decoder import integer
 from ascendsim.isa.transposes import VA_ENTRIES, BlockList, scatter_vnchwconv
 from ascendsim.memory.dtypes import U16, Int
 from ascendsim.pipes.scalar import running_core
@@ -56,7 +58,7 @@ class _VaRegisters(dict[int, BlockList]):
 
 
 def _number(call: str, name: str, register: Int, last: int = VA7) -> int:
-    number = door.integer(call, name, register)
+    number = integer(call, name, register)
     if number > last:
         message = f"`{name}` of {call} must be one of VA0 to VA{last}, got {number}"
         raise Fault("illegal-instruction", message)
@@ -91,7 +93,7 @@ def vld_va_reg(register: Int, src: Pointer, half: Int) -> None:
     Pipe: V. Types: any.
     """
     number = _number("vld_va_reg", "register", register)
-    high = door.field("vld_va_reg", "half", half, 1)
+    high = field("vld_va_reg", "half", half, 1)
     running_core().issue((transposes.vld_va_reg, number, src, bool(high)))
     blocks = peek(src.cast(U16) + VA_ENTRIES * high, VA_ENTRIES)
     if blocks is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ascendsim import ascendc, cce
-from ascendsim.cce._not_offered import advice
+from ascendsim.cce._door import about_missing
 
 
 def run_explaining(function: Callable[..., object], *arguments: Any) -> None:
@@ -19,7 +19,7 @@ def run_explaining(function: Callable[..., object], *arguments: Any) -> None:
             _note(error, "in a kernel an array is a bare pointer, so pass its sizes as arguments")
         elif type(error.obj).__module__.startswith(ascendc.__name__):
             methods = [name for name in dir(error.obj) if not name.startswith("_")]
-            _note(error, advice(error.name or "", methods))
+            _note(error, about_missing(error.name or "", methods))
         raise
 
 
@@ -27,7 +27,7 @@ def _about_global(name: str) -> str:
     offered = {each: module for module in (cce, ascendc) for each in vars(module)["__all__"]}
     if name in offered:
         return f"`{name}` needs importing: from {offered[name].__name__} import {name}"
-    return advice(name, offered)
+    return about_missing(name, offered)
 
 
 def _note(error: Exception, hint: str) -> None:

@@ -95,7 +95,7 @@ CONVERSIONS = {
 }
 
 
-def route(src: DType, dst: DType) -> list[DType] | None:
+def types_between(src: DType, dst: DType) -> list[DType] | None:
     """The types between `src` and `dst` on a shortest chain of conversions, if there is one."""
     chains, seen = deque([[src]]), {src}
     while chains:

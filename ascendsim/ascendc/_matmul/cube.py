@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from ascendsim import cce
-from ascendsim.ascendc._events import HardEvent, SetFlag, WaitFlag
+from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._matmul.operands import Operand, copy_as_nz
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.ascendc._matmul.types import CubeFormat, accumulator_of
@@ -20,12 +20,6 @@ _BIAS_EVENT = 2
 _BIAS_UNIT_BYTES = 64
 # Below this many fractals of C, the cube does not order successive mads by itself.
 _SELF_ORDERING_FRACTALS = 10
-
-
-def synchronise(pipe: TPipe, event: HardEvent) -> None:
-    event_id = pipe.FetchEventID(event)
-    SetFlag(event, event_id)
-    WaitFlag(event, event_id)
 
 
 class _SharedL0:
@@ -63,7 +57,7 @@ class Cube:
     def __init__(
         self, pipe: TPipe, tiling: TCubeTiling, a: Operand, b: Operand, unit_flags: bool
     ) -> None:
-        self._pipe, self._a, self._b, self._base_k = pipe, a, b, tiling.baseK
+        self._a, self._b, self._base_k = a, b, tiling.baseK
         self.unit_flags = unit_flags
         self._l0 = l0 = door.core_state(_SharedL0)
         l0.allocate(pipe)
@@ -148,7 +142,7 @@ class Cube:
             if self._two_results and not accumulate:
                 self._result_half ^= 1
             else:
-                synchronise(self._pipe, HardEvent.FIX_M)
+                exchange(HardEvent.FIX_M)
         return self._l0c[self._result_half]
 
     def hand_over_result(self) -> Pointer:
@@ -156,8 +150,8 @@ class Cube:
         if not self.unit_flags:
             if self._two_results:
                 # The next tile goes where the one before this is being stored from.
-                synchronise(self._pipe, HardEvent.FIX_M)
-            synchronise(self._pipe, HardEvent.M_FIX)
+                exchange(HardEvent.FIX_M)
+            exchange(HardEvent.M_FIX)
             self._being_stored = True
         return self._l0c[self._result_half]
 
@@ -166,5 +160,5 @@ class Cube:
         self._b.slots.close()
         if self._bias_queue is not None:
             self._bias_queue.FreeAllEvent()
-        synchronise(self._pipe, HardEvent.FIX_M)
+        exchange(HardEvent.FIX_M)
         self._being_stored = False

@@ -1,6 +1,7 @@
 """The way of A and B from GM through L1 into L0. `outer` is A's m, or B's n."""
 
 from ascendsim import cce
+from ascendsim.ascendc._layout_copies import ND_TO_NZ
 from ascendsim.ascendc._matmul.l1 import Slots
 from ascendsim.ascendc._matmul.tiling import square_side
 from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
@@ -10,11 +11,6 @@ from ascendsim.memory.spaces import L0A
 from ascendsim.memory.units import FRACTAL_SIDE, MAX_REPEATS, block_elements, ceil_div, round_up
 
 _LARGEST_FIELD = 0xFFFF  # of a pitch or a gap
-_ND_TO_NZ = {
-    1: cce.copy_gm_to_cbuf_multi_nd2nz_b8,
-    2: cce.copy_gm_to_cbuf_multi_nd2nz_b16,
-    4: cce.copy_gm_to_cbuf_multi_nd2nz_b32s,
-}
 # No stride, a 1 x 1 filter, no dilation: a 3-D load then reads a plain zN matrix.
 _NO_FILTER = (1, 1, 1, 1, 1, 1, False, False)
 
@@ -27,7 +23,7 @@ def copy_as_nz(
         if pitch % 2:
             raise ValueError(f"Matmul: rows of int4b_t need an even pitch, got {pitch}")
         src, columns, pitch = src.cast(S8), ceil_div(columns, 2), pitch // 2
-    dst, copy = dst.cast(src.dtype), _ND_TO_NZ[src.dtype.itemsize]
+    dst, copy = dst.cast(src.dtype), ND_TO_NZ[src.dtype.itemsize]
     if pitch <= _LARGEST_FIELD:
         copy(dst, src, 0, 1, rows, columns, 0, pitch, height, 1, 0)
         return

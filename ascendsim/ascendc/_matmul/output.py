@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascendsim.ascendc._atomics import SetAtomicAdd, SetAtomicMax, SetAtomicMin, SetAtomicNone
-from ascendsim.ascendc._events import HardEvent
+from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._fixpipe import (
     CFG_NZ,
     CFG_ROW_MAJOR,
@@ -12,7 +12,7 @@ from ascendsim.ascendc._fixpipe import (
     FixpipeConfig,
     FixpipeParamsV220,
 )
-from ascendsim.ascendc._matmul.cube import Cube, synchronise
+from ascendsim.ascendc._matmul.cube import Cube
 from ascendsim.ascendc._matmul.operands import copy_as_nz
 from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
 from ascendsim.ascendc._pipe import TPipe
@@ -60,7 +60,7 @@ class _Store(NamedTuple):
 
 class Output:
     def __init__(self, pipe: TPipe, kind: MatmulType, accumulator: DType, base_n: int) -> None:
-        self._pipe, self._kind, self._types = pipe, kind, (accumulator, kind.dtype)
+        self._kind, self._types = kind, (accumulator, kind.dtype)
         self.whole_m = self.pitch = 0  # of the matrix in GM
         self.quantisation: int | Pointer | None = None
         self._words = TBuf(TPosition.C1)
@@ -118,8 +118,8 @@ class Output:
         if not isinstance(self.quantisation, Pointer):
             return scalar_mode, self.quantisation, None
         words, halves = self._words.Get(U64), 2 * tile.n
-        synchronise(self._pipe, HardEvent.FIX_MTE2)
+        exchange(HardEvent.FIX_MTE2)
         source_words = (self.quantisation + tile.column).cast(S32)
         copy_as_nz(words.GetPhyAddr(), source_words, 1, halves, halves, 1)
-        synchronise(self._pipe, HardEvent.MTE2_FIX)
+        exchange(HardEvent.MTE2_FIX)
         return vector_mode, None, words
