@@ -10,8 +10,8 @@ from ascendsim import cce
 from ascendsim.ascendc._events import EventPool, HardEvent, as_event, set_event, wait_event
 from ascendsim.ascendc._masks import reset_modes
 from ascendsim.ascendc._positions import TPosition, space_of
-from ascendsim.ascendc._queues import TBuf, TQueBind
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._queues import TBuf, TQueBind, attach
+from ascendsim.ascendc._tensors import LocalTensor, tensor_over
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import EVENT_IDS
 from ascendsim.diagnostics import Fault, Problem
@@ -81,7 +81,7 @@ class _Allocator:
             message = f"this {owner} has {self._buffers} buffers, but room for {self._max_buffers}"
             help = "carve several tensors out of one TBuf, or give a TBufPool a larger bufIDSize"
             door.report(Problem("queue-misuse", message, help))
-        que.attach(name, extents)
+        attach(que, name, extents)
         if isinstance(que, TQueBind):
             self._queues.append(que)
         return True
@@ -96,8 +96,8 @@ class _Allocator:
         """
         door.spend("init_buffer")
         nbytes, name = door.integer("InitBufPool", "len", len), _variable_name("TBufPool")
-        owner = self if shareBuf is None else shareBuf.fresh_view()
-        bufPool.extent = owner._carve(name, bufPool.position, nbytes)
+        owner = self if shareBuf is None else shareBuf._fresh_view()
+        bufPool._extent = owner._carve(name, bufPool.position, nbytes)
         bufPool.Reset()
         self._pools.append(bufPool)
         return True
@@ -159,7 +159,7 @@ class TPipe(_Allocator):
             self._arenas[space] = _Arena(0, size, size)
         return self._arenas[space]
 
-    def unallocated(self, position: TPosition) -> Buffer:
+    def _unallocated(self, position: TPosition) -> Buffer:
         arena = self._arena(space_of(position))
         return Buffer("unallocated memory", arena.start, arena.stop)
 
@@ -223,25 +223,25 @@ class TBufPool(_Allocator):
     def __init__(self, position: TPosition | int, bufIDSize: SupportsIndex = 4) -> None:
         super().__init__(door.integer("TBufPool", "bufIDSize", bufIDSize))
         self.position = TPosition(position)
-        self.extent: Buffer | None = None
+        self._extent: Buffer | None = None
         self._free: _Arena | None = None
 
     def _arena(self, space: Space) -> _Arena:
-        if self.extent is None:
+        if self._extent is None:
             help = "call pipe.InitBufPool(pool, len) first"
             raise Fault("queue-misuse", "this TBufPool has no memory", help)
         if space is not space_of(self.position):
             message = f"a TBufPool at {self.position.name} cannot give memory in {space.name}"
             raise Fault("queue-misuse", message, "use a pool at the buffer's position")
         if self._free is None:
-            _, start, stop = self.extent
+            _, start, stop = self._extent
             self._free = _Arena(start, stop, stop - start)
         return self._free
 
-    def fresh_view(self) -> "TBufPool":
+    def _fresh_view(self) -> "TBufPool":
         """An unused pool over the same bytes."""
         view = TBufPool(self.position)
-        view.extent = self.extent
+        view._extent = self._extent
         return view
 
     @door.api()
@@ -271,7 +271,7 @@ def PopStackBuffer(dtype: DTypeLike, position: TPosition | int = TPosition.LCM) 
     Pipe: S.
     """
     position = TPosition(position)
-    extent = GetTPipePtr().unallocated(position)
+    extent = GetTPipePtr()._unallocated(position)
     pointer = cce.Pointer(space_of(position), extent.start, element_type(dtype), extent)
     size = 8 * (extent.stop - extent.start) // bit_width(pointer.dtype)
-    return LocalTensor.over(pointer, size, position)
+    return tensor_over(LocalTensor, pointer, size, position)

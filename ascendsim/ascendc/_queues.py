@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._events import EventIds, EventPool, HardEvent
 from ascendsim.ascendc._positions import TPosition, space_of
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors import LocalTensor, assign, extent_of, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem, QueueRole, QueueRoles
@@ -81,11 +81,11 @@ class _Slot:
         """The buffer as a new tensor of `dtype`, or in place of the tensor given."""
         if (known := self._pointers.get(dtype)) is None:
             if isinstance(dtype, LocalTensor):
-                return dtype.become(self.tensor(dtype.dtype, position))
+                return assign(dtype, self.tensor(dtype.dtype, position))
             pointer = Pointer(self.space, self.extent.start, element_type(dtype), self.extent)
             size = 8 * (self.extent.stop - self.extent.start) // bit_width(pointer.dtype)
             known = self._pointers[dtype] = (pointer, size)
-        return LocalTensor.over(known[0], known[1], position)
+        return tensor_over(LocalTensor, known[0], known[1], position)
 
 
 class TQueBind:
@@ -108,8 +108,7 @@ class TQueBind:
         self._enqueued: deque[_Slot] = deque()
         self._name = f"{self.position.name} queue"
 
-    def attach(self, name: str, extents: Sequence[Buffer]) -> None:
-        """Take the buffers that `InitBuffer` has carved out."""
+    def _attach(self, name: str, extents: Sequence[Buffer]) -> None:
         self._name = name
         self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
         self._by_extent = {slot.extent: slot for slot in self._slots}
@@ -262,7 +261,7 @@ class TQueBind:
     def _bring_forward(self, tensor: LocalTensor) -> None:
         """At depth 0 there is no order: a DeQue is for the buffer that the tensor already has."""
         for slot in self._enqueued:
-            if tensor.has_memory and slot.extent == tensor.GetPhyAddr().buffer:
+            if slot.extent == extent_of(tensor):
                 self._enqueued.remove(slot)
                 self._enqueued.appendleft(slot)
                 return
@@ -305,10 +304,6 @@ class TBuf:
         self.position = _position(position)
         self._slot: _Slot | None = None
 
-    def attach(self, name: str, extents: Sequence[Buffer]) -> None:
-        """Take the buffer that `InitBuffer` has carved out."""
-        self._slot = _Slot(space_of(self.position), extents[0])
-
     def Get(self, dtype: DTypeLike, len: SupportsIndex | None = None) -> LocalTensor:
         """The buffer as a tensor, of `len` elements or else whole.
 
@@ -347,3 +342,11 @@ class TBuf:
 
     def FreeTensor(self, tensor: LocalTensor) -> None:
         """Does nothing, as on the device."""
+
+
+def attach(que: TQueBind | TBuf, name: str, extents: Sequence[Buffer]) -> None:
+    """Hand over the buffers that `InitBuffer` has carved out."""
+    if isinstance(que, TBuf):
+        que._slot = _Slot(space_of(que.position), extents[0])
+    else:
+        que._attach(name, extents)

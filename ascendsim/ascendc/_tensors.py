@@ -1,7 +1,7 @@
 """`LocalTensor` and `GlobalTensor`: a pointer and a length."""
 
 from enum import IntEnum
-from typing import Any, NoReturn, Self, SupportsIndex
+from typing import Any, NoReturn, Self, SupportsIndex, TypeVar
 
 from numpy.typing import DTypeLike
 
@@ -16,6 +16,8 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div
 
 __all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
+
+T = TypeVar("T", bound="Tensor")
 
 _new_object = object.__new__
 
@@ -41,14 +43,6 @@ class Tensor:
     _pointer: Pointer | None
     _size: int
 
-    @classmethod
-    def over(cls, pointer: Pointer, size: int, position: TPosition) -> Self:
-        """A tensor of `size` elements at `pointer`."""
-        tensor = _new_object(cls)
-        tensor._pointer, tensor._size = pointer, size
-        tensor.dtype, tensor.position = pointer.dtype, position
-        return tensor
-
     def GetPhyAddr(self, offset: SupportsIndex | None = None) -> Pointer:
         """A pointer to element `offset`, for raw intrinsics. `int()` of it is the address."""
         if self._pointer is None:
@@ -63,7 +57,9 @@ class Tensor:
         if type(offset) is not int:
             offset = element_offset("a tensor", offset)
         size = self._size - offset
-        return self.over(self.GetPhyAddr(offset), size if size > 0 else 0, self.position)
+        return tensor_over(
+            type(self), self.GetPhyAddr(offset), size if size > 0 else 0, self.position
+        )
 
     def GetSize(self) -> int:
         """The length in elements."""
@@ -73,7 +69,7 @@ class Tensor:
         """The same bytes as another element type."""
         pointer = self.GetPhyAddr().cast(dtype)
         size = self._size * bit_width(self.dtype) // bit_width(pointer.dtype)
-        return self.over(pointer, size, self.position)
+        return tensor_over(type(self), pointer, size, self.position)
 
     @door.api()
     def GetValue(self, index: SupportsIndex) -> Any:
@@ -137,15 +133,6 @@ class LocalTensor(Tensor):
             extent = Buffer(f"{self.position.name} tensor", start, stop) if self._size else None
             self._pointer = Pointer(space_of(self.position), start, self.dtype, extent)
 
-    @property
-    def has_memory(self) -> bool:
-        return self._pointer is not None
-
-    def become(self, other: "LocalTensor") -> Self:
-        """Assignment, for the calls that fill in a tensor that they are given."""
-        self._pointer, self._size, self.position = other._pointer, other._size, other.position
-        return self
-
     def SetSize(self, size: SupportsIndex) -> None:
         """Set the length in elements that `GetSize` reports."""
         self._size = door.integer("SetSize", "size", size)
@@ -180,6 +167,25 @@ class GlobalTensor(Tensor):
         at = self.GetPhyAddr()
         bypass = CacheMode(mode) is CacheMode.CACHE_MODE_DISABLE
         self._pointer = Pointer(at.space, at.address, at.dtype, at.buffer, bypass)
+
+
+def tensor_over(kind: type[T], pointer: Pointer, size: int, position: TPosition) -> T:
+    """A tensor of `size` elements at `pointer`."""
+    tensor = _new_object(kind)
+    tensor._pointer, tensor._size = pointer, size
+    tensor.dtype, tensor.position = pointer.dtype, position
+    return tensor
+
+
+def assign(tensor: LocalTensor, value: LocalTensor) -> LocalTensor:
+    """C++'s `tensor = value`, for the calls that fill in a tensor that they are given."""
+    tensor._pointer, tensor._size, tensor.position = value._pointer, value._size, value.position
+    return tensor
+
+
+def extent_of(tensor: LocalTensor) -> Buffer | None:
+    """The buffer that `tensor` lies in, if it has one yet."""
+    return None if tensor._pointer is None else tensor._pointer.buffer
 
 
 def pointer_of(call: str, name: str, tensor: object) -> Pointer:

@@ -18,7 +18,7 @@ from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
 from ascendsim.ascendc._pipe import TPipe
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.ascendc._queues import TBuf
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor
+from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import QuantMode_t as Mode
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S32, U8, U64, DType, type_name
@@ -78,8 +78,8 @@ class Output:
         for columns, offset, stride, config in place(tile, sequential):
             params = FixpipeParamsV220(len(columns), tile.m, m16, stride, False, mode, word)
             params.unitFlag = 3 if cube.unit_flags else 0
-            dst = GlobalTensor.over(gm + offset, 0, TPosition.GM)
-            src = LocalTensor.over(result + columns.start * m16, 0, TPosition.CO1)
+            dst = tensor_over(GlobalTensor, gm + offset, 0, TPosition.GM)
+            src = tensor_over(LocalTensor, result + columns.start * m16, 0, TPosition.CO1)
             if words is None:
                 Fixpipe(dst, src, params, config=config)
             else:
