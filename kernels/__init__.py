@@ -1,1 +1,1 @@
-"""Kernels that ship with ascendsim. Each has `run`, `reference` and `example`."""
+"""Kernels that ship with ascendsim. Each has `run`, `reference`, `example` and `matches`."""

@@ -10,6 +10,7 @@ from ascendsim import ascendc as ac
 from ascendsim.ascendc import GlobalTensor, LocalTensor, RoundMode, TPosition
 from ascendsim.cce import Pointer
 
+from ._device import global_tensor
 from ._host import (
     BLOCK_BYTES,
     Array,
@@ -76,12 +77,6 @@ def close_in_its_type(output: Array, expected: Array) -> bool:
     floor = 2.0**-24 if expected.dtype == ac.half else 2.0**-126
     got, wanted = output.astype(np.float64), expected.astype(np.float64)
     return np.allclose(got, wanted, _TOLERANCE[expected.dtype], floor, equal_nan=True)
-
-
-def global_tensor(pointer: Pointer) -> GlobalTensor:
-    tensor = GlobalTensor(pointer.dtype)
-    tensor.SetGlobalBuffer(pointer)
-    return tensor
 
 
 def own_tiles(tiling: Tiling) -> Iterator[list[Window]]:

@@ -16,6 +16,7 @@ from ascendsim import ascendc as ac
 from ascendsim.ascendc import GlobalTensor, LoadData, LocalTensor, Mmad, TPosition
 from ascendsim.cce import PIPE_M, PIPE_MTE1, PIPE_MTE2, Pointer, set_flag, wait_flag
 
+from ._device import SELF_ORDERING_FRACTALS, global_tensor
 from ._host import (
     Array,
     Sizes,
@@ -48,7 +49,6 @@ _LARGEST_TILE, _SMALLEST_SHARED_SIDE = (128, 256), 64
 _STEPS_PER_CHUNK = 4
 _BAND_ROWS = 4
 _LARGEST_PITCH = 65535
-_SELF_ORDERING_FRACTALS = 10
 
 
 class _Tiling(NamedTuple):
@@ -135,7 +135,7 @@ class _Core:
     def multiply(self, row: int, column: int, m: int, n: int) -> None:
         """Compute the m x n tile at `row`, `column` into `result`."""
         all_k, chunk_k, result = self._tiling.k, self._tiling.chunk_k, self.result
-        needs_barrier = (m // _SIDE) * (n // _SIDE) < _SELF_ORDERING_FRACTALS
+        needs_barrier = (m // _SIDE) * (n // _SIDE) < SELF_ORDERING_FRACTALS
         for start in range(0, all_k, chunk_k):
             k, slot = min(chunk_k, all_k - start), self._slot
             wait_flag(PIPE_MTE1, PIPE_MTE2, slot)
@@ -223,15 +223,9 @@ def _load_after_barrier(dst: LocalTensor, src: LocalTensor, squares: tuple[int, 
     ac.LoadDataWithTranspose(dst, src, squares)
 
 
-def _tensor(pointer: Pointer) -> GlobalTensor:
-    tensor = GlobalTensor(pointer.dtype)
-    tensor.SetGlobalBuffer(pointer)
-    return tensor
-
-
 @ascendsim.kernel(type="AIC_ONLY")
 def matmul(a: Pointer, b: Pointer, c: Pointer, tiling: _Tiling) -> None:
-    core, out = _Core(_tensor(a), _tensor(b), tiling), _tensor(c)
+    core, out = _Core(global_tensor(a), global_tensor(b), tiling), global_tensor(c)
     conversion = _OUTPUTS[a.dtype][c.dtype]
     for buffer in (0, 1):
         set_flag(PIPE_MTE1, PIPE_MTE2, buffer)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from attrs import frozen
 
 import ascendsim
-from ascendsim.ascendc import ASCEND_IS_AIC, GlobalTensor, float32
+from ascendsim.ascendc import ASCEND_IS_AIC
 from ascendsim.cce import Pointer, get_block_idx, get_block_num
 
+from .._device import global_tensor
 from .cube import CubeStage
 from .handshake import join_vector_cores
 from .stages import Stage, Unit, pieces
@@ -39,12 +40,6 @@ class _Step(NamedTuple):
     units: list[Unit]
 
 
-def _tensor(pointer: Pointer) -> GlobalTensor:
-    tensor = GlobalTensor(float32)
-    tensor.SetGlobalBuffer(pointer)
-    return tensor
-
-
 def _steps(tiling: Tiling, signals: range) -> Iterator[_Step]:
     for number, stage in enumerate(tiling.stages):
         yield _Step(number, stage, stage.units(len(signals), get_block_idx(), get_block_num()))
@@ -54,13 +49,13 @@ def _steps(tiling: Tiling, signals: range) -> Iterator[_Step]:
 def fft(
     x: Pointer, matrices: Pointer, twiddles: Pointer, y: Pointer, workspace: Pointer, tiling: Tiling
 ) -> None:
-    buffers = [_tensor(workspace + half * tiling.buffer_size) for half in (0, 1)]
-    slots = _tensor(workspace + 2 * tiling.buffer_size + get_block_idx() * SLOT_FLOATS)
+    buffers = [global_tensor(workspace + half * tiling.buffer_size) for half in (0, 1)]
+    slots = global_tensor(workspace + 2 * tiling.buffer_size + get_block_idx() * SLOT_FLOATS)
     passes = pieces(tiling.batch, tiling.pass_size)
     if ASCEND_IS_AIC:
         for signals in passes:
             for number, stage, units in _steps(tiling, signals):
-                matrix = _tensor(matrices + tiling.matrix_offsets[number])
+                matrix = global_tensor(matrices + tiling.matrix_offsets[number])
                 CubeStage(stage, buffers[number % 2], slots).run(matrix, units)
         return
 
@@ -69,10 +64,10 @@ def fft(
         start = 2 * signals.start * tiling.length
         if signals.start:
             join_vector_cores()  # the previous pass may still be reading the first buffer
-        core.split(buffers[0], _tensor(x + start), tiling.stages[0], len(signals))
+        core.split(buffers[0], global_tensor(x + start), tiling.stages[0], len(signals))
         for number, stage, units in _steps(tiling, signals):
             join_vector_cores()
             following = None if stage.last else tiling.stages[number + 1]
-            target = _tensor(y + start) if stage.last else buffers[1 - number % 2]
-            table = _tensor(twiddles + tiling.twiddle_offsets[number])
+            target = global_tensor(y + start) if stage.last else buffers[1 - number % 2]
+            table = global_tensor(twiddles + tiling.twiddle_offsets[number])
             core.run_stage(stage, following, target, table, units)

@@ -11,6 +11,7 @@ import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.cce import Pointer, get_block_idx
 
+from .._device import global_tensor
 from .._host import (
     Array,
     Sizes,
@@ -23,7 +24,6 @@ from .._host import (
     positive,
     random_array,
 )
-from .._row_tiles import global_tensor
 from ._cube import CubeCore
 from ._schedule import LARGEST_DEPTH, SLOTS, Memory, Problem, interleave, own_steps
 from ._vector import VectorCore

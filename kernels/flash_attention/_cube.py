@@ -3,6 +3,7 @@
 from ascendsim import ascendc as ac
 from ascendsim.ascendc import GlobalTensor, LocalTensor, TPosition, half
 
+from .._device import SELF_ORDERING_FRACTALS
 from .._host import round_up
 from ._schedule import (
     CUBE_AND_VECTORS,
@@ -16,7 +17,6 @@ from ._schedule import (
 )
 
 _OPERAND_BYTES, _RESULT_BYTES = 32 * 1024, 64 * 1024
-_SELF_ORDERING_FRACTALS = 10
 
 
 class _Operand:
@@ -88,7 +88,7 @@ class CubeCore:
         for key, count in step.panels(side):
             p = self._left.load(weights[key], rows, count, pitch)
             v = self._right.load(values[key * depth], count, depth, depth)
-            if key and m * n < _SELF_ORDERING_FRACTALS * FRACTAL**2:
+            if key and m * n < SELF_ORDERING_FRACTALS * FRACTAL**2:
                 ac.PipeBarrier(ac.PIPE_M)
             ac.Mmad(result, p, v, ac.MmadParams(m=m, n=n, k=count, cmatrixInitVal=key == 0))
             self._left.free(p)

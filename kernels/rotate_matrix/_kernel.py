@@ -37,6 +37,7 @@ from ascendsim.ascendc import (
 )
 from ascendsim.cce import Pointer
 
+from .._device import global_tensor
 from .._host import BLOCK_BYTES
 from ._tables import TableLoader, load_window, ub_pitch
 from ._tiling import MAX_TILE, RING_SLOTS, Tile, Tiling
@@ -59,18 +60,14 @@ def rotate_matrix(
     workspace: Pointer,
     tiling: Tiling,
 ) -> None:
-    pipe, ring = TPipe(), _tensor(workspace)
+    pipe, ring = TPipe(), global_tensor(workspace)
     if ASCEND_IS_AIC:
-        _multiply_tiles(pipe, _tensor(x), _tensor(rotate), ring, tiling)
+        _multiply_tiles(pipe, global_tensor(x), global_tensor(rotate), ring, tiling)
     else:
-        core = VectorCore(pipe, _tensor(x), _tensor(cos), _tensor(sin), _tensor(y), tiling)
+        core = VectorCore(
+            pipe, global_tensor(x), global_tensor(cos), global_tensor(sin), global_tensor(y), tiling
+        )
         core.finish_tiles(ring)
-
-
-def _tensor(pointer: Pointer) -> GlobalTensor:
-    tensor = GlobalTensor(pointer.dtype)
-    tensor.SetGlobalBuffer(pointer)
-    return tensor
 
 
 def _multiply_tiles(

@@ -24,6 +24,7 @@ from ascendsim.ascendc import (
 )
 from ascendsim.cce import Pointer
 
+from .._device import global_tensor
 from .._host import BLOCK_BYTES, ceil_div
 from ._tiling import TILE, Tiling
 
@@ -37,9 +38,7 @@ def transpose021(x: Pointer, y: Pointer, tiling: Tiling) -> None:
     first = core * share + min(core, cores_with_one_more)
     stop = first + share + (core < cores_with_one_more)
 
-    x_gm, y_gm = GlobalTensor(x.dtype), GlobalTensor(y.dtype)
-    x_gm.SetGlobalBuffer(x)
-    y_gm.SetGlobalBuffer(y)
+    x_gm, y_gm = global_tensor(x), global_tensor(y)
     pipe = TPipe()
     in_queue, out_queue = TQue(TPosition.VECIN, 1), TQue(TPosition.VECOUT, 1)
     pipe.InitBuffer(in_queue, tiling.buffers, tiling.buffer_bytes)
