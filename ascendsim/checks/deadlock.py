@@ -14,6 +14,8 @@ from ascendsim.pipes.scalar import Core
 
 Party: TypeAlias = Core | Lane
 
+_TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"
+
 
 class _Wait(NamedTuple):
     """A blocked party, and the party that would have to move for it to go on."""
@@ -180,9 +182,6 @@ def _similar_flag(core: Core, flag: Flag) -> Flag | None:
     pipes = {flag.src, flag.dst}
     unanswered = (other for other in core.flags.values() if other.balance > 0)
     return next((f for f in unanswered if {f.src, f.dst} == pipes), None)
-
-
-_TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"
 
 
 def _unit_flag_wait(lane: Lane, site: Site, issued: int) -> _Wait:

@@ -48,9 +48,9 @@ class Replay:
                 earlier = [
                     old
                     for neighbour in neighbours[place]
-                    for (other_kind, _), by_core in latest[neighbour].items()
+                    for (other_kind, _), others in latest[neighbour].items()
                     if conflict(kind, other_kind)
-                    for old in by_core.values()
+                    for old in others.values()
                     if old.flight is not flight
                 ]
                 if earlier:

@@ -6,13 +6,12 @@ import numpy as np
 
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fills import MOVABLE, rows_work, same_type
 from ascendsim.isa.guesses import at_most
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.lanes import Operand, Span, lanes_per_repeat, mask_count
 from ascendsim.isa.pipe import V
 from ascendsim.isa.registers import COUNTER_MASK
-from ascendsim.isa.repeats import as_bits, long_repeats, warn_of_overlap
+from ascendsim.isa.repeats import MOVABLE, as_bits, long_repeats, rows_work, warn_of_overlap
 from ascendsim.isa.result_registers import RSVD_CNT
 from ascendsim.isa.steps import Step, any_source, fill, unchanged
 from ascendsim.memory.address import Address
@@ -50,7 +49,7 @@ def vreducev2(
 ) -> Instruction:
     decoder = Decoder("vreducev2")
     dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
-    src0 = same_type(decoder, "src0", src0, dst)
+    src0 = decoder.pointer_like("src0", src0, dst)
     repeat = decoder.field("repeat", repeat, 16)
     block_stride = decoder.field("src0BlockStride", block_stride, 8)
     pattern = decoder.field("patternMode", pattern, 8)

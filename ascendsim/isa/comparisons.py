@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fills import same_type
 from ascendsim.isa.folds import comparable
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.lanes import (
@@ -44,7 +43,7 @@ def vcmpv(relation: str, dst: Address, src0: Address, src1: Address, *tail: Any)
     decoder = Decoder(f"vcmpv_{relation}")
     dst = decoder.pointer("dst", dst, UB, types=(U8, S8))
     src0 = decoder.pointer("src0", src0, UB, types=_types(relation))
-    src1 = same_type(decoder, "src1", src1, src0)
+    src1 = decoder.pointer_like("src1", src1, src0)
     repeat, _, block0, block1, _, repeat0, repeat1 = binary_tail(decoder, tail)
     srcs = [Operand(src0, block0, repeat0), Operand(src1, block1, repeat1)]
     holds = RELATIONS[relation]
@@ -76,7 +75,7 @@ def vcmp(
 ) -> Instruction:
     decoder = Decoder(f"vcmp_{relation}")
     src0 = decoder.pointer("src0", src0, UB, types=(F16, F32))
-    src1 = same_type(decoder, "src1", src1, src0)
+    src1 = decoder.pointer_like("src1", src1, src0)
     repeat, _, block0, block1, _, repeat0, repeat1 = binary_tail(decoder, tail)
     srcs = [Operand(src0, block0, repeat0), Operand(src1, block1, repeat1)]
     lanes = active_lanes(decoder, mask, ctrl, repeat, lanes_per_repeat(*srcs))

@@ -14,10 +14,10 @@ from ascendsim.isa.lanes import (
     Operand,
     active_lanes,
     lanes_per_repeat,
-    lanewise,
     unary_tail,
     vector_work,
 )
+from ascendsim.isa.lanewise import lanewise
 from ascendsim.isa.numerics.rounding import converter
 from ascendsim.isa.pipe import V
 from ascendsim.isa.steps import Step

@@ -58,6 +58,11 @@ class Decoder:
         self.show(name, number)
         return number
 
+    def switch(self, name: str, value: object) -> bool:
+        """A C bool."""
+        self.show(name, int(bool(value)))
+        return bool(value)
+
     def pointer(
         self,
         name: str,
@@ -84,6 +89,10 @@ class Decoder:
             )
         self.show(name, value)
         return value
+
+    def pointer_like(self, name: str, value: Any, like: Address) -> Address:
+        """An address in the space of `like`, with its element type."""
+        return self.pointer(name, value, like.space, types=(like.dtype,))
 
     def show(self, name: str, value: Address | int | float | str) -> None:
         """List an operand in reports."""

@@ -17,10 +17,10 @@ from ascendsim.isa.lanes import (
     active_lanes,
     binary_tail,
     lanes_per_repeat,
-    lanewise,
     unary_tail,
     vector_work,
 )
+from ascendsim.isa.lanewise import lanewise
 from ascendsim.isa.numerics import estimates, halves, shifts
 from ascendsim.isa.numerics.arithmetic import Arithmetic, arithmetic
 from ascendsim.isa.numerics.rounding import converter
@@ -156,7 +156,7 @@ def binary(
 ) -> Instruction:
     decoder, operation = Decoder(name), BINARY[name]
     dst, src0 = _pointers(decoder, operation, dst, "src0", src0)
-    src1 = decoder.pointer("src1", src1, UB, types=(src0.dtype,))
+    src1 = decoder.pointer_like("src1", src1, src0)
     repeat, dst_block, block0, block1, dst_repeat, repeat0, repeat1 = binary_tail(decoder, tail)
     target = Operand(dst, dst_block, dst_repeat)
     sources = [Operand(src0, block0, repeat0), Operand(src1, block1, repeat1)]

@@ -11,28 +11,29 @@ from ascendsim.isa.lanes import (
     Span,
     active_lanes,
     lanes_per_repeat,
-    lanewise,
     mask_count,
     unary_tail,
     vector_work,
 )
+from ascendsim.isa.lanewise import lanewise
 from ascendsim.isa.pipe import V
 from ascendsim.isa.registers import COUNTER_MASK
-from ascendsim.isa.repeats import as_bits, in_repeat_order, long_repeats, unmasked, warn_of_overlap
+from ascendsim.isa.repeats import (
+    MOVABLE,
+    as_bits,
+    in_repeat_order,
+    long_repeats,
+    rows_work,
+    unmasked,
+    warn_of_overlap,
+)
 from ascendsim.isa.steps import Step, fill, move, unchanged
 from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import BF16, F16, F32, S16, S32, U16, U32, Array, from_bits
+from ascendsim.memory.dtypes import Array, from_bits
 from ascendsim.memory.regions import Strided
 from ascendsim.memory.spaces import UB
-from ascendsim.memory.units import BLOCK_BYTES, ceil_div
-
-MOVABLE = frozenset({S16, U16, F16, BF16, S32, U32, F32})
-
-
-def same_type(decoder: Decoder, name: str, value: Any, like: Address) -> Address:
-    """A UB operand that must have the element type of `like`."""
-    return decoder.pointer(name, value, UB, types=(like.dtype,))
+from ascendsim.memory.units import BLOCK_BYTES
 
 
 def vector_dup(mask: int, ctrl: int, dst: Address, scalar_bits: int, *tail: Any) -> Instruction:
@@ -50,7 +51,7 @@ def vector_dup(mask: int, ctrl: int, dst: Address, scalar_bits: int, *tail: Any)
 def vcopy(mask: int, ctrl: int, dst: Address, src: Address, *tail: Any) -> Instruction:
     decoder = Decoder("vcopy")
     dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
-    src = same_type(decoder, "src", src, dst)
+    src = decoder.pointer_like("src", src, dst)
     repeat, dst_block, src_block, dst_repeat, src_repeat = unary_tail(decoder, tail)
     target = Operand(as_bits(dst), dst_block, dst_repeat)
     source = Operand(as_bits(src), src_block, src_repeat)
@@ -80,22 +81,12 @@ def _copy_rows(decoder: Decoder, dst: Operand, src: Operand, repeat: int, count:
     return steps
 
 
-def rows_work(row: str, dst: Operand, src: Operand, repeat: int, count: int) -> VectorWork:
-    """The work of `repeat` repeats of `count` elements: 256 B at a time, as for any other."""
-    width = lanes_per_repeat(src)
-    passes = repeat * ceil_div(count, width)
-    first = unmasked(1, min(count, width))
-    if count > width:
-        dst, src = (o._replace(repeat_stride=8 * o.block_stride) for o in (dst, src))
-    return VectorWork(row, src.at.dtype, passes, (src.stream(first),), dst.stream(first))
-
-
 def vbrcb(
     dst: Address, src: Address, block_stride: Any, repeat_stride: Any, repeat: Any
 ) -> Instruction:
     decoder = Decoder("vbrcb")
     dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
-    src = same_type(decoder, "src", src, dst)
+    src = decoder.pointer_like("src", src, dst)
     block_stride = decoder.field("dstBlockStride", block_stride, 16)
     repeat_stride = decoder.field("dstRepeatStride", repeat_stride, 16)
     target = Operand(as_bits(dst), block_stride, repeat_stride)

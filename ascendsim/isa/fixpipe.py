@@ -18,7 +18,6 @@ from ascendsim.isa.fractals import (
     boxes,
     require_bounded,
     require_multiple,
-    switch,
     unit_flag_mode,
     units_of,
 )
@@ -72,7 +71,7 @@ def fixpipe(
     src_stride = decoder.field("srcStride", src_stride, 16)
     flag_mode = unit_flag_mode(decoder, unit_flag)
     conversion, words = _conversion(decoder, dst, src, registers, quant_mode, relu)
-    split, row_major = switch(decoder, "channelSplit", split), switch(decoder, "nz2ndEn", row_major)
+    split, row_major = decoder.switch("channelSplit", split), decoder.switch("nz2ndEn", row_major)
     count, src_pitch, dst_pitch = _batch(decoder, registers.nd_para) if row_major else (1, 0, 0)
     form, elements = "fixpipe_nz2nd" if row_major else "fixpipe", count * m * n
     if not elements:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascendsim.isa import nibbles
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fractals import require_same_type, switch
+from ascendsim.isa.fractals import require_same_type
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import MTE1, MTE2
 from ascendsim.isa.steps import Step, move
@@ -84,7 +84,7 @@ def load_2d(
     if decoder.field("addrMode", backwards, 1):
         src_pitch = -src_pitch
 
-    if src.space is L1 and switch(decoder, "transpose", transpose):
+    if src.space is L1 and decoder.switch("transpose", transpose):
         if bit_width(dtype) != 16:
             raise decoder.illegal(
                 f"`transpose` works only on 2-byte types, not on {type_name(dtype)}",

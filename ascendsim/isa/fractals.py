@@ -34,7 +34,7 @@ class Axis(NamedTuple):
         return index // self.group * self.pitch + index % self.group * self.step
 
 
-class Span(NamedTuple):
+class Nest(NamedTuple):
     """The indices from `start` that nested loops reach, with `shape` turns of `steps` each."""
 
     start: int
@@ -42,15 +42,15 @@ class Span(NamedTuple):
     steps: tuple[int, ...]
 
 
-def spans(start: int, stop: int, *groups: int) -> Iterator[Span]:
-    """Cover `start..stop` with spans that are regular on any axis with one of these groups."""
+def nests(start: int, stop: int, *groups: int) -> Iterator[Nest]:
+    """Cover `start..stop` with nests that are regular on any axis with one of these groups."""
     sizes = sorted({1, *groups}, reverse=True)
     while start < stop:
         steps = tuple(size for size in sizes if start % size == 0 and start + size <= stop)
         larger = [size for size in sizes if size > steps[0]]
         end = min(stop, round_up(start + 1, larger[-1])) if larger else stop
         count = (end - start) // steps[0]
-        yield Span(start, (count, *(outer // inner for outer, inner in pairwise(steps))), steps)
+        yield Nest(start, (count, *(outer // inner for outer, inner in pairwise(steps))), steps)
         start += count * steps[0]
 
 
@@ -62,12 +62,12 @@ class Layout(NamedTuple):
     dtype: DType
     offset: int = 0
 
-    def view(self, box: Sequence[Span]) -> Strided:
-        """The elements of one span for each axis."""
+    def view(self, box: Sequence[Nest]) -> Strided:
+        """The elements of one nest for each axis."""
         pairs = list(zip(self.axes, box, strict=True))
-        shape = [count for span in box for count in span.shape]
-        strides = [axis.offset(step) for axis, span in pairs for step in span.steps]
-        offset = self.offset + sum(axis.offset(span.start) for axis, span in pairs)
+        shape = [count for nest in box for count in nest.shape]
+        strides = [axis.offset(step) for axis, nest in pairs for step in nest.steps]
+        offset = self.offset + sum(axis.offset(nest.start) for axis, nest in pairs)
         return Strided(self.at, shape, strides, self.dtype, offset)
 
     def views(self, *ranges: range) -> Iterator[Strided]:
@@ -75,11 +75,11 @@ class Layout(NamedTuple):
         return map(self.view, boxes(ranges, self))
 
 
-def boxes(ranges: Sequence[range], *layouts: Layout) -> Iterator[tuple[Span, ...]]:
+def boxes(ranges: Sequence[range], *layouts: Layout) -> Iterator[tuple[Nest, ...]]:
     """Cover an array's `ranges` with boxes that are one view in each of the layouts."""
     return product(
         *(
-            spans(indices.start, indices.stop, *(layout.axes[i].group for layout in layouts))
+            nests(indices.start, indices.stop, *(layout.axes[i].group for layout in layouts))
             for i, indices in enumerate(ranges)
         )
     )
@@ -97,12 +97,6 @@ def unit_flag_mode(decoder: Decoder, value: object) -> int:
     if mode == 1:
         raise decoder.illegal("`unitFlag` 1 is reserved", "use 0 (off), 2 or 3")
     return mode
-
-
-def switch(decoder: Decoder, name: str, value: object) -> bool:
-    """A C bool."""
-    decoder.show(name, int(bool(value)))
-    return bool(value)
 
 
 def require_same_type(decoder: Decoder, **operands: Address) -> None:

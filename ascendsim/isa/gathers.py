@@ -7,12 +7,11 @@ import numpy as np
 
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fills import MOVABLE
 from ascendsim.isa.guesses import at_most
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.lanes import Operand, Span, active_lanes, lanes_per_repeat, vector_work
 from ascendsim.isa.pipe import V
-from ascendsim.isa.repeats import as_bits, in_repeat_order, unmasked
+from ascendsim.isa.repeats import MOVABLE, as_bits, in_repeat_order, unmasked
 from ascendsim.isa.steps import Step, same_lane, unchanged
 from ascendsim.isa.work import VectorWork
 from ascendsim.memory.address import Address

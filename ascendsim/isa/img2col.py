@@ -10,7 +10,7 @@ import numpy as np
 
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.fractal_loads import load_operands
-from ascendsim.isa.fractals import Axis, Layout, boxes, require_bounded, require_multiple, switch
+from ascendsim.isa.fractals import Axis, Layout, boxes, require_bounded, require_multiple
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import MTE1
 from ascendsim.isa.steps import Step, fill, move, undefine
@@ -87,7 +87,7 @@ def img2col(
     first_column = decoder.field("kStartPt", first_column, 16)
     first_row = decoder.field("mStartPt", first_row, 16)
     x, y = _sweeps(decoder, registers.fmatrix, *filter_fields)
-    transposed = switch(decoder, "transpose", transpose) or dst.space is L0B
+    transposed = decoder.switch("transpose", transpose) or dst.space is L0B
     channels = decoder.field("channelSize", channels, 16)
     repeats = registers.repeats >> 16 & 0xFF
     if 0 in (columns, rows, channels, repeats, x.size, y.size, x.taps, y.taps):

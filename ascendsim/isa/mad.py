@@ -18,7 +18,6 @@ from ascendsim.isa.fractals import (
     Layout,
     require_bounded,
     require_same_type,
-    switch,
     unit_flag_mode,
     units_of,
 )
@@ -85,9 +84,9 @@ def mad(
     dtype = _check_matrices(decoder, c, a, b)
     m, k, n = decoder.field("m", m, 12), decoder.field("k", k, 12), decoder.field("n", n, 12)
     mode = unit_flag_mode(decoder, unit_flag)
-    align_k = switch(decoder, "kDirectionAlign", align_k) and dtype == F32
-    from_bias = switch(decoder, "cmatrixSource", from_bias)
-    from_zero = switch(decoder, "cmatrixInitVal", from_zero)
+    align_k = decoder.switch("kDirectionAlign", align_k) and dtype == F32
+    from_bias = decoder.switch("cmatrixSource", from_bias)
+    from_zero = decoder.switch("cmatrixInitVal", from_zero)
     hf32 = dtype == F32 and bool(ctrl & HF32)
     if 0 in (m, k, n):
         return decoder.finish(M, (), CubeWork(dtype, 0, 0, 0))

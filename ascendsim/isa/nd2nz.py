@@ -85,7 +85,6 @@ def _check_overlap(decoder: Decoder, target: Strided) -> None:
         if target.nbytes > span:
             raise decoder.illegal(f"{target.nbytes} bytes would land on {span} bytes of L1", help)
         return  # out of bounds
-    starts, stops = target.runs
-    if (stops - starts).sum() < target.nbytes:
+    if target.overlaps_itself():
         message = f"{decoder.name} writes several pieces to the same bytes of L1"
         decoder.warn("illegal-overlap", message, help)

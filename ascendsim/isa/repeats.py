@@ -4,13 +4,17 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.lanes import MAX_COUNT, Lanes, Operand, Span
+from ascendsim.isa.lanes import MAX_COUNT, Lanes, Operand, Span, lanes_per_repeat
 from ascendsim.isa.steps import Step
+from ascendsim.isa.work import VectorWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import raw_type
+from ascendsim.memory.dtypes import BF16, F16, F32, S16, S32, U16, U32, raw_type
 from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import UB
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
+
+# The types of the instructions that only move bits.
+MOVABLE = frozenset({S16, U16, F16, BF16, S32, U32, F32})
 
 
 def as_bits(at: Address) -> Address:
@@ -46,7 +50,7 @@ def in_repeat_order(
     regions = [region for step in steps for region in (step.dst, *step.srcs)]
     if sum(span.repeats for span in spans) < 2 or any(r.stop > MAX_COUNT for r in regions):
         return steps  # what lies that far out of bounds is reported at issue
-    rewrites = any(_rewrites_itself(step.dst) for step in steps)
+    rewrites = any(step.dst.overlaps_itself() for step in steps)
     rewrites |= any(a.dst.overlaps(b.dst) for a, b in combinations(steps, 2))
     overlaps = any(a.dst.overlaps(src) for a in steps for b in steps for src in b.srcs)
     if not rewrites and not overlaps:
@@ -73,11 +77,6 @@ def warn_of_overlap(decoder: Decoder, address: int, in_place: bool = True) -> No
     )
 
 
-def _rewrites_itself(region: Region) -> bool:
-    starts, stops = region.runs
-    return int((stops - starts).sum()) < region.nbytes
-
-
 def _first_reread(repeats: Sequence[Sequence[Step]]) -> int | None:
     """The first UB byte that one repeat writes and a later one reads."""
     written = bytearray(MAX_COUNT)
@@ -90,3 +89,13 @@ def _first_reread(repeats: Sequence[Sequence[Step]]) -> int | None:
             for start, stop in zip(*step.dst.runs, strict=True):
                 written[start:stop] = b"\1" * int(stop - start)
     return None
+
+
+def rows_work(row: str, dst: Operand, src: Operand, repeat: int, count: int) -> VectorWork:
+    """The work of `repeat` repeats of `count` elements: 256 B at a time, as for any other."""
+    width = lanes_per_repeat(src)
+    passes = repeat * ceil_div(count, width)
+    first = unmasked(1, min(count, width))
+    if count > width:
+        dst, src = (o._replace(repeat_stride=8 * o.block_stride) for o in (dst, src))
+    return VectorWork(row, src.at.dtype, passes, (src.stream(first),), dst.stream(first))

@@ -8,7 +8,6 @@ import numpy as np
 
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fills import same_type
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.lanes import (
     Lanes,
@@ -16,9 +15,9 @@ from ascendsim.isa.lanes import (
     active_lanes,
     binary_tail,
     lanes_per_repeat,
-    lanewise,
     vector_work,
 )
+from ascendsim.isa.lanewise import lanewise
 from ascendsim.isa.pipe import V
 from ascendsim.isa.repeats import as_bits
 from ascendsim.isa.result_registers import CMPMASK
@@ -80,7 +79,7 @@ def vsel(
     """`known_selector` is where the caller has made CMPMASK point, if it knows."""
     decoder = Decoder("vsel")
     dst = decoder.pointer("dst", dst, UB, types=(F16, F32))
-    src0 = same_type(decoder, "src0", src0, dst)
+    src0 = decoder.pointer_like("src0", src0, dst)
     mode = decoder.field("mode", mode, 8)
     if mode > HOLDS_ADDRESS:
         raise decoder.illegal(f"`mode` cannot be {mode}", "use 0, 1 or 2")

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ascendsim.isa.decoder import Decoder
-from ascendsim.isa.fills import same_type
 from ascendsim.isa.guesses import at_most
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import V
@@ -30,7 +29,7 @@ _TAKEN = Strided(VMS4_SR, (1,))
 def vbitsort(dst: Address, scores: Address, indices: Address, repeat: Any) -> Instruction:
     decoder = Decoder("vbitsort")
     dst = decoder.pointer("dst", dst, UB, types=(F16, F32))
-    scores = same_type(decoder, "src0", scores, dst)
+    scores = decoder.pointer_like("src0", scores, dst)
     indices = decoder.pointer("src1", indices, UB, types=(U32,))
     shape = (decoder.field("repeat", repeat, 8), RECORDS_PER_REPEAT)
     records = Strided(dst, (*shape, 2), dtype=U32)

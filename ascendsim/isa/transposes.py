@@ -68,7 +68,7 @@ def vld_va_reg(number: int, src: Address, high: bool) -> Instruction:
 def vtranspose(dst: Address, src: Address) -> Instruction:
     decoder = Decoder("vtranspose")
     dst = decoder.pointer("dst", dst, UB, types=(F16, BF16, S16, U16))
-    src = decoder.pointer("src", src, UB, types=(dst.dtype,))
+    src = decoder.pointer_like("src", src, dst)
     target, source = (Strided(at, (ROWS, ROWS), dtype=U16) for at in (dst, src))
     step = move(target, source, _transposed)
     _check_in_place(decoder, step)

@@ -32,7 +32,8 @@ class VectorWork:
 class TransferWork:
     """`nbytes` in `bursts` pieces from `src` (None for a fill) to `dst`.
 
-    `form` is "burst", "pad", "nd2nz", "load2d", "load3d", "fill", "fixpipe" or "fixpipe_nz2nd".
+    `form` is "burst", "pad", "nd2nz", "load2d", "load3d", "fill", "fixpipe", "fixpipe_nz2nd" or
+    "scalar".
     """
 
     form: str

@@ -1,1 +1,1 @@
-"""Spaces, element types, addresses, regions of bytes, and the storage behind them."""
+"""Spaces, element types, units, addresses, regions of bytes, and the storage behind them."""

@@ -101,6 +101,11 @@ class Region:
             return True
         return bool(self.blocks & other.blocks) and self.shared(other) is not None
 
+    def overlaps_itself(self) -> bool:
+        """Whether two of its elements share a byte."""
+        starts, stops = self.runs
+        return int((stops - starts).sum()) < self.nbytes
+
     def shared(self, other: "Region", shift: int = 0) -> tuple[int, int] | None:
         """The first and last-plus-one byte shared with `other` moved up by `shift`, if any."""
         starts, stops = self.runs

@@ -33,10 +33,6 @@ def join(a: Clock, b: Clock) -> Clock:
     return b ^ ((a ^ b) & (a_wins - (a_wins >> _GUARD_BIT)))
 
 
-def stamp_of(clock: Clock, component: int) -> int:
-    return clock >> component & FIELD
-
-
 def advance(clock: Clock, component: int, stamp: int) -> Clock:
     """`clock` with one component raised to `stamp`, which must be its latest."""
     return clock + ((stamp - (clock >> component & FIELD)) << component)

@@ -11,9 +11,7 @@ from ascendsim.chips import Chip
 from ascendsim.isa.instruction import Instruction
 from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.l2 import SECTOR_BYTES, L2Cache
-from ascendsim.pipes.routes import BYPASS, LINE_BYTES, Route
-
-__all__ = ["MemorySystem", "Port", "Route"]
+from ascendsim.pipes.routes import BYPASS, L2_LINE_BYTES, Route
 
 _REMEMBERED_READS = 4096
 _WARMING_SECTORS = 512
@@ -81,7 +79,7 @@ class Port:
         system, writes = self._system, route.writes
         if not route.nbytes:
             return start + 1, start + 1, 0
-        phase = address % LINE_BYTES
+        phase = address % L2_LINE_BYTES
         address += route.offset
         l2, first = system.l2, address // SECTOR_BYTES
         if bypass_l2:
@@ -92,7 +90,7 @@ class Port:
             absent = l2.use_run(first, route.sectors, writes)
         else:
             absent = l2.use_each(first, route.listed, writes)
-        demand = route.demands.get(absent * LINE_BYTES + phase) or route.demand_at(phase, absent)
+        demand = route.demands.get(absent * L2_LINE_BYTES + phase) or route.demand_at(phase, absent)
         own_cycles, latency, l2_cycles, hbm_cycles, displacing_cycles, missed_bytes = demand
 
         earliest_end = 0

@@ -58,12 +58,7 @@ class Plan:
 
         self.occupancy, self.latency, self.conflict = 1, 1, 0
         if not self.gm_accesses and (instruction.steps or not _is_transfer(instruction)):
-            cost = price(instruction, machine.chip)
-            self.occupancy, self.latency, self.conflict = (
-                cost.occupancy,
-                cost.latency,
-                cost.conflict,
-            )
+            self.occupancy, self.latency, self.conflict = price(instruction, machine.chip)
 
     @property
     def rounds_to_blocks(self) -> bool:

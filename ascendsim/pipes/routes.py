@@ -14,7 +14,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.pipes.costs import path_of, streaming_cycles
 from ascendsim.pipes.l2 import SECTOR_BYTES
 
-LINE_BYTES = 512
+L2_LINE_BYTES = 512
 BYPASS = -1  # in place of the number of sectors that L2 lacks
 
 
@@ -43,11 +43,11 @@ class Route:
 
         regions = {region for region, _ in instruction.accesses if region.space is GM}
         runs = _runs_of(regions)
-        self._bursts = Counter((start % LINE_BYTES, stop - start) for start, stop in runs)
+        self._bursts = Counter((start % L2_LINE_BYTES, stop - start) for start, stop in runs)
         self._burst_count = len(runs)
         self.nbytes = sum(stop - start for start, stop in runs)
         self.offset = runs[0][0] if runs else 0
-        # By `absent * LINE_BYTES + phase`. Plain tuples, which unpack faster.
+        # By `absent * L2_LINE_BYTES + phase`. Plain tuples, which unpack faster.
         self.demands: dict[int, tuple[Any, ...]] = {}
         self._requested: dict[int, tuple[int, float]] = {}
 
@@ -92,16 +92,16 @@ class Route:
             hbm_cycles * displaced,
             int(missed * self.nbytes),
         )
-        self.demands[absent * LINE_BYTES + phase] = tuple(demand)
+        self.demands[absent * L2_LINE_BYTES + phase] = tuple(demand)
         return demand
 
     def _request_bytes(self, phase: int) -> tuple[int, float]:
         """The bytes of all requests, and the same weighted by what each size costs HBM."""
         gm = self._chip.gm
-        cost_of = {128: gm.request_cost_128, 256: gm.request_cost_256, LINE_BYTES: 1}
+        cost_of = {128: gm.request_cost_128, 256: gm.request_cost_256, L2_LINE_BYTES: 1}
         total, weighted = 0, 0.0
         for (start, length), bursts in self._bursts.items():
-            for size, count in _requests((start + phase) % LINE_BYTES, length):
+            for size, count in _requests((start + phase) % L2_LINE_BYTES, length):
                 total += bursts * count * size
                 weighted += bursts * count * size * cost_of[size]
         return self._requested.setdefault(phase, (total, weighted))
@@ -113,13 +113,13 @@ def _requests(start: int, length: int) -> list[tuple[int, int]]:
         # Off a sector's edge, it moves as aligned requests of one size.
         size = _request_size(length)
         return [(size, (start + length - 1) // size - start // size + 1)]
-    head = min(length, -start % LINE_BYTES)
-    lines, tail = divmod(length - head, LINE_BYTES)
-    return [(LINE_BYTES, lines), *((_request_size(part), 1) for part in (head, tail) if part)]
+    head = min(length, -start % L2_LINE_BYTES)
+    lines, tail = divmod(length - head, L2_LINE_BYTES)
+    return [(L2_LINE_BYTES, lines), *((_request_size(part), 1) for part in (head, tail) if part)]
 
 
 def _request_size(length: int) -> int:
-    return 128 if length <= 128 else 256 if length <= 256 else LINE_BYTES
+    return 128 if length <= 128 else 256 if length <= 256 else L2_LINE_BYTES
 
 
 def _runs_of(regions: set[Region]) -> list[tuple[int, int]]:

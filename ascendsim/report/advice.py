@@ -1,7 +1,6 @@
 """What to change. Each rule looks for one problem, mostly along the critical path."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from attrs import frozen
@@ -10,14 +9,12 @@ from ascendsim.diagnostics import Location
 from ascendsim.memory.dtypes import Array
 from ascendsim.report.analysis import Analysis
 from ascendsim.report.critical_path import Cause, Path
-from ascendsim.report.rows import NONE, SCALAR, Rows, sum_by
+from ascendsim.report.evidence import REPEATED, SATURATED, SIGNIFICANT, Evidence
+from ascendsim.report.rows import SCALAR, Rows
 from ascendsim.report.run import KIND_NAMES, PIPE_NAMES, Role
 from ascendsim.report.wording import counted, rate, size
 
 _MOST_ADVICE = 3
-_SIGNIFICANT = 0.1  # of the run's cycles
-_REPEATED = 3  # what happens less often than this is not a loop's habit
-_SATURATED = 0.75  # of a peak bandwidth
 _EFFICIENT_COPY = 16384  # bytes: the vendor's advice for nearly full bandwidth
 _EFFICIENT_ROW = 512
 _UNEVEN = 1.15
@@ -41,60 +38,8 @@ class Advice:
         return f"{self.problem}: {self.remedy}"
 
 
-class _Evidence:
-    def __init__(self, rows: Rows, path: Path, analysis: Analysis) -> None:
-        self.rows, self.path, self.analysis, self.run = rows, path, analysis, rows.run
-        self.steps = np.flatnonzero(path.cause == Cause.WORK)
-        # The instructions on the critical path, and their cycles there.
-        self.work, self.cycles = path.row[self.steps], path.cycles[self.steps]
-        self.pipe = rows.pipe[self.work]
-        self.saturated = max(each.share for each in analysis.bandwidth) >= _SATURATED
-
-    @cached_property
-    def in_gm(self) -> Array:
-        return np.asarray((self.rows.detail[self.work] != 0) & (self.pipe != SCALAR))
-
-    def between_work(self, marked: Array) -> Array:
-        """For each instruction on the path but the first: is a `marked` step just before it?"""
-        return np.diff(np.cumsum(marked)[self.steps]) > 0
-
-    def worst(self, rows: Array, cycles: Array) -> tuple[int, Location]:
-        """The site that has the most of `cycles`: a row of its costliest op, and its line."""
-        for column in (self.rows.site, self.rows.op):
-            chosen = column[rows] == sum_by(column[rows], cycles + 1, 0).argmax()
-            rows, cycles = rows[chosen], cycles[chosen]
-        at = self.run.sites[self.rows.site[rows[0]]]
-        return int(rows[0]), Location(at.file, at.line)
-
-    def recurs(self, row: int, among: Array) -> bool:
-        return bool(np.count_nonzero(self.rows.site[among] == self.rows.site[row]) >= _REPEATED)
-
-    def matters(self, cycles: Array) -> bool:
-        return len(cycles) >= _REPEATED and int(cycles.sum()) >= _SIGNIFICANT * self.run.cycles
-
-    def share(self, cycles: Array) -> str:
-        return f"{cycles.sum() / self.run.cycles:.0%}"
-
-    def name(self, row: int) -> str:
-        return self.run.ops[int(self.rows.op[row])].name
-
-    def turns(self, handovers: Array) -> tuple[Array, Array]:
-        """Where one pipe idles all through another's instruction, and only then starts its own.
-
-        Gives the instructions that start so, and the cycles that an overlap could hide.
-        """
-        rows, before, after = self.rows, self.work[:-1], self.work[1:]
-        own_last = rows.previous_work[after]
-        idle = (own_last != NONE) & (rows.end[own_last] <= rows.start[before])
-        found = handovers & idle & (rows.block[before] == rows.block[after])
-        # An unbroken stretch of one pipe's instructions is one turn.
-        turn = np.cumsum(np.diff(self.pipe, prepend=NONE) != 0)
-        length = sum_by(turn, self.cycles, 0)[turn]
-        return after[found], np.minimum(length[:-1], length[1:])[found]
-
-
 def advise(rows: Rows, path: Path, analysis: Analysis) -> tuple[Advice, ...]:
-    evidence = _Evidence(rows, path, analysis)
+    evidence = Evidence(rows, path, analysis)
     rules = [_bandwidth, _imbalance, _idle_cores]
     if rows.count and len(path.row):
         rules += [_short_rows, _fixpipe_rows, _bank_conflicts, _scalar_accesses, _cross_core]
@@ -105,18 +50,18 @@ def advise(rows: Rows, path: Path, analysis: Analysis) -> tuple[Advice, ...]:
     return tuple(sorted(found, key=lambda advice: -advice.cycles)[:_MOST_ADVICE])
 
 
-def _after_barrier_all(e: _Evidence) -> Array:
+def _after_barrier_all(e: Evidence) -> Array:
     rows, row = e.rows, e.path.row
     return np.asarray(
         (e.path.cause == Cause.SYNC) & (rows.role[row] == Role.BARRIER) & (rows.pipe[row] == SCALAR)
     )
 
 
-def _single_buffer(e: _Evidence) -> Iterator[Advice]:
+def _single_buffer(e: Evidence) -> Iterator[Advice]:
     by_flag = ~e.between_work(_after_barrier_all(e) | (e.path.cause == Cause.ISSUE))
     for user, filler in _REFILLS:
         rows, cycles = e.turns(by_flag & (e.pipe[:-1] == user) & (e.pipe[1:] == filler))
-        if len(rows) < _REPEATED or cycles.sum() < _SIGNIFICANT / 2 * e.run.cycles:
+        if len(rows) < REPEATED or cycles.sum() < SIGNIFICANT / 2 * e.run.cycles:
             continue
         row, at = e.worst(rows, cycles)
         name = e.run.ops[e.rows.op[row]].target
@@ -136,7 +81,7 @@ def _single_buffer(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _barriers(e: _Evidence) -> Iterator[Advice]:
+def _barriers(e: Evidence) -> Iterator[Advice]:
     marked = _after_barrier_all(e)
     _, hidden = e.turns(e.between_work(marked) & (e.pipe[:-1] != e.pipe[1:]))
     if not e.matters(hidden):
@@ -152,7 +97,7 @@ def _barriers(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _small_copies(e: _Evidence) -> Iterator[Advice]:
+def _small_copies(e: Evidence) -> Iterator[Advice]:
     rows = e.rows
     small = e.in_gm & (rows.nbytes[e.work] < _EFFICIENT_COPY)
     work = e.work[small]
@@ -172,7 +117,7 @@ def _small_copies(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _short_rows(e: _Evidence) -> Iterator[Advice]:
+def _short_rows(e: Evidence) -> Iterator[Advice]:
     bursts = np.array([op.bursts for op in e.run.ops])[e.rows.op[e.work]]
     length = e.rows.nbytes[e.work] // np.maximum(bursts, 1)
     short = e.in_gm & (bursts >= 16) & (length <= _EFFICIENT_ROW // 4)
@@ -190,7 +135,7 @@ def _short_rows(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _fixpipe_rows(e: _Evidence) -> Iterator[Advice]:
+def _fixpipe_rows(e: Evidence) -> Iterator[Advice]:
     rows, path = e.rows, e.run.chip.paths["l0c_to_gm"]
     work = e.work[e.in_gm & (e.pipe == FIX)]
     bursts = np.array([op.bursts for op in e.run.ops])[rows.op[work]]
@@ -209,10 +154,10 @@ def _fixpipe_rows(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _bank_conflicts(e: _Evidence) -> Iterator[Advice]:
+def _bank_conflicts(e: Evidence) -> Iterator[Advice]:
     work = e.work[e.pipe == V]
     lost = e.rows.delay[work]
-    if lost.sum() >= _SIGNIFICANT * e.run.cycles:
+    if lost.sum() >= SIGNIFICANT * e.run.cycles:
         row, at = e.worst(work, lost)
         yield Advice(
             "bank-conflict",
@@ -223,7 +168,7 @@ def _bank_conflicts(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _short_vectors(e: _Evidence) -> Iterator[Advice]:
+def _short_vectors(e: Evidence) -> Iterator[Advice]:
     rows = e.rows
     short = (e.pipe == V) & (rows.occupancy[e.work] < e.run.chip.vector.latency_cycles)
     draining = np.maximum(e.cycles - rows.occupancy[e.work], 0)[short]
@@ -239,7 +184,7 @@ def _short_vectors(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _scalar_accesses(e: _Evidence) -> Iterator[Advice]:
+def _scalar_accesses(e: Evidence) -> Iterator[Advice]:
     scalar = (e.pipe == SCALAR) & (e.rows.nbytes[e.work] > 0)
     cycles = e.cycles[scalar]
     if e.matters(cycles // 2):
@@ -253,7 +198,7 @@ def _scalar_accesses(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _issue(e: _Evidence) -> Iterator[Advice]:
+def _issue(e: Evidence) -> Iterator[Advice]:
     issuing = e.path.cause == Cause.ISSUE
     cycles = e.path.cycles[issuing]
     if len(cycles) >= 32 and e.matters(cycles // 4):
@@ -268,7 +213,7 @@ def _issue(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _full_queue(e: _Evidence) -> Iterator[Advice]:
+def _full_queue(e: Evidence) -> Iterator[Advice]:
     marked = e.path.cause == Cause.FULL_QUEUE
     rows, hidden = e.turns(e.between_work(marked) & (e.pipe[:-1] != e.pipe[1:]))
     if e.matters(hidden):
@@ -283,7 +228,7 @@ def _full_queue(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _cross_core(e: _Evidence) -> Iterator[Advice]:
+def _cross_core(e: Evidence) -> Iterator[Advice]:
     crossing = e.path.cause == Cause.CROSS_CORE
     cycles = e.path.cycles[crossing]
     if e.matters(cycles):
@@ -298,7 +243,7 @@ def _cross_core(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _bandwidth(e: _Evidence) -> Iterator[Advice]:
+def _bandwidth(e: Evidence) -> Iterator[Advice]:
     if not e.saturated:
         return
     level = max(e.analysis.bandwidth, key=lambda each: each.share)
@@ -311,7 +256,7 @@ def _bandwidth(e: _Evidence) -> Iterator[Advice]:
     )
 
 
-def _imbalance(e: _Evidence) -> Iterator[Advice]:
+def _imbalance(e: Evidence) -> Iterator[Advice]:
     balance = max(e.analysis.balance, key=lambda each: each.slowest_cycles)
     if balance.imbalance >= _UNEVEN:
         blocks = sum(block.kind == balance.kind for block in e.run.blocks)
@@ -327,7 +272,7 @@ def _imbalance(e: _Evidence) -> Iterator[Advice]:
         )
 
 
-def _idle_cores(e: _Evidence) -> Iterator[Advice]:
+def _idle_cores(e: Evidence) -> Iterator[Advice]:
     run, chip = e.run, e.run.chip
     counts = {"aic": chip.aic_count, "aiv": chip.aiv_count}
     used = max(e.analysis.balance, key=lambda each: each.cores / counts[each.kind])
@@ -335,7 +280,7 @@ def _idle_cores(e: _Evidence) -> Iterator[Advice]:
     # Twice the cores must save well over what it costs to start them.
     starting_us = chip.launch_overhead_us(2 * cores) - chip.launch_overhead_us(cores)
     pays = run.microseconds(run.cycles) > max(8 * starting_us, 4 * chip.launch_overhead_us(1))
-    half_bandwidth = max(each.share for each in e.analysis.bandwidth) < _SATURATED / 2
+    half_bandwidth = max(each.share for each in e.analysis.bandwidth) < SATURATED / 2
     if 2 * used.cores <= counts[used.kind] and pays and half_bandwidth:
         yield Advice(
             "idle-cores",

@@ -9,7 +9,7 @@ from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import M, V
 from ascendsim.isa.work import CubeWork, TransferWork, VectorWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import F32, DType, type_name
+from ascendsim.memory.dtypes import DType, type_name
 from ascendsim.memory.spaces import GM, REG, Space
 from ascendsim.pipes import trace
 from ascendsim.pipes.machine import Machine
@@ -121,8 +121,7 @@ def _arithmetic(plans: list[Plan], machine: Machine) -> Iterator[Arithmetic]:
         if isinstance(work, VectorWork):
             vector[work.dtype] += plan.issues * work.elements
         elif isinstance(work, CubeWork):
-            hf32 = work.hf32 and work.dtype == F32
-            cube[work.dtype, hf32] += plan.issues * 2 * work.m * work.k * work.n
+            cube[work.dtype, work.hf32] += plan.issues * 2 * work.m * work.k * work.n
     chip = machine.chip
     for (dtype, hf32), operations in (+cube).items():
         peak = chip.peak_flops_per_cycle(M, dtype) // chip.k_per_cycle(dtype)
