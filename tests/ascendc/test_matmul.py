@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.ascendc import CubeFormat, MatmulImpl, TCubeTiling, TPosition, matmul_tiling
+from ascendsim.host.launching import watching
 from tests.cube_harness import (
     as_zn,
     exact_product,
@@ -321,6 +322,13 @@ def test_matmul_tiling_is_legal_for_any_shape(m, n, k, dtype, transposed):
         in_gm(sums),
     ]
     launch(lambda mm: None, matmul_tiling(m, n, k, dtype, bias=True, cores=24), types=types)
+
+
+def test_matmul_tiling_fits_the_chip_that_the_command_chose():
+    small = attrs.evolve(ascendsim.Chip.load("910B2"), l0c_bytes=16 * 1024)
+    with watching(print, small):
+        tiling = matmul_tiling(512, 512, 512, np.float16)
+    assert 4 * tiling.baseM * tiling.baseN <= small.l0c_bytes
 
 
 def test_matmul_tiling_uses_the_whole_chip_for_a_large_product():

@@ -32,7 +32,7 @@ def matmul_tiling(
     *,
     bias: bool = False,
     cores: SupportsIndex = 1,
-    chip: str | PathLike[str] | Chip = "910B2",
+    chip: str | PathLike[str] | Chip | None = None,
 ) -> TCubeTiling:
     """A legal, double-buffered tiling of an M x K by K x N product of `dtype`, transposed or not.
 
