@@ -20,7 +20,8 @@ def vgather(
     """
     core = running_core()
     operands = dst, offsets, baseAddr, dstRepeatStride, repeat
-    core.issue((gathers.vgather, core.registers.mask, core.registers.ctrl, *operands))
+    ub_bytes, registers = core.machine.chip.ub_bytes, core.registers
+    core.issue((gathers.vgather, ub_bytes, registers.mask, registers.ctrl, *operands))
 
 
 def vgatherb(
@@ -35,8 +36,9 @@ def vgatherb(
 
     Pipe: V. Types: int16_t, uint16_t, half, bfloat16_t, int32_t, uint32_t, float32.
     """
-    strides = dstRepeatStride, dstBlockStride
-    running_core().issue((gathers.vgatherb, dst, offsets, baseAddr, *strides, repeat))
+    core = running_core()
+    operands = dst, offsets, baseAddr, dstRepeatStride, dstBlockStride, repeat
+    core.issue((gathers.vgatherb, core.machine.chip.ub_bytes, *operands))
 
 
 def vreducev2(
@@ -59,8 +61,8 @@ def vreducev2(
     """
     core = running_core()
     tail = repeat, src0BlockStride, patternMode, src0RepeatStride, src1RepeatStride
-    registers = core.registers
-    core.issue((compaction.vreducev2, registers.mask, registers.ctrl, dst, src0, src1, *tail))
+    state = core.machine.chip.ub_bytes, core.registers.mask, core.registers.ctrl
+    core.issue((compaction.vreducev2, *state, dst, src0, src1, *tail))
 
 
 def get_rsvd_cnt() -> Any:

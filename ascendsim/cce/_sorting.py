@@ -33,7 +33,8 @@ def vmrgsort4(dst: Pointer, src: Sequence[Pointer | None], lengths: Int, config:
     """
     if isinstance(src, Pointer) or not isinstance(src, Sequence) or len(src) != 4:
         raise TypeError(f"`src` of vmrgsort4 must be a list of four pointers, got {src!r}")
-    running_core().issue((sorting.vmrgsort4, dst, lengths, config, *src))
+    core = running_core()
+    core.issue((sorting.vmrgsort4, core.machine.chip.ub_bytes, dst, lengths, config, *src))
 
 
 def get_vms4_sr() -> Any:

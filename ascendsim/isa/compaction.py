@@ -36,6 +36,7 @@ _KEPT = Strided(RSVD_CNT, (1,))
 
 
 def vreducev2(
+    ub_bytes: int,
     mask: int,
     ctrl: int,
     dst: Address,
@@ -87,7 +88,7 @@ def vreducev2(
         return _by_bits(dst, offered, bits, keep.view(bool))
 
     counted = Step(_KEPT, (bits,), unchanged, any_source)
-    packed = Step(at_most(dst, repeat * count), (bits, *offered), unchanged, _if_all)
+    packed = Step(at_most(dst, repeat * count, ub_bytes), (bits, *offered), unchanged, _if_all)
     return decoder.finish(
         V,
         [counted, packed],

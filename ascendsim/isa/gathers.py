@@ -22,7 +22,14 @@ from ascendsim.memory.units import BLOCK_BYTES
 
 
 def vgather(
-    mask: int, ctrl: int, dst: Address, offsets: Address, base: Any, stride: Any, repeat: Any
+    ub_bytes: int,
+    mask: int,
+    ctrl: int,
+    dst: Address,
+    offsets: Address,
+    base: Any,
+    stride: Any,
+    repeat: Any,
 ) -> Instruction:
     decoder = Decoder("vgather")
     dst = as_bits(decoder.pointer("dst", dst, UB, types=MOVABLE))
@@ -38,11 +45,17 @@ def vgather(
 
     steps = in_repeat_order(decoder, lanes.spans, over)
     work = vector_work("vgather", lanes, target, (), arithmetic=False)
-    return _gather(decoder, steps, base, 1, work)
+    return _gather(decoder, steps, base, 1, work, ub_bytes)
 
 
 def vgatherb(
-    dst: Address, offsets: Address, base: Any, repeat_stride: Any, block_stride: Any, repeat: Any
+    ub_bytes: int,
+    dst: Address,
+    offsets: Address,
+    base: Any,
+    repeat_stride: Any,
+    block_stride: Any,
+    repeat: Any,
 ) -> Instruction:
     decoder = Decoder("vgatherb")
     dst = as_bits(decoder.pointer("dst", dst, UB, types=MOVABLE))
@@ -58,7 +71,7 @@ def vgatherb(
 
     steps = in_repeat_order(decoder, lanes.spans, over)
     work = vector_work("vgatherb", lanes, target, (), arithmetic=False)
-    return _gather(decoder, steps, base, BLOCK_BYTES // dst.dtype.itemsize, work)
+    return _gather(decoder, steps, base, BLOCK_BYTES // dst.dtype.itemsize, work, ub_bytes)
 
 
 def _base(decoder: Decoder, base: Any, dst: Address) -> Address:
@@ -70,7 +83,12 @@ def _base(decoder: Decoder, base: Any, dst: Address) -> Address:
 
 
 def _gather(
-    decoder: Decoder, steps: Sequence[Step], base: Address, width: int, work: VectorWork
+    decoder: Decoder,
+    steps: Sequence[Step],
+    base: Address,
+    width: int,
+    work: VectorWork,
+    ub_bytes: int,
 ) -> Instruction:
     """Complete `steps`, which read only the offsets, with `width` elements at each of them."""
     unit = width * base.dtype.itemsize
@@ -96,5 +114,5 @@ def _gather(
     def resolve(planes: Planes) -> tuple[Step, ...]:
         return tuple(fetch(step, planes) for step in steps)
 
-    table = ((at_most(base), False),) if steps else ()
+    table = ((at_most(base, ub_bytes, ub_bytes), False),) if steps else ()
     return decoder.finish(V, steps, work, resolve=resolve, possible_accesses=table)

@@ -60,7 +60,9 @@ def vbitsort(dst: Address, scores: Address, indices: Address, repeat: Any) -> In
     return decoder.finish(V, [stand_in], work, resolve=resolve if shape[0] else None)
 
 
-def vmrgsort4(dst: Address, lengths: Any, config: Any, *queues: Address) -> Instruction:
+def vmrgsort4(
+    ub_bytes: int, dst: Address, lengths: Any, config: Any, *queues: Address
+) -> Instruction:
     decoder = Decoder("vmrgsort4")
     dst = decoder.pointer("dst", dst, UB, types=(F16, F32))
     lengths, config = decoder.field("lengths", lengths, 64), decoder.field("config", config, 64)
@@ -108,7 +110,7 @@ def vmrgsort4(dst: Address, lengths: Any, config: Any, *queues: Address) -> Inst
     if not suspends:
         return decoder.finish(V, [Step(merged, srcs, unchanged, _any_score)], work, resolve=resolve)
     # The merge takes at least the whole of one queue.
-    certain, most = records(dst, min(counts)), at_most(dst, merged.size)
+    certain, most = records(dst, min(counts)), at_most(dst, merged.size, ub_bytes)
     return decoder.finish(
         V,
         [Step(most, srcs, unchanged, _any_score)],

@@ -1,7 +1,8 @@
+import attrs
 import numpy as np
 import pytest
 
-from ascendsim import cce
+from ascendsim import Chip, cce
 from ascendsim.ascendc import *
 from tests.harness import assert_same_bits, on_tensors, run_in_ub
 from tests.vector_model import unwritten
@@ -50,6 +51,29 @@ def test_a_gather_is_ordered_after_the_writer_of_its_table(auto_sync, codes):
     run = run_in_ub(body, *arrays, auto_sync=auto_sync)
     timed = run_in_ub(body, *arrays, auto_sync=auto_sync, data=False)
     assert (run.codes, timed.codes, timed.result.cycles) == (codes, [], run.result.cycles)
+
+
+@pytest.mark.parametrize("data", [True, False])
+def test_a_gather_is_ordered_wherever_its_table_lies_in_a_larger_ub(data):
+    def body(dst, offsets):
+        table = LocalTensor(float32, TPosition.VECCALC, 224 * 1024, 64)
+        Duplicate(table, 5, 64)
+        Gather(dst, table, offsets, 0, 8)
+
+    chip = attrs.evolve(Chip.load("910B2"), ub_bytes=256 * 1024)
+    run = run_in_ub(body, np.zeros(8, "f4"), np.full(8, 128, "u4"), chip=chip, data=data)
+    assert run.codes == []
+    assert [(each.src, each.dst) for each in run.result.insertions] == [("V", "V")]
+
+
+@pytest.mark.parametrize("data", [True, False])
+def test_a_compaction_may_end_at_the_top_of_a_smaller_ub(data):
+    def body(src, bits):
+        cce.vreducev2(cce.ubuf(64 * 1024 - 32, float32), src, bits, 1, 1, 0, 8, 0)
+
+    chip = attrs.evolve(Chip.load("910B2"), ub_bytes=64 * 1024)
+    arrays = np.ones(64, "f4"), np.array([0xFF, 0], "u4")
+    assert run_in_ub(body, *arrays, tensors=False, chip=chip, data=data).codes == []
 
 
 @pytest.mark.parametrize(("offset", "codes"), [(8, []), (12, ["uninitialised"])])
