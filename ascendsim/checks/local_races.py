@@ -31,7 +31,8 @@ class LocalRaceCheck(Observer):
         self._cores: dict[Core, tuple[dict[int, History[Flight]], dict[Plan, Flight]]] = {}
         # In a small kernel, each plan's list of the plans that it clashes with. If the latest
         # flights of those are all ordered before it, there is no need to search.
-        self._rivals: dict[Plan, list[Plan]] | None = {}
+        self._is_small = True
+        self._rivals: dict[Plan, list[Plan]] = {}
 
     def landing(self, flight: Flight) -> None:
         plan = flight.plan
@@ -40,22 +41,13 @@ class LocalRaceCheck(Observer):
         if flight.steps is not plan.steps:
             footprint = Footprint(accesses_of(flight.steps))
             key += (flight.stamp % _KEPT_GATHERS,)
-            self._rivals = None
+            self._is_small = False
         if not footprint.touched:
             return
         histories, latest = self._cores.get(flight.core) or self._new_core(flight.core)
         clock, own = flight.clock, flight.component
 
-        rivals = None if self._rivals is None else self._rivals.get(plan) or self._meet(plan)
-        suspect = rivals is None or len(rivals) > _FEW_RIVALS
-        if rivals is not None:
-            for rival in () if suspect else rivals:
-                earlier = latest.get(rival)
-                if earlier is not None and earlier.stamp > (clock >> earlier.component & FIELD):
-                    suspect = True
-                    break
-            latest[plan] = flight
-        if suspect:
+        if not (self._is_small and self._follows_rivals(flight, latest)):
             for component, history in histories.items():
                 known = clock >> component & FIELD
                 if history.latest > known:
@@ -66,19 +58,32 @@ class LocalRaceCheck(Observer):
     def _new_core(self, core: Core) -> tuple[dict[int, History[Flight]], dict[Plan, Flight]]:
         return self._cores.setdefault(core, (defaultdict(History), {}))
 
-    def _meet(self, plan: Plan) -> list[Plan] | None:
-        """Link a plan with its rivals, unless the kernel has turned out not to be small."""
-        if self._rivals is None or len(self._rivals) >= _SMALL_KERNEL:
-            self._rivals = None
-            return None
-        if plan not in self._rivals:
-            rivals = self._rivals[plan] = []
-            for other, its_rivals in self._rivals.items():
-                if plan.footprint.may_clash(other.footprint):
-                    rivals.append(other)
-                    if other is not plan:
-                        its_rivals.append(plan)
-        return self._rivals[plan]
+    def _follows_rivals(self, flight: Flight, latest: dict[Plan, Flight]) -> bool:
+        """Whether a look at a few flights shows that this one races with none; then note it."""
+        plan, clock = flight.plan, flight.clock
+        rivals = self._rivals.get(plan)
+        if rivals is None:
+            rivals = self._meet(plan)
+        follows = len(rivals) <= _FEW_RIVALS
+        if follows:
+            for rival in rivals:
+                earlier = latest.get(rival)
+                if earlier is not None and earlier.stamp > (clock >> earlier.component & FIELD):
+                    follows = False
+                    break
+        latest[plan] = flight
+        return follows
+
+    def _meet(self, plan: Plan) -> list[Plan]:
+        """Link a new plan with its rivals."""
+        rivals = self._rivals[plan] = []
+        for other, its_rivals in self._rivals.items():
+            if plan.footprint.may_clash(other.footprint):
+                rivals.append(other)
+                if other is not plan:
+                    its_rivals.append(plan)
+        self._is_small = len(self._rivals) < _SMALL_KERNEL
+        return rivals
 
     def _judge(self, earlier: Flight, later: Flight, clashes: list[Clash]) -> None:
         if _ordered_in_l0c(earlier, later):
