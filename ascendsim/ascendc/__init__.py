@@ -32,6 +32,10 @@ from ascendsim.ascendc._utilities import *
 from ascendsim.cce._constants import *
 from ascendsim.cce._door import publish as _publish
 
+# isort: split
+# Last, since it adds overloads to some of the names above.
+from ascendsim.ascendc._library import *
+
 # Each module lists its own names. Type checkers follow the star imports instead.
 if not _typing.TYPE_CHECKING:
     __all__ = _publish(globals())

@@ -1,0 +1,1 @@
+"""The vendor's high-level library, built from the basic calls. A module for each family."""
