@@ -24,6 +24,7 @@ from ascendsim.ascendc._pipe import *
 from ascendsim.ascendc._positions import *
 from ascendsim.ascendc._queues import *
 from ascendsim.ascendc._reductions import *
+from ascendsim.ascendc._shapes import *
 from ascendsim.ascendc._sorting import *
 from ascendsim.ascendc._system import *
 from ascendsim.ascendc._tensors import *

@@ -6,6 +6,7 @@ from typing import Any, NoReturn, Self, SupportsIndex, TypeVar
 from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._positions import TPosition, space_of
+from ascendsim.ascendc._shapes import ShapeInfo
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import element_offset
@@ -36,7 +37,7 @@ class CacheRwMode(IntEnum):
 class Tensor:
     """What local and global tensors have in common."""
 
-    __slots__ = ("_pointer", "_size", "dtype", "position")
+    __slots__ = ("_pointer", "_shape_info", "_size", "dtype", "position")
 
     dtype: DType
     position: TPosition
@@ -64,6 +65,14 @@ class Tensor:
     def GetSize(self) -> int:
         """The length in elements."""
         return self._size
+
+    def SetShapeInfo(self, shapeInfo: ShapeInfo) -> None:
+        """Attach a shape, for library calls that take theirs from a tensor. Views have none."""
+        self._shape_info = shapeInfo
+
+    def GetShapeInfo(self) -> ShapeInfo:
+        """The shape that was attached, or else one with no axes."""
+        return getattr(self, "_shape_info", None) or ShapeInfo()
 
     def ReinterpretCast(self, dtype: DTypeLike) -> Self:
         """The same bytes as another element type."""

@@ -21,7 +21,7 @@ NOT_OFFERED = {
         IterateBatch SetBatchNum SetLocalWorkspace SetSelfDefineData SetUserDefInfo SetWorkspace
         WaitIterateAll WaitIterateBatch GetSysWorkSpacePtr SetSysWorkspace""",
     "it describes tensor lists or shapes; pass arrays and sizes as arguments instead": """
-        ListTensorDesc GetDataPtr GetDesc GetDim GetShape GetShapeInfo SetShapeAddr SetShapeInfo""",
+        ListTensorDesc GetDataPtr GetDesc GetDim GetShape SetShapeAddr""",
     "Atlas A2 does not have it": """
         BroadCastVecToMM LoadData2DParamsV2 MrgSort4 ProposalConcat ProposalExtract RpSort16
         Scatter load_gm_to_cbuf_unzip""",
