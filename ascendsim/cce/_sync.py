@@ -1,6 +1,5 @@
 """Flags, barriers, cross-core flags and the scalar data cache."""
 
-import sys
 from enum import IntEnum
 from typing import SupportsIndex
 
@@ -65,7 +64,7 @@ def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) 
     Pipe: `pipe`.
     """
     core = running_core()
-    site = core.api_site or core.sites.at(sys._getframe(1))
+    site = core.api_site or core.player.site(False)
     flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
     core.set_flag(flag or find_flag(core, "set_flag", pipe, tpipe, eventID, site), site)
 
@@ -76,7 +75,7 @@ def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex)
     Pipe: `tpipe`.
     """
     core = running_core()
-    site = core.api_site or core.sites.at(sys._getframe(1))
+    site = core.api_site or core.player.site(False)
     flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
     core.wait_flag(flag or find_flag(core, "wait_flag", pipe, tpipe, eventID, site), site)
 
@@ -89,7 +88,7 @@ def pipe_barrier(pipe: SupportsIndex) -> None:
     Pipe: `pipe`.
     """
     core = running_core()
-    site = core.api_site or core.sites.at(sys._getframe(1))
+    site = core.api_site or core.player.site(False)
     which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
     if which is not ALL and which not in core.lanes:
         if which is not S:

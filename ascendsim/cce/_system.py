@@ -1,8 +1,9 @@
 """Which core this is, what time it is, and what memory holds."""
 
-from typing import Any, SupportsIndex
+from typing import Any, NoReturn, SupportsIndex
 
 from ascendsim.cce._pointer import Pointer
+from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import integer
 from ascendsim.memory.dtypes import Array
 from ascendsim.pipes.preview import preview
@@ -16,6 +17,7 @@ __all__ = [
     "get_subblockid",
     "get_sys_cnt",
     "peek",
+    "trap",
 ]
 
 
@@ -64,6 +66,14 @@ def get_sys_cnt() -> int:
 
 
 GetSystemCycle = get_sys_cnt
+
+
+def trap() -> NoReturn:
+    """Stop the kernel with an error.
+
+    Pipe: S.
+    """
+    raise Fault("trap", "the kernel trapped", "look at the condition that leads to this line")
 
 
 def peek(source: Any, count: SupportsIndex | None = None) -> Array | None:

@@ -38,6 +38,7 @@ class Chip:
     fb_bytes: int = number(128, _MAX_LOCAL_BYTES, step=128)
     queue_depths: Mapping[str, int] = number(1, key="queue_depth")
     scalar: Mapping[str, int] = number(1, key="scalar_cycles")
+    scalar_arithmetic: records.ScalarArithmetic = field(alias="scalar_arithmetic_cycles")
     sync: records.Sync
     launch: records.Launch
     vector: records.Vector

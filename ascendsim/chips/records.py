@@ -24,6 +24,14 @@ def rate() -> Any:
 
 
 @frozen
+class ScalarArithmetic:
+    integer_op: float = number()
+    float_op: float = number()
+    divide: float = number()
+    arithmetic_per_call: float = number()
+
+
+@frozen
 class Sync:
     flag_latency: int = number(1, key="flag_latency_cycles")
     barrier_all: int = number(key="barrier_all_cycles")

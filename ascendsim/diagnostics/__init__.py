@@ -6,6 +6,7 @@ from ascendsim.diagnostics.findings import (
     Finding,
     FindingLog,
     Label,
+    Language,
     Problem,
     Severity,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "Finding",
     "FindingLog",
     "Label",
+    "Language",
     "Location",
     "Problem",
     "QueueRole",

@@ -11,6 +11,7 @@ from ascendsim.diagnostics.locations import Location
 from ascendsim.diagnostics.wording import printable
 
 Severity = Literal["error", "warning"]
+Language = Literal["python", "cpp"]
 
 CODES = (
     "race",
@@ -25,6 +26,7 @@ CODES = (
     "buffer-overflow",
     "queue-misuse",
     "runaway",
+    "trap",
     "illegal-instruction",
     "illegal-overlap",
     "truncated-copy",

@@ -1,9 +1,8 @@
 """Maps a launch's arrays into GM."""
 
 import ctypes
-import inspect
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -51,18 +50,16 @@ def from_torch(tensor: Any) -> Array:
     return array
 
 
-def map_arguments(
-    function: Callable[..., object], args: Sequence[Any], moves_data: bool
-) -> tuple[GlobalMemory, list[Any]]:
-    """GM for a launch, and `args` with a pointer in place of each array."""
+def map_arguments(args: Mapping[str, Any], moves_data: bool) -> tuple[GlobalMemory, list[Any]]:
+    """GM for a launch, and the values of `args` with a pointer in place of each array."""
     arrays = []
-    for position, (name, value) in enumerate(zip(_names(function, args), args, strict=True)):
+    for position, (name, value) in enumerate(args.items()):
         if is_torch_tensor(value):
             value = from_torch(value)
         if isinstance(value, np.ndarray):
             arrays.append(_Argument(position, name, value, _check(name, value), value.ctypes.data))
 
-    passed, allocations, start = list(args), [], _GAP
+    passed, allocations, start = list(args.values()), [], _GAP
     for group in _sharing_memory(arrays):
         allocation = _allocate(group, start, moves_data)
         allocations.append(allocation)
@@ -72,20 +69,6 @@ def map_arguments(
             passed[argument.position] = Pointer(GM, address, argument.dtype, extent)
         start = round_up(allocation.stop, _ALIGNMENT) + _GAP
     return GlobalMemory(allocations), passed
-
-
-def _names(function: Callable[..., object], args: Sequence[Any]) -> list[str]:
-    signature = inspect.signature(function)
-    try:
-        bound = signature.bind(*args)
-    except TypeError as error:
-        name = getattr(function, "__name__", "kernel")
-        raise TypeError(f"the arguments do not fit kernel {name}{signature}: {error}") from None
-    names = []
-    for name, value in bound.arguments.items():
-        variadic = signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL
-        names += [f"{name}[{i}]" for i in range(len(value))] if variadic else [name]
-    return names
 
 
 def _check(name: str, array: Array) -> DType:

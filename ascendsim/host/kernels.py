@@ -2,12 +2,15 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, overload
 
 from ascendsim.diagnostics import Location
 from ascendsim.host.options import switch
-from ascendsim.pipes.options import KERNEL_TYPES
+from ascendsim.host.python_frontend import PythonFrontEnd
+from ascendsim.pipes.frontend import FrontEnd
+from ascendsim.pipes.options import KERNEL_TYPES, Options
 from ascendsim.pipes.scalar import in_kernel
 
 
@@ -35,12 +38,42 @@ class Kernel:
     def __repr__(self) -> str:
         return f"<kernel {self.name}, {self.type}>"
 
+    # What `launch` asks, with `name` and `auto_sync`. Another language overrides these.
 
-def definition_of(kernel: Kernel) -> Location:
-    code = getattr(inspect.unwrap(kernel.function), "__code__", None)
-    if code is None:
-        return Location("<kernel>", 0, kernel.name)
-    return Location(code.co_filename, code.co_firstlineno, kernel.name)
+    def _type_for(self, tiling_key: int) -> str:
+        """A key of `KERNEL_TYPES`."""
+        return self.type
+
+    def _definition(self) -> Location:
+        code = getattr(inspect.unwrap(self.function), "__code__", None)
+        if code is None:
+            return Location("<kernel>", 0, self.name)
+        return Location(code.co_filename, code.co_firstlineno, self.name)
+
+    def _parameter_names(self) -> Collection[str]:
+        return inspect.signature(self.function).parameters.keys()
+
+    def _bind(self, args: Sequence[Any]) -> dict[str, Any]:
+        """A launch's arguments by name, in order. The arrays among the values become GM."""
+        signature = inspect.signature(self.function)
+        try:
+            bound = signature.bind(*args)
+        except TypeError as error:
+            message = f"the arguments do not fit kernel {self.name}{signature}: {error}"
+            raise TypeError(message) from None
+        named = {}
+        for name, value in bound.arguments.items():
+            if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
+                named |= {f"{name}[{i}]": each for i, each in enumerate(value)}
+            else:
+                named[name] = value
+        return named
+
+    def _front_end(
+        self, arguments: Sequence[Any], options: Options
+    ) -> AbstractContextManager[FrontEnd]:
+        """Open for one launch. `arguments` are those of `_bind`, with pointers for the arrays."""
+        return nullcontext(PythonFrontEnd(self.function, arguments))
 
 
 @overload

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Any, Literal, SupportsIndex
 
 from ascendsim.checks import observers_for, root_causes
@@ -15,11 +14,10 @@ from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import map_arguments, note_writes
 from ascendsim.host.collector import rare_collections
-from ascendsim.host.kernels import Kernel, definition_of
-from ascendsim.host.missing_names import run_explaining
+from ascendsim.host.kernels import Kernel
 from ascendsim.host.progress import progress_line
 from ascendsim.pipes.machine import Machine
-from ascendsim.pipes.options import KERNEL_TYPES, Options
+from ascendsim.pipes.options import KERNEL_TYPES, KernelType, Options
 from ascendsim.report.result import KernelError, Result, result_of
 
 _LISTENER: ContextVar[Callable[[Result], None] | None] = ContextVar("listener", default=None)
@@ -37,6 +35,7 @@ def launch(
     l2: Literal["cold", "warm"] = "cold",
     jitter_seed: SupportsIndex | None = None,
     max_instructions: SupportsIndex = 20_000_000,
+    tiling_key: SupportsIndex = 0,
     **unknown: Any,
 ) -> Result:
     """Run `kernel` on `block_dim` blocks. Arrays among `args` become GM, changed in place.
@@ -50,17 +49,20 @@ def launch(
     l2: "warm" starts with the arguments in L2, as far as they fit.
     jitter_seed: an integer perturbs latencies, to show what an unlucky schedule does.
     max_instructions: the run stops with `runaway` past this many.
+    tiling_key: what `TILING_KEY_IS` tests.
     """
     if not isinstance(kernel, Kernel):
         raise TypeError(f"launch needs a function decorated with @ascendsim.kernel, got {kernel!r}")
     for name in unknown:
-        if name in inspect.signature(kernel.function).parameters:
+        if name in kernel._parameter_names():
             raise TypeError(f"`{name}` is an argument of {kernel.name}: pass it by position")
         known = list(inspect.signature(launch).parameters)[2:-1]
         raise TypeError(f"launch has no option `{name}`; {nearest(name, known)}")
     target = Chip.load(chip)
+    key = check_option.whole_number("tiling_key", tiling_key, 0, 2**64 - 1)
+    kernel_type = KERNEL_TYPES[kernel._type_for(key)]
     options = Options(
-        block_dim=check_option.block_count(block_dim, KERNEL_TYPES[kernel.type], target),
+        block_dim=check_option.block_count(block_dim, kernel_type, target),
         check=check_option.choice("check", check, ("raise", "report", "off")),
         suppress=check_option.suppressed(suppress),
         data=check_option.switch("data", data),
@@ -70,9 +72,10 @@ def launch(
             None if jitter_seed is None else check_option.whole_number("jitter_seed", jitter_seed)
         ),
         max_instructions=check_option.whole_number("max_instructions", max_instructions, 1),
+        tiling_key=key,
     )
     with rare_collections():
-        result = _simulate(kernel, args, target, options)
+        result = _simulate(kernel, kernel_type, args, target, options)
     if listener := _LISTENER.get():
         listener(result)
     stopped = any(finding.fatal for finding in result.findings)
@@ -81,14 +84,20 @@ def launch(
     return result
 
 
-def _simulate(kernel: Kernel, args: Sequence[Any], chip: Chip, options: Options) -> Result:
-    gm, arguments = map_arguments(kernel.function, args, options.data)
-    with closing(gm), progress_line(kernel.name, chip) as on_progress:
+def _simulate(
+    kernel: Kernel, kernel_type: KernelType, args: Sequence[Any], chip: Chip, options: Options
+) -> Result:
+    gm, arguments = map_arguments(kernel._bind(args), options.data)
+    with (
+        closing(gm),
+        kernel._front_end(arguments, options) as front_end,
+        progress_line(kernel.name, chip) as on_progress,
+    ):
         machine = Machine(
             name=kernel.name,
-            body=partial(run_explaining, kernel.function, *arguments),
-            entry=definition_of(kernel),
-            kernel_type=KERNEL_TYPES[kernel.type],
+            front_end=front_end,
+            entry=kernel._definition(),
+            kernel_type=kernel_type,
             auto_sync=kernel.auto_sync,
             chip=chip,
             options=options,

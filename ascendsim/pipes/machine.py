@@ -18,6 +18,7 @@ from ascendsim.memory.storage import GlobalMemory
 from ascendsim.pipes.batching import Batches
 from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.frontend import FrontEnd
 from ascendsim.pipes.gm import MemorySystem
 from ascendsim.pipes.jitter import Jitter
 from ascendsim.pipes.options import KernelType, Options
@@ -36,7 +37,7 @@ class Machine:
         self,
         *,
         name: str,
-        body: Callable[[], object],
+        front_end: FrontEnd,
         entry: Location,
         kernel_type: KernelType,
         auto_sync: bool,
@@ -45,7 +46,7 @@ class Machine:
         gm: GlobalMemory,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        self.name, self.body = name, body
+        self.name, self.front_end = name, front_end
         self.kernel_type, self.auto_sync = kernel_type, auto_sync
         self.chip, self.options, self.gm = chip, options, gm
         self.context = contextvars.copy_context()

@@ -40,3 +40,4 @@ class Options:
     l2: Literal["cold", "warm"]
     jitter_seed: int | None
     max_instructions: int
+    tiling_key: int

@@ -1,6 +1,5 @@
 """A core, seen from its scalar unit: it runs the kernel and feeds the other pipes."""
 
-import sys
 from collections.abc import Callable, Generator, Iterable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
@@ -13,6 +12,7 @@ from ascendsim.diagnostics import Fault, Label, Problem, Site, SiteTable
 from ascendsim.isa.pipe import ALL, QUEUED_PIPES_OF, Pipe, S
 from ascendsim.isa.registers import Registers
 from ascendsim.memory.address import Address
+from ascendsim.memory.extents import Extents
 from ascendsim.memory.storage import Allocation, LazyPlanes
 from ascendsim.pipes import gm_bounds
 from ascendsim.pipes.actor import Actor
@@ -20,6 +20,7 @@ from ascendsim.pipes.auto_sync import AutoSync
 from ascendsim.pipes.clocks import COMPONENT, EPOCH, Clock, Knowledge, advance, join, merge
 from ascendsim.pipes.effects import Completions
 from ascendsim.pipes.flags import Flag, double_set
+from ascendsim.pipes.frontend import Player
 from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
 from ascendsim.pipes.plans import Plan, wrong_core
 from ascendsim.pipes.scalar_memory import ScalarMemory
@@ -82,7 +83,9 @@ class Core(Actor):
     clock: Clock  # what has finished before anything issued from now on starts
     snapshots: list[Knowledge]
 
+    player: Player
     sites: SiteTable
+    extents: Extents
     plan: Callable[..., Plan]
     api_site: Site | None  # of the Ascend C call in progress
     library_state: dict[type, Any]
@@ -99,6 +102,7 @@ class Core(Actor):
     _costs: dict[str, int]
     _issue_cost: int
     _flag_cost: int
+    _part_cycle: float
     _watchdog: Watchdog
 
     def __init__(self, machine: "Machine", kind: str, index: int, name: str) -> None:
@@ -128,6 +132,7 @@ class Core(Actor):
         self.clock = 0
         self.snapshots = [{}]
 
+        self.extents = Extents()
         self.api_site = None
         self.library_state = {}
         self.destructors = []
@@ -138,8 +143,10 @@ class Core(Actor):
         self.returned = False
         self._costs = dict(machine.chip.scalar)
         self._issue_cost, self._flag_cost = self._costs["issue"], self._costs["flag"]
+        self._part_cycle = 0
         self._watchdog = machine.watchdog
         self.thread = greenlet(self._main)
+        self.player = machine.front_end.player(self)
 
     # Running the kernel
 
@@ -158,7 +165,7 @@ class Core(Actor):
         _RUNNING.set(self)
         try:
             self.time += machine.start_delay(self)
-            machine.body()
+            self.player.run()
             while self.destructors:
                 destructor, self.api_site = self.destructors.pop()
                 destructor()
@@ -170,7 +177,7 @@ class Core(Actor):
         except GreenletExit:
             pass
         except Fault as fault:
-            site = self.api_site or self.sites.raising(fault.__traceback__)
+            site = self.api_site or self.player.fault_site(fault)
             machine.fault(fault.problem, self.label(site))
         except BaseException as error:
             error.add_note(f"in kernel `{machine.name}` on {self.title}, at cycle {self.time}")
@@ -197,7 +204,7 @@ class Core(Actor):
         self._yield(self.sleep_until(self.time))
 
     def site(self) -> Site:
-        return self.api_site or self.sites.at(sys._getframe(1))
+        return self.api_site or self.player.site(False)
 
     def label(self, site: Site, text: str = "", pipe: Pipe = S) -> Label:
         return Label(site.location, text, self.title, pipe.name, self.time)
@@ -219,6 +226,17 @@ class Core(Actor):
         if watchdog.countdown < 0:
             watchdog.inspect()
 
+    def advance(self, cycles: float, instructions: int = 0) -> None:
+        """Do the kernel's own arithmetic. `instructions` count toward `max_instructions`."""
+        whole = int(cycles := cycles + self._part_cycle)
+        self._part_cycle = cycles - whole
+        self.time += whole
+        self.busy += whole
+        watchdog = self._watchdog
+        watchdog.countdown -= instructions
+        if watchdog.countdown < 0:
+            watchdog.inspect()
+
     def record(self, op: int, site: Site, start: int, detail: int = 0) -> None:
         """Add to the timeline what the scalar unit has been doing since `start`."""
         if self.trace is not None:
@@ -228,7 +246,7 @@ class Core(Actor):
 
     def issue(self, call: tuple[Any, ...], gm: Address | None = None) -> None:
         """Queue the instruction that `call[0](*call[1:])` defines; `gm` is its GM operand."""
-        site = self.api_site or self.sites.at(sys._getframe(2))
+        site = self.api_site or self.player.site(False)
         try:
             plan = self.plan(*call)
         except TypeError:

@@ -1,12 +1,9 @@
 """Stops kernels that issue for ever, and tells a hopeless polling loop from a long one."""
 
-import sys
 from collections.abc import Callable
-from types import FrameType
 from typing import TYPE_CHECKING
 
 from ascendsim.diagnostics import Fault
-from ascendsim.diagnostics.locations import author_frame
 from ascendsim.isa.pipe import MTE2
 
 if TYPE_CHECKING:
@@ -55,7 +52,7 @@ class Watchdog:
                 f"the launch has issued more than max_instructions={self._limit} instructions",
                 "look for a loop that never ends; if the kernel is just long, raise the limit",
             )
-        more = min(self._interval, self._limit - self._granted)
+        more = min(self.issued - 1 + self._interval, self._limit) - self._granted
         self._granted += more
         self.countdown += more
 
@@ -73,7 +70,7 @@ class Watchdog:
             self._idle_rounds, self._seen_variables = 0, []
             return False
         self._idle_rounds += 1
-        variables = [_integers(core.thread.gr_frame or sys._getframe()) for core in pollers]
+        variables = [core.player.state() for core in pollers]
         recurs = variables in self._seen_variables
         self._seen_variables.append(variables)
         return recurs or self._idle_rounds >= _PATIENCE
@@ -93,12 +90,3 @@ def _activity(core: "Core") -> tuple[int, int, int, int]:
 def _polled(before: tuple[int, ...], now: tuple[int, ...]) -> bool:
     _, loads, gm_reads, others = (b - a for a, b in zip(before, now, strict=True))
     return loads > 0 and gm_reads > 0 and not others
-
-
-def _integers(frame: FrameType | None) -> list[int]:
-    """The integer variables of the kernel's frames."""
-    values = []
-    while frame := author_frame(frame):
-        values += [value for value in frame.f_locals.values() if type(value) is int]
-        frame = frame.f_back
-    return values

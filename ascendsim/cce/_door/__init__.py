@@ -1,0 +1,68 @@
+"""All that the layers above use of `cce` beyond its public names. Not for kernels.
+
+Mostly it is what Ascend C must tell the core but cannot say with intrinsics.
+"""
+
+from ascendsim.cce._comparisons import in_counter_mode, vsel_by
+from ascendsim.cce._conversions import current_half_scale, intrinsics_between
+from ascendsim.cce._door.calls import Bookkeeper, api, at_exit, report, source_line, spend, vouch
+from ascendsim.cce._door.cores import (
+    buffer_at,
+    chip,
+    core_kind,
+    core_name,
+    core_state,
+    declare,
+    kernel_type,
+    language,
+    tiling_key,
+)
+from ascendsim.cce._door.meetings import mailbox, meet, uncached
+from ascendsim.cce._door.unknowns import is_unknown, known_or_zero
+from ascendsim.cce._exports import publish
+from ascendsim.cce._not_offered import about_missing
+from ascendsim.cce._pointer import element_offset
+from ascendsim.cce._scalars import field, scalar_bits
+from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
+from ascendsim.isa.conversions import types_between
+from ascendsim.isa.decoder import integer
+from ascendsim.isa.pipe import EVENT_IDS
+
+__all__ = [
+    "EVENT_IDS",
+    "Bookkeeper",
+    "CacheLine",
+    "DcciDst",
+    "MemDsbT",
+    "about_missing",
+    "api",
+    "at_exit",
+    "buffer_at",
+    "chip",
+    "core_kind",
+    "core_name",
+    "core_state",
+    "current_half_scale",
+    "declare",
+    "element_offset",
+    "field",
+    "in_counter_mode",
+    "integer",
+    "intrinsics_between",
+    "is_unknown",
+    "kernel_type",
+    "known_or_zero",
+    "language",
+    "mailbox",
+    "meet",
+    "publish",
+    "report",
+    "scalar_bits",
+    "source_line",
+    "spend",
+    "tiling_key",
+    "types_between",
+    "uncached",
+    "vouch",
+    "vsel_by",
+]

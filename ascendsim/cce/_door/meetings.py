@@ -1,0 +1,32 @@
+"""Waiting for other cores in software, through GM."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+from ascendsim.pipes.scalar import running_core
+
+
+def meet(key: Hashable, parties: int, what: str) -> None:
+    """Block until `parties` cores have called this with `key`, and order them."""
+    core = running_core()
+    core.machine.rendezvous.meet(core, key, parties, what)
+
+
+@contextmanager
+def mailbox(key: Hashable, fill: bool, what: str) -> Iterator[None]:
+    """Block until a one-place mailbox can be filled (or emptied), and do so on leaving."""
+    core = running_core()
+    core.machine.rendezvous.await_mailbox(core, key, fill, what)
+    yield
+    core.machine.rendezvous.flip_mailbox(core, key)
+
+
+@contextmanager
+def uncached() -> Iterator[None]:
+    """Scalar accesses inside go straight to GM."""
+    memory = running_core().scalar_memory
+    memory.bypasses_cache = True
+    try:
+        yield
+    finally:
+        memory.bypasses_cache = False
