@@ -61,7 +61,7 @@ class Kernel:
         except TypeError as error:
             message = f"the arguments do not fit kernel {self.name}{signature}: {error}"
             raise TypeError(message) from None
-        named = {}
+        named: dict[str, Any] = {}
         for name, value in bound.arguments.items():
             if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
                 named |= {f"{name}[{i}]": each for i, each in enumerate(value)}
