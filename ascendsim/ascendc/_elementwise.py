@@ -3,9 +3,17 @@
 from ascendsim import cce
 from ascendsim.ascendc._forms import Mask, UnaryParams, lower, unary_strides
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
-from ascendsim.ascendc._vector_shapes import binary, bitwise, narrowing, unary, with_scalar
+from ascendsim.ascendc._vector_shapes import (
+    binary,
+    bitwise,
+    narrowing,
+    scalar_prototypes,
+    unary,
+    with_scalar,
+)
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, S8, S16, U8, Int
+from ascendsim.memory.dtypes import Int
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "Abs",
@@ -61,25 +69,22 @@ FusedMulAddRelu = binary("FusedMulAddRelu", cce.vmaddrelu)
 MulCast = narrowing(
     "MulCast",
     "dst = src0 * src1, rounded to nearest even and saturated.",
-    {(F16, S8): cce.vmulconv_f162s8, (F16, U8): cce.vmulconv_f162u8},
+    cce.vmulconv_f162s8,
+    cce.vmulconv_f162u8,
 )
 AddReluCast = narrowing(
     "AddReluCast",
     "dst = relu(src0 + src1), converted as by CAST_NONE.",
-    {
-        (F32, F16): cce.vaddreluconv_f322f16,
-        (F16, S8): cce.vaddreluconv_f162s8,
-        (S16, S8): cce.vaddreluconv_s162s8,
-    },
+    cce.vaddreluconv_f322f16,
+    cce.vaddreluconv_f162s8,
+    cce.vaddreluconv_s162s8,
 )
 SubReluCast = narrowing(
     "SubReluCast",
     "dst = relu(src0 - src1), converted as by CAST_NONE.",
-    {
-        (F32, F16): cce.vsubreluconv_f322f16,
-        (F16, S8): cce.vsubreluconv_f162s8,
-        (S16, S8): cce.vsubreluconv_s162s8,
-    },
+    cce.vsubreluconv_f322f16,
+    cce.vsubreluconv_f162s8,
+    cce.vsubreluconv_s162s8,
 )
 
 Adds = with_scalar("Adds", cce.vadds)
@@ -100,6 +105,7 @@ Reciprocal = unary("Reciprocal", cce.vrec)
 Rsqrt = unary("Rsqrt", cce.vrsqrt)
 
 
+@cpp(*scalar_prototypes(last=", bool roundEn = false"))
 @door.api("aiv", scalar="scalarValue")
 def ShiftRight(
     dst: LocalTensor,

@@ -1,7 +1,7 @@
 """The argument lists that whole families of element-wise calls share."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast
 
 from ascendsim.ascendc._forms import (
@@ -17,7 +17,8 @@ from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import F32, S32, U16, U32, DType, Int, Scalar, type_name
+from ascendsim.memory.dtypes import F32, S32, U16, U32, Int, Scalar, type_name
+from ascendsim.prototypes import cpp
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -68,8 +69,12 @@ class Unary(Protocol):
     ) -> None: ...
 
 
-def binary(
-    name: str, intrinsic: Intrinsic, doc: str = "", counts_halfwords: bool = False
+def binary(name: str, intrinsic: Intrinsic) -> Binary:
+    return _binary(name, intrinsic, _doc_of(intrinsic), _mixes_types(intrinsic))
+
+
+def _binary(
+    name: str, intrinsic: Intrinsic, doc: str, mixed: bool, counts_halfwords: bool = False
 ) -> Binary:
     def call(
         dst: LocalTensor,
@@ -92,19 +97,20 @@ def binary(
         form = count, mask, repeatTime, repeatParams
         lower(name, intrinsic, operands, binary_strides, form, isSetMask)
 
-    return _publish(call, name, doc or _doc_of(intrinsic))
+    types, src = ("T, U", "U") if mixed else ("T", "T")
+    tensors = f"LocalTensor<T> dst, LocalTensor<{src}> src0, LocalTensor<{src}> src1"
+    return _publish(call, name, doc, _prototypes(types, tensors, "BinaryRepeatParams repeatParams"))
 
 
 def bitwise(name: str, intrinsic: Intrinsic) -> Binary:
     note = "The count form also takes 32-bit tensors, but still counts 16-bit lanes."
     doc = _doc_of(intrinsic).replace("\n", f" {note}\n", 1)
-    return binary(name, intrinsic, doc, counts_halfwords=True)
+    return _binary(name, intrinsic, doc, mixed=False, counts_halfwords=True)
 
 
-def narrowing(
-    name: str, summary: str, intrinsics: Mapping[tuple[DType, DType], Intrinsic]
-) -> Binary:
-    """A call whose source and destination types choose among `intrinsics`."""
+def narrowing(name: str, summary: str, *choices: Intrinsic) -> Binary:
+    """A call whose source and destination types choose among several intrinsics."""
+    intrinsics = {pair: each for each in choices for pair in door.OPERATIONS[each.__name__].pairs}
     legal = ", ".join(f"{type_name(src)} to {type_name(dst)}" for src, dst in intrinsics)
 
     def by_types(dst: Pointer, src0: Pointer, *rest: Any) -> None:
@@ -113,7 +119,7 @@ def narrowing(
             raise Fault("illegal-instruction", f"{name} cannot go from {pair}", f"use {legal}")
         intrinsics[src0.dtype, dst.dtype](dst, src0, *rest)
 
-    return binary(name, by_types, f"{summary}\n\nPipe: V. Types: {legal}.")
+    return _binary(name, by_types, f"{summary}\n\nPipe: V. Types: {legal}.", mixed=True)
 
 
 def with_scalar(name: str, intrinsic: Intrinsic, keeps_count: bool = True) -> WithScalar:
@@ -132,9 +138,9 @@ def with_scalar(name: str, intrinsic: Intrinsic, keeps_count: bool = True) -> Wi
         form = count, mask, repeatTime, repeatParams
         lower(name, intrinsic, operands, unary_strides, form, isSetMask, keeps_count=keeps_count)
 
-    return _publish(
-        call, name, _doc_of(intrinsic).replace("scalar", "scalarValue"), scalar="scalarValue"
-    )
+    doc = _doc_of(intrinsic).replace("scalar", "scalarValue")
+    prototypes = scalar_prototypes(keeps_count, _mixes_types(intrinsic))
+    return _publish(call, name, doc, prototypes, scalar="scalarValue")
 
 
 def unary(name: str, intrinsic: Intrinsic) -> Unary:
@@ -152,16 +158,46 @@ def unary(name: str, intrinsic: Intrinsic) -> Unary:
         form = count, mask, repeatTime, repeatParams
         lower(name, intrinsic, operands, unary_strides, form, isSetMask)
 
-    return _publish(call, name, _doc_of(intrinsic))
+    tensors = "LocalTensor<T> dst, LocalTensor<T> src"
+    prototypes = _prototypes("T", tensors, "UnaryRepeatParams repeatParams")
+    return _publish(call, name, _doc_of(intrinsic), prototypes)
+
+
+def scalar_prototypes(keeps_count: bool = True, mixed: bool = False, last: str = "") -> list[str]:
+    """Where one type suffices, a caller may still name the scalar's as a second."""
+    operands = "LocalTensor<T> dst, LocalTensor<{}> src, PrimT<{}> scalarValue"
+    forms = [("T, U", "U", "U")] if mixed else [("T", "T", "T"), ("T, U", "T", "U")]
+    return [
+        text
+        for types, src, scalar in forms
+        for text in _prototypes(
+            types,
+            operands.format(src, scalar),
+            f"UnaryRepeatParams repeatParams{last}",
+            keeps_count,
+        )
+    ]
+
+
+def _prototypes(types: str, operands: str, params: str, keeps_count: bool = False) -> list[str]:
+    switched = f"{types}, bool isSetMask = true"
+    return [
+        f"<{switched}>({operands}, Mask mask, uint8_t repeatTime, {params})",
+        f"<{switched if keeps_count else types}>({operands}, int32_t count)",
+    ]
+
+
+def _mixes_types(intrinsic: Intrinsic) -> bool:
+    return any(src != dst for src, dst in door.OPERATIONS[intrinsic.__name__].pairs)
 
 
 def _doc_of(intrinsic: Intrinsic) -> str:
     return inspect.getdoc(intrinsic) or ""
 
 
-def _publish(function: F, name: str, doc: str, **synonyms: str) -> F:
+def _publish(function: F, name: str, doc: str, prototypes: list[str], **synonyms: str) -> F:
     """Make `function` the Ascend C call `name`, with `doc` and a word on the forms."""
     description, _, last_line = doc.rpartition("\n\n")
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"{description}\n\n{_FORMS}\n\n{last_line}"
-    return cast(F, door.api("aiv", **synonyms)(function))
+    return cast(F, cpp(*prototypes)(door.api("aiv", **synonyms)(function)))

@@ -1,11 +1,23 @@
-"""Element-wise vector intrinsics. `isa/elementwise.py` holds their formulas and types."""
+"""Element-wise vector intrinsics. `isa/formulas.py` describes each."""
 
 from ascendsim.cce._pointer import Pointer
-from ascendsim.cce._vector_shapes import Stride, binary, narrowing, reserved, unary, with_scalar
+from ascendsim.cce._vector_shapes import (
+    ONE_SOURCE,
+    RESERVED,
+    UNARY_STRIDES,
+    Stride,
+    binary,
+    described,
+    narrowing,
+    reserved,
+    unary,
+    with_scalar,
+)
 from ascendsim.isa.elementwise import shift
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "vabs",
@@ -47,47 +59,52 @@ __all__ = [
     "vsubreluconv_s162s8",
 ]
 
-vadd = binary("vadd", "dst = src0 + src1.")
-vsub = binary("vsub", "dst = src0 - src1.")
-vmul = binary("vmul", "dst = src0 * src1.")
-vdiv = binary("vdiv", "dst = src0 / src1.")
-vmax = binary("vmax", "dst = the larger of src0 and src1; NaN if either is.")
-vmin = binary("vmin", "dst = the smaller of src0 and src1; NaN if either is.")
-vand = binary("vand", "dst = src0 & src1.")
-vor = binary("vor", "dst = src0 | src1.")
-vaddrelu = binary("vaddrelu", "dst = relu(src0 + src1).")
-vsubrelu = binary("vsubrelu", "dst = relu(src0 - src1).")
+vadd = binary("vadd")
+vsub = binary("vsub")
+vmul = binary("vmul")
+vdiv = binary("vdiv")
+vmax = binary("vmax")
+vmin = binary("vmin")
+vand = binary("vand")
+vor = binary("vor")
+vaddrelu = binary("vaddrelu")
+vsubrelu = binary("vsubrelu")
 
-vmla = binary("vmla", "dst = src0 * src1 + dst, with the product rounded first.")
-vmadd = binary("vmadd", "dst = src0 * dst + src1, with the product rounded first.")
-vmaddrelu = binary("vmaddrelu", "dst = relu(src0 * dst + src1), with the product rounded first.")
+vmla = binary("vmla")
+vmadd = binary("vmadd")
+vmaddrelu = binary("vmaddrelu")
 
-vmulconv_f162s8 = binary("vmulconv_f162s8", "dst = src0 * src1, rounded to nearest even.")
-vmulconv_f162u8 = binary("vmulconv_f162u8", "dst = src0 * src1, rounded to nearest even.")
-vaddreluconv_f322f16 = narrowing("vaddreluconv_f322f16", "dst = relu(src0 + src1); NaN gives 0.")
-vsubreluconv_f322f16 = narrowing("vsubreluconv_f322f16", "dst = relu(src0 - src1); NaN gives 0.")
-vaddreluconv_f162s8 = narrowing("vaddreluconv_f162s8", "dst = relu(src0 + src1), converted.")
-vsubreluconv_f162s8 = narrowing("vsubreluconv_f162s8", "dst = relu(src0 - src1), converted.")
-vaddreluconv_s162s8 = narrowing("vaddreluconv_s162s8", "dst = relu(src0 + src1), converted.")
-vsubreluconv_s162s8 = narrowing("vsubreluconv_s162s8", "dst = relu(src0 - src1), converted.")
+vmulconv_f162s8 = binary("vmulconv_f162s8")
+vmulconv_f162u8 = binary("vmulconv_f162u8")
+vaddreluconv_f322f16 = narrowing("vaddreluconv_f322f16")
+vsubreluconv_f322f16 = narrowing("vsubreluconv_f322f16")
+vaddreluconv_f162s8 = narrowing("vaddreluconv_f162s8")
+vsubreluconv_f162s8 = narrowing("vsubreluconv_f162s8")
+vaddreluconv_s162s8 = narrowing("vaddreluconv_s162s8")
+vsubreluconv_s162s8 = narrowing("vsubreluconv_s162s8")
 
-vadds = with_scalar("vadds", "dst = src + scalar.")
-vmuls = with_scalar("vmuls", "dst = src * scalar.")
-vmaxs = with_scalar("vmaxs", "dst = the larger of src and scalar; NaN if either is.")
-vmins = with_scalar("vmins", "dst = the smaller of src and scalar; NaN if either is.")
-vlrelu = with_scalar("vlrelu", "dst = src * scalar where the sign bit of src is set, else src.")
-vaxpy = with_scalar("vaxpy", "dst = src * scalar + dst, with the product rounded first.")
+vadds = with_scalar("vadds")
+vmuls = with_scalar("vmuls")
+vmaxs = with_scalar("vmaxs")
+vmins = with_scalar("vmins")
+vlrelu = with_scalar("vlrelu")
+vaxpy = with_scalar("vaxpy")
 
-vabs = unary("vabs", "dst = |src|.")
-vrelu = unary("vrelu", "dst = the larger of src and +0; NaN stays NaN.")
-vnot = unary("vnot", "dst = ~src.")
-vexp = unary("vexp", "dst = e ** src. Hardware may differ in the last bit.")
-vln = unary("vln", "dst = the natural logarithm of src. Hardware may differ in the last bit.")
-vsqrt = unary("vsqrt", "dst = the square root of src.")
-vrec = unary("vrec", "dst = a 9-bit estimate of 1 / src. Divide for full precision.")
-vrsqrt = unary("vrsqrt", "dst = a 9-bit estimate of 1 / sqrt(src). Divide for full precision.")
+vabs = unary("vabs")
+vrelu = unary("vrelu")
+vnot = unary("vnot")
+vexp = unary("vexp")
+vln = unary("vln")
+vsqrt = unary("vsqrt")
+vrec = unary("vrec")
+vrsqrt = unary("vrsqrt")
 
 
+@cpp(
+    f"({ONE_SOURCE}, uint32_t scalar, {UNARY_STRIDES}, {RESERVED})",
+    f"({ONE_SOURCE}, uint32_t scalar, uint64_t repeat)",
+)
+@described
 def vshl(
     dst: Pointer,
     src: Pointer,
@@ -100,18 +117,17 @@ def vshl(
     repeatStrideMode: bool = False,
     strideSizeMode: bool = False,
 ) -> None:
-    """dst = src << scalar, by at most the type's width. A signed value keeps its sign bit.
-
-    The vendor's manuals disagree about that bit; for a plain shift, use an unsigned type.
-
-    Pipe: V. Types: int16_t, uint16_t, int32_t, uint32_t.
-    """
     if repeatStrideMode or strideSizeMode:
         raise reserved("vshl")
     tail = repeat, dstBlockStride, srcBlockStride, dstRepeatStride, srcRepeatStride
     _shift("vshl", dst, src, scalar, False, tail)
 
 
+@cpp(
+    f"({ONE_SOURCE}, uint32_t scalar, {UNARY_STRIDES}, [bool round, {RESERVED}])",
+    f"({ONE_SOURCE}, uint32_t scalar, uint64_t repeat, [bool round])",
+)
+@described
 def vshr(
     dst: Pointer,
     src: Pointer,
@@ -125,12 +141,6 @@ def vshr(
     repeatStrideMode: bool = False,
     strideSizeMode: bool = False,
 ) -> None:
-    """dst = src >> scalar, by at most the type's width.
-
-    With `round`, a signed value has the last bit shifted out added to it.
-
-    Pipe: V. Types: int16_t, uint16_t, int32_t, uint32_t.
-    """
     if repeatStrideMode or strideSizeMode:
         raise reserved("vshr")
     if srcBlockStride is None and dstBlockStride in (False, True):  # `config`, then `round`

@@ -11,12 +11,27 @@ from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.isa import elementwise
+from ascendsim.isa.formulas import OPERATIONS
 from ascendsim.isa.instruction import Instruction
 from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 Stride: TypeAlias = SupportsIndex | None
 F = TypeVar("F", bound=Callable[..., None])
+
+# Parts of C++ prototypes.
+ONE_SOURCE = "__ubuf__ auto* dst, __ubuf__ auto* src"
+TWO_SOURCES = "__ubuf__ auto* dst, __ubuf__ auto* src0, __ubuf__ auto* src1"
+UNARY_STRIDES = (
+    "uint8_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride, "
+    "uint16_t dstRepeatStride, uint16_t srcRepeatStride"
+)
+BINARY_STRIDES = (
+    "uint8_t repeat, uint8_t dstBlockStride, uint8_t src0BlockStride, uint8_t src1BlockStride, "
+    "uint8_t dstRepeatStride, uint8_t src0RepeatStride, uint8_t src1RepeatStride"
+)
+RESERVED = "[bool repeatStrideMode, bool strideSizeMode]"
 
 
 class Binary(Protocol):
@@ -94,11 +109,25 @@ def named(function: F, name: str, summary: str, types: str) -> F:
     return function
 
 
+def described(function: F, name: str = "") -> F:
+    """Name and document an intrinsic by its row of `OPERATIONS`."""
+    name = name or function.__name__
+    return named(function, name, OPERATIONS[name].summary, OPERATIONS[name].type_names)
+
+
+def _prototypes(operands: str, strides: str, last: str = "") -> Callable[[F], F]:
+    """With the strides spelt out, and with `config`."""
+    return cpp(
+        f"({operands}, {strides}, {last} {RESERVED})", f"({operands}, uint64_t repeat, {last})"
+    )
+
+
 def reserved(name: str, flags: str = "`repeatStrideMode` and `strideSizeMode`") -> Fault:
     return Fault("illegal-instruction", f"{name}: {flags} must be false", "true is reserved")
 
 
-def binary(name: str, summary: str) -> Binary:
+def binary(name: str) -> Binary:
+    @_prototypes(TWO_SOURCES, BINARY_STRIDES)
     def intrinsic(
         dst: Pointer,
         src0: Pointer,
@@ -123,13 +152,14 @@ def binary(name: str, summary: str) -> Binary:
             dstRepeatStride, src0RepeatStride, src1RepeatStride,
         ))  # fmt: skip
 
-    return named(intrinsic, name, summary, elementwise.BINARY[name].type_names)
+    return described(intrinsic, name)
 
 
-def narrowing(name: str, summary: str) -> Narrowing:
+def narrowing(name: str) -> Narrowing:
     """A binary intrinsic with one more reserved bool, `h`, after its strides or `config`."""
-    plain = binary(name, summary)
+    plain = binary(name)
 
+    @_prototypes(TWO_SOURCES, BINARY_STRIDES, "bool h,")
     def intrinsic(
         dst: Pointer,
         src0: Pointer,
@@ -153,10 +183,11 @@ def narrowing(name: str, summary: str) -> Narrowing:
         repeats = dstRepeatStride, src0RepeatStride, src1RepeatStride
         plain(dst, src0, src1, repeat, *blocks, *repeats, repeatStrideMode, strideSizeMode)
 
-    return named(intrinsic, name, summary, elementwise.BINARY[name].type_names)
+    return described(intrinsic, name)
 
 
-def with_scalar(name: str, summary: str) -> WithScalar:
+def with_scalar(name: str) -> WithScalar:
+    @_prototypes(f"{ONE_SOURCE}, auto scalar", UNARY_STRIDES)
     def intrinsic(
         dst: Pointer,
         src: Pointer,
@@ -178,11 +209,12 @@ def with_scalar(name: str, summary: str) -> WithScalar:
             repeat, dstBlockStride, srcBlockStride, dstRepeatStride, srcRepeatStride,
         ))  # fmt: skip
 
-    return named(intrinsic, name, summary, elementwise.WITH_SCALAR[name].type_names)
+    return described(intrinsic, name)
 
 
-def unary(name: str, summary: str) -> Unary:
-    return one_source(elementwise.unary, name, summary, elementwise.UNARY[name].type_names)
+def unary(name: str) -> Unary:
+    row = OPERATIONS[name]
+    return one_source(elementwise.unary, name, row.summary, row.type_names)
 
 
 def one_source(
@@ -190,6 +222,7 @@ def one_source(
 ) -> Unary:
     """`define` gets the name, then the special `register` if there is one, MASK and CTRL."""
 
+    @_prototypes(ONE_SOURCE, UNARY_STRIDES)
     def intrinsic(
         dst: Pointer,
         src: Pointer,

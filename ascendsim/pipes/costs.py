@@ -4,7 +4,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ascendsim.chips import Chip
-from ascendsim.chips.records import TransferPath, VectorOp
+from ascendsim.chips.records import TransferPath
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.work import CubeWork, TransferWork, VectorWork
 from ascendsim.memory.dtypes import bit_width
@@ -18,7 +18,6 @@ from ascendsim.memory.units import (
 )
 from ascendsim.pipes.banks import repeat_cycles
 
-_ONE_CYCLE_A_REPEAT = VectorOp()  # for an instruction that the chip's table does not list
 _GROUP_REPEATS = 8
 
 
@@ -65,7 +64,7 @@ def _widens(instruction: Instruction, work: VectorWork) -> bool:
 
 def _vector_cost(work: VectorWork, widens: bool, chip: Chip) -> Cost:
     vector, bits = chip.vector, bit_width(work.dtype)
-    op = vector.ops.get(work.row, _ONE_CYCLE_A_REPEAT)
+    op = vector.ops[work.row]
     if bits <= 16:
         per_repeat, fixed = op.repeat_cycles_16bit, op.setup_cycles_16bit
     else:

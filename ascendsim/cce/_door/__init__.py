@@ -26,10 +26,12 @@ from ascendsim.cce._scalars import field, scalar_bits
 from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
 from ascendsim.isa.conversions import types_between
 from ascendsim.isa.decoder import integer
+from ascendsim.isa.formulas import OPERATIONS
 from ascendsim.isa.pipe import EVENT_IDS
 
 __all__ = [
     "EVENT_IDS",
+    "OPERATIONS",
     "Bookkeeper",
     "CacheLine",
     "DcciDst",
