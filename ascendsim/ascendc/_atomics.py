@@ -6,6 +6,7 @@ from ascendsim import cce
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, element_type, type_name
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "DisableDmaAtomic",
@@ -37,6 +38,7 @@ def _set_type(call: str, dtype: DTypeLike) -> None:
     _TYPE_SETTERS[resolved]()
 
 
+@cpp("<T>() => (dtype<T>)")
 @door.api()
 def SetAtomicAdd(dtype: DTypeLike) -> None:
     """Make this core's later stores to GM add to what is there, until `SetAtomicNone`.
@@ -47,6 +49,7 @@ def SetAtomicAdd(dtype: DTypeLike) -> None:
     _set_type("SetAtomicAdd", dtype)
 
 
+@cpp("<T>() => (dtype<T>)")
 @door.api()
 def SetAtomicMax(dtype: DTypeLike) -> None:
     """Make this core's later stores to GM keep the larger value, until `SetAtomicNone`.
@@ -57,6 +60,7 @@ def SetAtomicMax(dtype: DTypeLike) -> None:
     _set_type("SetAtomicMax", dtype)
 
 
+@cpp("<T>() => (dtype<T>)")
 @door.api()
 def SetAtomicMin(dtype: DTypeLike) -> None:
     """Make this core's later stores to GM keep the smaller value, until `SetAtomicNone`.
@@ -67,6 +71,7 @@ def SetAtomicMin(dtype: DTypeLike) -> None:
     _set_type("SetAtomicMin", dtype)
 
 
+@cpp("<T>() => (dtype<T>)")
 @door.api()
 def SetAtomicType(dtype: DTypeLike) -> None:
     """Change the type in which atomic stores combine, and leave the operation as it is.
@@ -76,6 +81,7 @@ def SetAtomicType(dtype: DTypeLike) -> None:
     _set_type("SetAtomicType", dtype)
 
 
+@cpp("()")
 @door.api()
 def SetAtomicNone() -> None:
     """Make this core's later stores to GM plain again. `DisableDmaAtomic` is its newer name.

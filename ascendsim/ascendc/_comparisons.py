@@ -22,6 +22,7 @@ from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import U8, Int, Scalar
 from ascendsim.memory.units import REPEAT_BYTES
+from ascendsim.prototypes import cpp, cpp_enum
 
 __all__ = [
     "CMPMODE",
@@ -38,6 +39,7 @@ __all__ = [
 _ALIGNED_REPEATS = 252
 
 
+@cpp_enum(base="uint8_t")
 class CMPMODE(IntEnum):
     """The relation that a comparison tests."""
 
@@ -55,6 +57,14 @@ _VCMPV, _VCMPVS, _VCMP = (
 )
 
 
+@cpp(
+    "<T, U>(LocalTensor<U> dst, LocalTensor<T> src0, LocalTensor<T> src1, CMPMODE cmpMode,"
+    " uint32_t count)",
+    "<T, U, bool isSetMask = true>(LocalTensor<U> dst, LocalTensor<T> src0, LocalTensor<T> src1,"
+    " CMPMODE cmpMode, Mask mask, uint8_t repeatTime, BinaryRepeatParams repeatParams)",
+    "<T, bool isSetMask = true>(LocalTensor<T> src0, LocalTensor<T> src1, CMPMODE cmpMode,"
+    " Mask mask, BinaryRepeatParams repeatParams)",
+)
 @door.api("aiv")
 def Compare(
     dst: LocalTensor | None = None,
@@ -107,6 +117,12 @@ def _compare_into_cmpmask(arguments: list[Any], isSetMask: bool) -> None:
     intrinsic(a, b, 1, *strides)
 
 
+@cpp(
+    "<T, U>(LocalTensor<U> dst, LocalTensor<T> src0, PrimT<T> src1Scalar, CMPMODE cmpMode,"
+    " uint32_t count)",
+    "<T, U, bool isSetMask = true>(LocalTensor<U> dst, LocalTensor<T> src0, PrimT<T> src1Scalar,"
+    " CMPMODE cmpMode, Mask mask, uint8_t repeatTime, UnaryRepeatParams repeatParams)",
+)
 @door.api("aiv", src="src0", scalar="src1Scalar")
 def Compares(
     dst: LocalTensor,
@@ -140,6 +156,7 @@ def Compares(
 CompareScalar = Compares
 
 
+@cpp("<T>(LocalTensor<T> dst)")
 @door.api("aiv")
 def GetCmpMask(dst: LocalTensor) -> None:
     """Store the 128 bits of CMPMASK.
@@ -149,6 +166,7 @@ def GetCmpMask(dst: LocalTensor) -> None:
     cce.get_cmpmask(pointer_of("GetCmpMask", "dst", dst))
 
 
+@cpp("<T>(LocalTensor<T> src)")
 @door.api("aiv")
 def SetCmpMask(src: LocalTensor) -> None:
     """Load the 128 bits of CMPMASK.

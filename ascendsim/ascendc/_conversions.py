@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import define
 
@@ -21,6 +21,7 @@ from ascendsim.ascendc._forms import (
     lower,
     set_mask,
     unary_strides,
+    with_signed_mask,
 )
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
@@ -44,12 +45,14 @@ from ascendsim.memory.dtypes import (
     type_name,
 )
 from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.prototypes import cpp, cpp_enum, cpp_struct
 
 __all__ = ["AddDeqRelu", "Cast", "CastDeq", "CastDequant", "RoundMode", "SetDeqScale", "VdeqInfo"]
 
 _TABLE_WORDS = 16
 
 
+@cpp_enum(base="uint8_t")
 class RoundMode(IntEnum):
     """CAST_NONE is exact where nothing is lost, and otherwise like CAST_RINT."""
 
@@ -65,15 +68,21 @@ class RoundMode(IntEnum):
 _MODE_OF_SUFFIX = dict(zip(("", *"rfcazo"), RoundMode, strict=True))
 
 
+@cpp_struct()
 @define
 class VdeqInfo:
     """Sixteen scales, offsets and signs. Lane i uses entry i mod 16."""
 
-    vdeqScale: Sequence[Scalar]
-    vdeqOffset: Sequence[Int]
-    vdeqSignMode: Sequence[bool]
+    vdeqScale: Annotated[Sequence[Scalar], "float[16]"] = (0,) * _TABLE_WORDS
+    vdeqOffset: Annotated[Sequence[Int], "int16_t[16]"] = (0,) * _TABLE_WORDS
+    vdeqSignMode: Annotated[Sequence[bool], "bool[16]"] = (False,) * _TABLE_WORDS
 
 
+@cpp(
+    "<T, U>(LocalTensor<T> dst, LocalTensor<U> src, RoundMode roundMode, uint32_t count)",
+    "<T, U, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<U> src, RoundMode roundMode,"
+    " Mask mask, uint8_t repeatTime, UnaryRepeatParams repeatParams)",
+)
 @door.api("aiv")
 def Cast(
     dst: LocalTensor,
@@ -123,6 +132,11 @@ def _detour(src: DType, dst: DType) -> str:
     return "Cast has no wide unsigned types: ReinterpretCast to the signed type of the same size"
 
 
+@cpp(
+    "(half scale)",
+    "(float scale, int16_t offset, bool signMode)",
+    "<T>(LocalTensor<T> vdeq, VdeqInfo vdeqInfo) => (vdeq, vdeqInfo)",
+)
 @door.api()
 def SetDeqScale(
     scale: Scalar | LocalTensor,
@@ -181,6 +195,15 @@ _TO_BYTES = {
 }
 
 
+@cpp(
+    "<T, U, bool isVecDeq = true, bool halfBlock = true>"
+    "(LocalTensor<T> dst, LocalTensor<U> src, uint32_t count)",
+    *with_signed_mask(
+        "<T, U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>"
+        "(LocalTensor<T> dst, LocalTensor<U> src, Mask mask, uint8_t repeatTime,"
+        " UnaryRepeatParams repeatParams)"
+    ),
+)
 @door.api("aiv")
 def CastDequant(
     dst: LocalTensor,
@@ -215,6 +238,14 @@ def CastDequant(
 CastDeq = CastDequant
 
 
+@cpp(
+    "(LocalTensor<half> dst, LocalTensor<int32_t> src0, LocalTensor<int32_t> src1, int32_t count)",
+    "<bool isSetMask = true>(LocalTensor<half> dst, LocalTensor<int32_t> src0,"
+    " LocalTensor<int32_t> src1, Mask mask, uint8_t repeatTime, BinaryRepeatParams repeatParams)",
+    "<T, U>(LocalTensor<T> dst, LocalTensor<U> src0, LocalTensor<U> src1, int32_t count)",
+    "<T, U, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<U> src0, LocalTensor<U> src1,"
+    " Mask mask, uint8_t repeatTime, BinaryRepeatParams repeatParams)",
+)
 @door.api("aiv")
 def AddDeqRelu(
     dst: LocalTensor,

@@ -21,6 +21,7 @@ from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import BF16, F16, S4
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB
 from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.prototypes import cpp
 
 __all__ = ["DataCopy", "Fill", "InitConstValue"]
 
@@ -36,8 +37,19 @@ _FILLS = {
     L0A: (cce.create_ca_matrix, cce.create_ca_matrix_bf16),
     L0B: (cce.create_cb_matrix, cce.create_cb_matrix_bf16),
 }
+_IN = "<T>(LocalTensor<T> dst, GlobalTensor<T> src"
+_OUT = "<T>(GlobalTensor<T> dst, LocalTensor<T> src"
+_LOCAL = "<T, U>(LocalTensor<T> dst, LocalTensor<U> src"
 
 
+@cpp(
+    *(f"{path}, uint32_t count) => (dst, src, count)" for path in (_IN, _OUT, _LOCAL)),
+    *(f"{path}, DataCopyParams params)" for path in (_IN, _OUT, _LOCAL)),
+    *(f"{path}, Nd2NzParams params)" for path in (_IN, _LOCAL)),
+    f"{_OUT}, Nz2NdParamsFull params)",
+    f"{_LOCAL}, DataCopyCO12DstParams params)",
+    "<T, U>(GlobalTensor<T> dst, LocalTensor<U> src, DataCopyCO12DstParams params)",
+)
 @door.api(count="params")
 def DataCopy(dst: Tensor, src: Tensor, params: Any) -> None:
     """Copy whole 32 B blocks: GM to and from UB or L1, within UB, L1 to C2 or C2PIPE2GM.
@@ -121,6 +133,7 @@ def _copy_bursts(
         cce.copy_cbuf_to_fbuf(dst, src, bursts, length, src_gap, dst_gap)
 
 
+@cpp("<T, U = PrimT<T>>(LocalTensor<T> dst, InitConstValueParams<U> initConstValueParams)")
 @door.api("aic")
 def InitConstValue(
     dst: LocalTensor, initConstValueParams: InitConstValueParams | Sequence[Any]

@@ -1,10 +1,11 @@
 """The parameter structs of DataCopy, DataCopyPad and InitConstValue."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import define
 
 from ascendsim.memory.dtypes import Int, Scalar
+from ascendsim.prototypes import c, cpp_struct
 
 __all__ = [
     "DataCopyExtParams",
@@ -21,6 +22,7 @@ def _alias(name: str) -> Any:
     return property(lambda self: getattr(self, name), lambda self, to: setattr(self, name, to))
 
 
+@cpp_struct(aliases={"srcGap": "srcStride", "dstGap": "dstStride"})
 @define(init=False)
 class DataCopyParams:
     """Bursts, in 16-bit fields. The strides are gaps; `srcGap` and `dstGap` are their newer names.
@@ -29,10 +31,10 @@ class DataCopyParams:
     GM side in bytes.
     """
 
-    blockCount: Int
-    blockLen: Int
-    srcStride: Int
-    dstStride: Int
+    blockCount: c.uint16 = 1
+    blockLen: c.uint16 = 0
+    srcStride: c.uint16 = 0
+    dstStride: c.uint16 = 0
 
     srcGap = _alias("srcStride")
     dstGap = _alias("dstStride")
@@ -53,37 +55,41 @@ class DataCopyParams:
         self.dstStride = dstStride if dstGap is None else dstGap
 
 
+@cpp_struct()
 @define
 class DataCopyExtParams:
     """Bursts for DataCopyPad: `blockLen` and the GM gap are in bytes, the UB gap in blocks."""
 
-    blockCount: Int = 1
-    blockLen: Int = 0
-    srcStride: Int = 0
-    dstStride: Int = 0
-    rsv: Int = 0
+    blockCount: c.uint16 = 1
+    blockLen: c.uint32 = 0
+    srcStride: c.uint32 = 0
+    dstStride: c.uint32 = 0
+    rsv: c.uint32 = 0
 
 
+@cpp_struct(template="<T>")
 @define
 class DataCopyPadExtParams:
     """Elements to add on each side of a burst, at most 32 B each. `isPad` sets their value."""
 
     isPad: bool = False
-    leftPadding: Int = 0
-    rightPadding: Int = 0
-    paddingValue: Scalar = 0
+    leftPadding: c.uint8 = 0
+    rightPadding: c.uint8 = 0
+    paddingValue: Annotated[Scalar, "T"] = 0
 
 
+@cpp_struct()
 @define
 class DataCopyPadParams:
     """Like `DataCopyPadExtParams`, but `paddingValue` holds the value's bits."""
 
     isPad: bool = False
-    leftPadding: Int = 0
-    rightPadding: Int = 0
-    paddingValue: Int = 0
+    leftPadding: c.uint8 = 0
+    rightPadding: c.uint8 = 0
+    paddingValue: c.uint64 = 0
 
 
+@cpp_struct()
 @define
 class Nd2NzParams:
     """`ndNum` matrices of `nValue` rows and `dValue` columns, to be cut into 32 B pieces.
@@ -92,16 +98,17 @@ class Nd2NzParams:
     and the others in elements.
     """
 
-    ndNum: Int = 0
-    nValue: Int = 0
-    dValue: Int = 0
-    srcNdMatrixStride: Int = 0
-    srcDValue: Int = 0
-    dstNzC0Stride: Int = 0
-    dstNzNStride: Int = 0
-    dstNzMatrixStride: Int = 0
+    ndNum: c.uint16 = 0
+    nValue: c.uint16 = 0
+    dValue: c.uint16 = 0
+    srcNdMatrixStride: c.uint16 = 0
+    srcDValue: c.uint16 = 0
+    dstNzC0Stride: c.uint16 = 0
+    dstNzNStride: c.uint16 = 0
+    dstNzMatrixStride: c.uint16 = 0
 
 
+@cpp_struct()
 @define
 class Nz2NdParamsFull:
     """`ndNum` matrices of `nValue` rows and `dValue` columns, held in pieces 16 elements wide.
@@ -110,20 +117,21 @@ class Nz2NdParamsFull:
     in units of 16, and the others in elements.
     """
 
-    ndNum: Int = 1
-    nValue: Int = 0
-    dValue: Int = 0
-    srcNdMatrixStride: Int = 1
-    srcNStride: Int = 0
-    dstDStride: Int = 0
-    dstNdMatrixStride: Int = 1
+    ndNum: c.uint16 = 1
+    nValue: c.uint16 = 0
+    dValue: c.uint16 = 0
+    srcNdMatrixStride: c.uint16 = 1
+    srcNStride: c.uint16 = 0
+    dstDStride: c.uint16 = 0
+    dstNdMatrixStride: c.uint16 = 1
 
 
+@cpp_struct(template="<T>", constructors=["repeatTimes, initValue"])
 @define
 class InitConstValueParams:
     """`repeatTimes` runs of `blockNum` units, `dstGap` units apart: 32 B in L1, 512 B in L0."""
 
-    repeatTimes: Int = 0
-    blockNum: Int = 0
-    dstGap: Int = 0
-    initValue: Scalar = 0
+    repeatTimes: c.uint16 = 0
+    blockNum: c.uint16 = 0
+    dstGap: c.uint16 = 0
+    initValue: Annotated[Scalar, "T"] = 0

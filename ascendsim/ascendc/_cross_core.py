@@ -8,13 +8,16 @@ from ascendsim.ascendc._system import GetBlockIdx
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
+from ascendsim.prototypes import cpp
 
 __all__ = ["CrossCoreSetFlag", "CrossCoreWaitFlag", "IBSet", "IBWait", "SyncAll"]
 
 _AIC_BARRIER, _AIV_TO_AIC, _AIC_TO_AIV, _AIV_BARRIER = 11, 12, 13, 14
 _SLOT_WORDS = 8  # one block of int32
+_WORKSPACES = "GlobalTensor<int32_t> gmWorkspace, LocalTensor<int32_t> ubWorkspace"
 
 
+@cpp("<uint8_t modeId, pipe_t pipe>(uint16_t flagId)")
 @door.api(mode="modeId", id="flagId")
 def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: SupportsIndex) -> None:
     """Set flag `flagId` once `pipe`'s earlier work is done.
@@ -31,6 +34,7 @@ def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: Support
     )
 
 
+@cpp("<uint8_t modeId = 0, pipe_t pipe = PIPE_S>(uint16_t flagId)")
 @door.api(id="flagId")
 def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) -> None:
     """Hold the scalar unit until flag `flagId` has a count. A2 ignores `modeId` and `pipe`.
@@ -40,6 +44,7 @@ def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) 
     cce.wait_flag_dev(flagId)
 
 
+@cpp(f"<bool isAIVOnly = true>([{_WORKSPACES}, int32_t usedCores = 0])")
 @door.api(gm="gmWorkspace", ub="ubWorkspace")
 def SyncAll(
     gmWorkspace: GlobalTensor | None = None,
@@ -129,6 +134,7 @@ def _exchange_mail(call: str, slot: Pointer, local: Pointer, value: int) -> None
         _write_slot(slot, local, value)
 
 
+@cpp(f"<bool isAIVOnly = true>({_WORKSPACES}, int32_t blockIdx, int32_t eventID)")
 @door.api("aiv")
 def IBSet(
     gmWorkspace: GlobalTensor,
@@ -146,6 +152,7 @@ def IBSet(
     _exchange_mail("IBSet", *mailbox, 1)
 
 
+@cpp(f"<bool isAIVOnly = true>({_WORKSPACES}, int32_t blockIdx, int32_t eventID)")
 @door.api("aiv")
 def IBWait(
     gmWorkspace: GlobalTensor,

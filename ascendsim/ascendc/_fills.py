@@ -11,6 +11,7 @@ from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Int, Scalar
+from ascendsim.prototypes import c, cpp, cpp_struct
 
 __all__ = [
     "ArithProgression",
@@ -23,24 +24,31 @@ __all__ = [
 ]
 
 
+@cpp_struct()
 @define
 class CopyRepeatParams:
     """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats."""
 
-    dstStride: Int = 0
-    srcStride: Int = 0
-    dstRepeatSize: Int = 8
-    srcRepeatSize: Int = 8
+    dstStride: c.uint16 = 0
+    srcStride: c.uint16 = 0
+    dstRepeatSize: c.uint16 = 8
+    srcRepeatSize: c.uint16 = 8
 
 
+@cpp_struct()
 @define
 class BrcbRepeatParams:
     """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats."""
 
-    dstBlkStride: Int = 1
-    dstRepStride: Int = 8
+    dstBlkStride: c.uint16 = 1
+    dstRepStride: c.uint16 = 8
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, PrimT<T> scalarValue, int32_t count)",
+    "<T, bool isSetMask = true>(LocalTensor<T> dst, PrimT<T> scalarValue, Mask mask,"
+    " uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride)",
+)
 @door.api("aiv", scalar="scalarValue")
 def Duplicate(
     dst: LocalTensor,
@@ -70,6 +78,10 @@ def Duplicate(
     cce.vector_dup(target, scalarValue, repeatTime, dstBlockStride, 0, repeat_stride, 0)
 
 
+@cpp(
+    "<T, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<T> src, Mask mask,"
+    " uint8_t repeatTime, CopyRepeatParams repeatParams)"
+)
 @door.api("aiv")
 def Copy(
     dst: LocalTensor,
@@ -92,6 +104,10 @@ def Copy(
     cce.vcopy(target, source, repeatTime, *strides)
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src0, uint8_t repeatTime,"
+    " BrcbRepeatParams repeatParams)"
+)
 @door.api("aiv", src="src0")
 def Brcb(
     dst: LocalTensor,

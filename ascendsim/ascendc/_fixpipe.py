@@ -1,9 +1,9 @@
 """`Fixpipe`: results out of L0C, to GM or L1."""
 
 from enum import IntEnum
-from typing import Any, overload
+from typing import Annotated, Any, TypeAlias, overload
 
-from attrs import define, field
+from attrs import define, field, frozen
 
 from ascendsim import cce
 from ascendsim.ascendc._structs import as_struct
@@ -26,6 +26,7 @@ from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
 from ascendsim.memory.spaces import FB, GM
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div
+from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
     "CFG_NZ",
@@ -38,8 +39,10 @@ __all__ = [
     "VDEQF16",
     "VQF322B8_PRE",
     "VREQ8",
+    "CO2Layout",
     "DataCopyCO12DstParams",
     "Fixpipe",
+    "FixpipeConfig",
     "FixpipeParamsV220",
     "NoQuant",
     "QuantMode_t",
@@ -55,16 +58,31 @@ _WORDS_PER_RUN = 128
 _WORDS_PER_BURST_UNIT = 16
 
 
-class FixpipeConfig(IntEnum):
+@cpp_enum(base="uint8_t")
+class CO2Layout(IntEnum):
+    NZ = 0
+    ROW_MAJOR = 1
+
+
+@cpp_struct()
+@frozen
+class FixpipeConfig:
     """The layout that `Fixpipe` writes."""
 
-    CFG_NZ = 0
-    CFG_ROW_MAJOR = 1
+    format: CO2Layout = field(default=CO2Layout.ROW_MAJOR, converter=CO2Layout)
 
 
-CFG_NZ, CFG_ROW_MAJOR = FixpipeConfig
+CFG_NZ, CFG_ROW_MAJOR = map(FixpipeConfig, CO2Layout)
+_QuantMode: TypeAlias = Annotated[QuantMode_t | int, "QuantMode_t"]
 
 
+@cpp_struct(
+    constructors=[
+        "nSize, mSize, srcStride, dstStride, reluEn",
+        "nSize, mSize, srcStride, dstStride, reluEn, quantPre, deqScalar, ndNum, srcNdStride,"
+        " dstNdStride, unitFlag",
+    ]
+)
 @define
 class FixpipeParamsV220:
     """`srcStride` is in 64 B rows; `dstStride` in elements for row-major output, in 32 B for NZ.
@@ -72,38 +90,47 @@ class FixpipeParamsV220:
     A batch has `ndNum` matrices, `srcNdStride` KiB apart in L0C and `dstNdStride` elements in GM.
     """
 
-    nSize: int = 0
-    mSize: int = 0
-    srcStride: int = 0
-    dstStride: int = 0
+    nSize: Annotated[int, "uint16_t"] = 0
+    mSize: Annotated[int, "uint16_t"] = 0
+    srcStride: Annotated[int, "uint16_t"] = 0
+    dstStride: Annotated[int, "uint32_t"] = 0
     reluEn: bool = False
-    quantPre: QuantMode_t | int = NoQuant
-    deqScalar: int | None = None
-    ndNum: int = 1
-    srcNdStride: int = 0
-    dstNdStride: int = 0
-    unitFlag: int = 0
+    quantPre: _QuantMode = NoQuant
+    deqScalar: Annotated[int | None, "uint64_t"] = None
+    ndNum: Annotated[int, "uint16_t"] = 1
+    srcNdStride: Annotated[int, "uint16_t"] = 0
+    dstNdStride: Annotated[int, "uint16_t"] = 0
+    unitFlag: Annotated[int, "uint8_t"] = 0
     isChannelSplit: bool = False
 
 
+@cpp_struct()
 @define
 class DataCopyCO12DstParams:
     """The operands of one fixpipe instruction, for a `DataCopy` that sets no register."""
 
-    nSize: int = 0
-    mSize: int = 0
-    dstStride: int = 0
-    srcStride: int = 0
-    quantPre: QuantMode_t | int = NoQuant
-    reluPre: int = 0
+    nSize: c.uint16 = 0
+    mSize: c.uint16 = 0
+    dstStride: c.uint32 = 0
+    srcStride: c.uint16 = 0
+    quantPre: _QuantMode = NoQuant
+    reluPre: c.uint8 = 0
     channelSplit: bool = False
     nz2ndEn: bool = False
-    unitFlag: int = field(default=0, kw_only=True)
-    sid: int = field(default=0, kw_only=True)
+    unitFlag: c.uint8 = field(default=0, kw_only=True)
+    sid: c.uint8 = field(default=0, kw_only=True)
+    # Declared by the vendor, and without effect on A2.
+    clipReluPre: c.uint8 = field(default=0, kw_only=True)
+    eltWiseOp: c.uint8 = field(default=0, kw_only=True)
 
 
 Destination = GlobalTensor | LocalTensor
 Params = FixpipeParamsV220 | tuple[Any, ...] | list[Any]
+_PROTOTYPES = [
+    f"<T, U, const FixpipeConfig& config = CFG_ROW_MAJOR>({kind}<T> dst, LocalTensor<U> src,"
+    " [LocalTensor<uint64_t> cbufWorkspace], FixpipeParamsV220 intriParams)"
+    for kind in ("GlobalTensor", "LocalTensor")
+]
 
 
 def copy_from_l0c(dst: Pointer, src: Pointer, params: Any) -> None:
@@ -131,6 +158,7 @@ def Fixpipe(
     *,
     config: FixpipeConfig = ...,
 ) -> None: ...
+@cpp(*_PROTOTYPES)
 @door.api("aic")
 def Fixpipe(
     dst: Destination,
@@ -153,7 +181,8 @@ def Fixpipe(
         cbufWorkspace, intriParams = None, cbufWorkspace
     p = as_struct(FixpipeParamsV220, intriParams, "Fixpipe")
     to, source = pointer_of("Fixpipe", "dst", dst), pointer_of("Fixpipe", "src", src)
-    row_major = FixpipeConfig(config) is CFG_ROW_MAJOR and to.space is GM
+    layout = config.format if isinstance(config, FixpipeConfig) else CO2Layout(config)
+    row_major = layout is CO2Layout.ROW_MAJOR and to.space is GM
     if row_major:
         SetFixpipeNz2ndFlag(p.ndNum, p.srcNdStride, p.dstNdStride)
 
@@ -192,6 +221,7 @@ def Fixpipe(
         store(to + offset, source + first * p.srcStride, columns)
 
 
+@cpp("(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride)")
 @door.api("aic")
 def SetFixpipeNz2ndFlag(ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
     """Describe the batch of later row-major stores: pitches in KiB of L0C and elements of GM.
@@ -206,6 +236,7 @@ def SetFixpipeNz2ndFlag(ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
     )
 
 
+@cpp("(uint64_t config)")
 @door.api("aic")
 def SetFixpipePreQuantFlag(config: int) -> None:
     """Set the quantisation word of the scalar modes; see `cce.set_quant_pre`.
@@ -215,6 +246,7 @@ def SetFixpipePreQuantFlag(config: int) -> None:
     cce.set_quant_pre(config)
 
 
+@cpp("<T, bool _setRelu = false>(LocalTensor<T> preTensor, bool isUnitFlag = false)")
 @door.api("aic")
 def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
     """Say where in C2PIPE2GM the `V` modes find their words. `isUnitFlag` empties all unit flags.

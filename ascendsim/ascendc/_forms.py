@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from attrs import define
+from attrs import define, field
 
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.cce import Pointer, set_mask_count, set_mask_norm, set_vector_mask
@@ -16,6 +16,7 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import DType, Int, bit_width, type_name
 from ascendsim.memory.units import repeat_elements
+from ascendsim.prototypes import c, cpp_struct
 
 Mask: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Intrinsic: TypeAlias = Callable[..., None]
@@ -23,6 +24,7 @@ Intrinsic: TypeAlias = Callable[..., None]
 _LOW_WORD = (1 << 64) - 1
 
 
+@cpp_struct()
 @define
 class BinaryRepeatParams:
     """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats.
@@ -30,14 +32,19 @@ class BinaryRepeatParams:
     Each is at most 255, as is `repeatTime`. A source stride of 0 reads the same data again.
     """
 
-    dstBlkStride: Int = 1
-    src0BlkStride: Int = 1
-    src1BlkStride: Int = 1
-    dstRepStride: Int = 8
-    src0RepStride: Int = 8
-    src1RepStride: Int = 8
+    dstBlkStride: c.uint8 = 1
+    src0BlkStride: c.uint8 = 1
+    src1BlkStride: c.uint8 = 1
+    dstRepStride: c.uint8 = 8
+    src0RepStride: c.uint8 = 8
+    src1RepStride: c.uint8 = 8
+    # Declared by the vendor, and without effect on A2.
+    blockNumber: c.uint32 = field(default=8, kw_only=True)
+    repeatStrideMode: bool = field(default=False, kw_only=True)
+    strideSizeMode: bool = field(default=False, kw_only=True)
 
 
+@cpp_struct(constructors=["dstBlkStride, srcBlkStride, dstRepStride, srcRepStride"])
 @define
 class UnaryRepeatParams:
     """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats.
@@ -45,15 +52,24 @@ class UnaryRepeatParams:
     Repeat strides are at most 255, as is `repeatTime`; block strides have 16 bits.
     """
 
-    dstBlkStride: Int = 1
-    srcBlkStride: Int = 1
-    dstRepStride: Int = 8
-    srcRepStride: Int = 8
+    dstBlkStride: c.uint16 = 1
+    srcBlkStride: c.uint16 = 1
+    dstRepStride: c.uint8 = 8
+    srcRepStride: c.uint8 = 8
     halfBlock: bool = False
+    # Declared by the vendor, and without effect on A2.
+    blockNumber: c.uint32 = field(default=8, kw_only=True)
+    repeatStrideMode: bool = field(default=False, kw_only=True)
+    strideSizeMode: bool = field(default=False, kw_only=True)
 
 
 BinaryParams: TypeAlias = BinaryRepeatParams | Sequence[Int]
 UnaryParams: TypeAlias = UnaryRepeatParams | Sequence[Int]
+
+
+def with_signed_mask(prototype: str) -> list[str]:
+    """The overloads of a call whose `Mask mask` is an `int32_t` when it is a length."""
+    return [prototype.replace("Mask mask", each) for each in ("int32_t mask", "uint64_t mask[2]")]
 
 
 def binary_strides(call: str, params: Any) -> tuple[Int, ...]:

@@ -1,6 +1,7 @@
 """Gathers by offset, and compaction by pattern."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any
 
 from attrs import define
@@ -13,28 +14,52 @@ from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import U8, Int
 from ascendsim.memory.units import MAX_REPEATS, REPEAT_BYTES
+from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
-__all__ = ["Gather", "GatherMask", "GatherMaskParams", "GatherRepeatParams", "Gatherb"]
+__all__ = [
+    "Gather",
+    "GatherMask",
+    "GatherMaskMode",
+    "GatherMaskParams",
+    "GatherRepeatParams",
+    "Gatherb",
+]
 
 
+@cpp_struct()
 @define
 class GatherRepeatParams:
     """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats."""
 
-    dstBlkStride: Int = 1
-    dstRepStride: Int = 8
+    dstBlkStride: c.uint8 = 1
+    dstRepStride: c.uint16 = 8
 
 
+@cpp_enum(base="uint8_t")
+class GatherMaskMode(IntEnum):
+    """A template argument of `GatherMask`. A2 has only the second version."""
+
+    VERSION_V1 = 0
+    VERSION_V2 = 1
+
+
+@cpp_struct()
 @define
 class GatherMaskParams:
     """The number of repeats, and strides in 32 B blocks. `src1` is the pattern tensor."""
 
-    src0BlockStride: Int = 1
-    repeatTimes: Int = 0
-    src0RepeatStride: Int = 8
-    src1RepeatStride: Int = 8
+    src0BlockStride: c.uint8 = 1
+    repeatTimes: c.uint16 = 0
+    src0RepeatStride: c.uint16 = 8
+    src1RepeatStride: c.uint8 = 8
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, LocalTensor<uint32_t> srcOffset,"
+    " uint32_t srcBaseAddr, uint32_t count)",
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, LocalTensor<uint32_t> srcOffset,"
+    " uint32_t srcBaseAddr, Mask mask, uint8_t repeatTime, uint16_t dstRepStride)",
+)
 @door.api("aiv")
 def Gather(
     dst: LocalTensor,
@@ -74,6 +99,10 @@ def Gather(
         cce.vgather(target + whole * width, offsets + whole * width, base, 8, 1)
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src0, LocalTensor<uint32_t> offset,"
+    " uint8_t repeatTime, GatherRepeatParams repeatParams)"
+)
 @door.api("aiv")
 def Gatherb(
     dst: LocalTensor,
@@ -96,6 +125,14 @@ def Gatherb(
     cce.vgatherb(target, offsets, source, p.dstRepStride, p.dstBlkStride, repeatTime)
 
 
+@cpp(
+    "<T, U, GatherMaskMode _mode = GatherMaskMode::VERSION_V2>(LocalTensor<T> dst,"
+    " LocalTensor<T> src0, LocalTensor<U> src1Pattern, bool reduceMode, uint32_t mask,"
+    " GatherMaskParams gatherMaskParams, uint64_t& rsvdCnt)",
+    "<T, GatherMaskMode _mode = GatherMaskMode::VERSION_V2>(LocalTensor<T> dst,"
+    " LocalTensor<T> src0, uint8_t src1Pattern, bool reduceMode, uint32_t mask,"
+    " GatherMaskParams gatherMaskParams, uint64_t& rsvdCnt)",
+)
 @door.api("aiv")
 def GatherMask(
     dst: LocalTensor,

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from attrs import Factory, define, frozen
+from numpy.typing import DTypeLike
 
 from ascendsim import cce
 from ascendsim.ascendc._structs import as_struct
@@ -14,10 +15,12 @@ from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import S4, DType, Scalar, bit_width, element_type, to_bits
+from ascendsim.memory.dtypes import S4, DType, Int, Scalar, bit_width, element_type, to_bits
 from ascendsim.memory.spaces import GM, L0A, L0B, L1
+from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
+    "IS_RESER_LOAD3D_DEFAULT_CONFIG",
     "FmatrixMode",
     "IsResetLoad3dConfig",
     "LoadData",
@@ -37,65 +40,77 @@ __all__ = [
 Braced = tuple[Any, ...] | list[Any]
 
 
+@cpp_enum(base="uint8_t")
 class FmatrixMode(IntEnum):
     FMATRIX_LEFT = 0
     FMATRIX_RIGHT = 1
 
 
+@cpp_struct()
 @define
 class LoadData2DParams:
     """In 512 B fractals: number `startIndex + i*srcStride` goes to `i*(dstGap + 1)`."""
 
-    startIndex: int = 0
-    repeatTimes: int = 0
-    srcStride: int = 0
-    sid: int = 0
-    dstGap: int = 0
+    startIndex: c.uint16 = 0
+    repeatTimes: c.uint8 = 0
+    srcStride: c.uint16 = 0
+    sid: c.uint8 = 0
+    dstGap: c.uint16 = 0
     ifTranspose: bool = False
-    addrMode: int = 0
+    addrMode: c.uint8 = 0
 
 
 LoadData2dParams = LoadData2DParams
 
 
+@cpp_struct(constructors=["startIndex, repeatTimes, srcStride, dstGap, dstFracGap"])
 @define
 class LoadData2dTransposeParams:
     """`startIndex` and `srcStride` count squares; the two gaps count fractals."""
 
-    startIndex: int = 0
-    repeatTimes: int = 0
-    srcStride: int = 0
-    dstGap: int = 0
-    dstFracGap: int = 0
-    addrMode: int = 0
+    startIndex: c.uint16 = 0
+    repeatTimes: c.uint8 = 0
+    srcStride: c.uint16 = 0
+    dstGap: c.uint16 = 0
+    dstFracGap: c.uint16 = 0
+    addrMode: c.uint8 = 0
 
 
+@cpp_struct(
+    template="<T>",
+    constructors=[
+        "padList, l1H, l1W, channelSize, kExtension, mExtension, kStartPt, mStartPt, strideW,"
+        " strideH, filterW, filterH, dilationFilterW, dilationFilterH, enTranspose, enSmallK,"
+        " padValue"
+    ],
+)
 @define
 class LoadData3DParamsV2:
     """An image, a filter and an im2col window. `padList` is left, right, top, bottom."""
 
-    padList: Sequence[int] = Factory(lambda: [0, 0, 0, 0])
-    l1H: int = 0
-    l1W: int = 0
-    channelSize: int = 0
-    kExtension: int = 0
-    mExtension: int = 0
-    kStartPt: int = 0
-    mStartPt: int = 0
-    strideW: int = 1
-    strideH: int = 1
-    filterW: int = 1
-    filterH: int = 1
-    dilationFilterW: int = 1
-    dilationFilterH: int = 1
+    padList: Annotated[Sequence[int], "uint8_t[4]"] = Factory(lambda: [0, 0, 0, 0])
+    l1H: c.uint16 = 0
+    l1W: c.uint16 = 0
+    channelSize: c.uint16 = 0
+    kExtension: c.uint16 = 0
+    mExtension: c.uint16 = 0
+    kStartPt: c.uint16 = 0
+    mStartPt: c.uint16 = 0
+    strideW: c.uint8 = 1
+    strideH: c.uint8 = 1
+    filterW: c.uint8 = 1
+    filterH: c.uint8 = 1
+    dilationFilterW: c.uint8 = 1
+    dilationFilterH: c.uint8 = 1
     enTranspose: bool = False
     enSmallK: bool = False
-    padValue: Scalar = 0
+    padValue: Annotated[Scalar, "T"] = 0
     filterSizeW: bool = False
     filterSizeH: bool = False
     fMatrixCtrl: bool = False
 
 
+@cpp_struct()
 @define
 class LoadData3DParamsV2Pro:
     """A 3-D load that sets no register.
@@ -104,23 +119,25 @@ class LoadData3DParamsV2Pro:
     a byte each for strideW, strideH, filterW, filterH, dilationW and dilationH, from the lowest.
     """
 
-    channelSize: int = 0
+    channelSize: c.uint16 = 0
     enTranspose: bool = False
     enSmallK: bool = False
     filterSizeW: bool = False
     filterSizeH: bool = False
     fMatrixCtrl: bool = False
-    extConfig: int = 0
-    filterConfig: int = 0x0101_0101_0101
+    extConfig: c.uint64 = 0
+    filterConfig: c.uint64 = 0x0101_0101_0101
 
 
+@cpp_struct()
 @define
 class LoadDataRepeatParam:
-    repeatStride: int = 0
-    repeatTime: int = 1
-    repeatMode: int = 0
+    repeatStride: c.uint16 = 0
+    repeatTime: c.uint8 = 1
+    repeatMode: c.uint8 = 0
 
 
+@cpp_struct()
 @frozen
 class IsResetLoad3dConfig:
     """Which registers a `LoadData` with `LoadData3DParamsV2` writes first."""
@@ -136,7 +153,7 @@ class _UntypedPadding:
     value: Scalar | None = None
 
 
-_SET_BOTH = IsResetLoad3dConfig()
+IS_RESER_LOAD3D_DEFAULT_CONFIG = IsResetLoad3dConfig()
 
 
 def _no_path(call: str, dst: Pointer, src: Pointer, paths: str) -> Fault:
@@ -144,13 +161,20 @@ def _no_path(call: str, dst: Pointer, src: Pointer, paths: str) -> Fault:
     return Fault("illegal-instruction", message, f"it goes {paths}")
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, LoadData2DParams loadDataParams)",
+    "<T>(LocalTensor<T> dst, GlobalTensor<T> src, LoadData2DParams loadDataParams)",
+    "<T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG,"
+    " U = PrimT<T>>(LocalTensor<T> dst, LocalTensor<T> src, LoadData3DParamsV2<U> loadDataParams)",
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, LoadData3DParamsV2Pro loadDataParams)",
+)
 @door.api("aic")
 def LoadData(
     dst: LocalTensor,
     src: LocalTensor | GlobalTensor,
     loadDataParams: LoadData2DParams | LoadData3DParamsV2 | LoadData3DParamsV2Pro | Braced,
     *,
-    defaultConfig: IsResetLoad3dConfig | Braced = _SET_BOTH,
+    defaultConfig: IsResetLoad3dConfig | Braced = IS_RESER_LOAD3D_DEFAULT_CONFIG,
 ) -> None:
     """Load fractals (2-D parameters), or a window of an image's im2col matrix (3-D parameters).
 
@@ -211,7 +235,7 @@ def _load_3d(dst: Pointer, src: Pointer, p: LoadData3DParamsV2, sets: IsResetLoa
 
 
 def _img2col(
-    dst: Pointer, src: Pointer, p: LoadData3DParamsV2 | LoadData3DParamsV2Pro, *geometry: int
+    dst: Pointer, src: Pointer, p: LoadData3DParamsV2 | LoadData3DParamsV2Pro, *geometry: Int
 ) -> None:
     if src.space is not L1 or dst.space not in (L0A, L0B):
         raise _no_path("a 3-D LoadData", dst, src, "from L1 to L0A or L0B")
@@ -230,7 +254,7 @@ def _img2col(
     )
 
 
-def _fmatrix(call: str, height: int, width: int, pads: Sequence[int]) -> int:
+def _fmatrix(call: str, height: Int, width: Int, pads: Sequence[int]) -> int:
     if len(pads) != 4:
         raise ValueError(f"`padList` of {call} needs left, right, top and bottom; got {pads!r}")
     bits = door.field(call, "l1W", width, 16) | door.field(call, "l1H", height, 16) << 16
@@ -246,6 +270,7 @@ def _set_padding(value: Scalar, dtype: DType) -> None:
     cce.set_padding(bits * {4: 0x1111, 8: 0x0101}.get(bit_width(dtype), 1))
 
 
+@cpp("<T>(LocalTensor<T> dst, LocalTensor<T> src, LoadData2dTransposeParams loadDataParams)")
 @door.api("aic")
 def LoadDataWithTranspose(
     dst: LocalTensor, src: LocalTensor, loadDataParams: LoadData2dTransposeParams | Braced
@@ -269,6 +294,7 @@ def LoadDataWithTranspose(
     load(to, source, p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, cce.inc, p.dstFracGap)
 
 
+@cpp("(uint16_t l1H, uint16_t l1W, uint8_t padList[4], FmatrixMode fmatrixMode)")
 @door.api("aic")
 def SetFmatrix(l1H: int, l1W: int, padList: Sequence[int], fmatrixMode: FmatrixMode | int) -> None:
     """Describe the image of later 3-D loads; `FMATRIX_RIGHT` is for those with `fMatrixCtrl`.
@@ -279,13 +305,18 @@ def SetFmatrix(l1H: int, l1W: int, padList: Sequence[int], fmatrixMode: FmatrixM
     (cce.set_fmatrix_b if right else cce.set_fmatrix)(_fmatrix("SetFmatrix", l1H, l1W, padList))
 
 
+@cpp("<T>(T padValue)")
 @door.api("aic")
-def SetLoadDataPaddingValue(padValue: Scalar) -> None:
-    """Set what 3-D loads read outside the image. A Python number takes the next load's type.
+def SetLoadDataPaddingValue(padValue: Scalar, *, T: DTypeLike | None = None) -> None:
+    """Set what 3-D loads read outside the image.
+
+    Without `T`, a Python number takes the type of the next load.
 
     Pipe: S. Types: any of up to 4 bytes.
     """
-    if isinstance(padValue, np.generic) and padValue.itemsize <= 4:
+    if T is not None:
+        _set_padding(padValue, element_type(T))
+    elif isinstance(padValue, np.generic) and padValue.itemsize <= 4:
         _set_padding(padValue, element_type(padValue.dtype))
     elif hasattr(padValue, "__float__"):
         door.core_state(_UntypedPadding).value = padValue
@@ -293,6 +324,7 @@ def SetLoadDataPaddingValue(padValue: Scalar) -> None:
         raise TypeError(f"`padValue` of SetLoadDataPaddingValue must be a number, got {padValue!r}")
 
 
+@cpp("(LoadDataRepeatParam repeatParams)")
 @door.api("aic")
 def SetLoadDataRepeat(repeatParams: LoadDataRepeatParam | Braced) -> None:
     """Set how often a 3-D load repeats. At most one repeat is simulated.
@@ -308,6 +340,7 @@ def SetLoadDataRepeat(repeatParams: LoadDataRepeatParam | Braced) -> None:
     )
 
 
+@cpp("(uint32_t boundaryValue)")
 @door.api("aic")
 def SetLoadDataBoundary(boundaryValue: int) -> None:
     """Make the source of 3-D loads wrap to the start of L1 at this many bytes; 0 turns that off.

@@ -10,6 +10,7 @@ from ascendsim.ascendc._forms import BinaryRepeatParams, UnaryRepeatParams, set_
 from ascendsim.ascendc._typed import member_of
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import element_type
+from ascendsim.prototypes import cpp, cpp_enum
 
 __all__ = [
     "MASK_PLACEHOLDER",
@@ -32,6 +33,7 @@ __all__ = [
 MASK_PLACEHOLDER = 0
 
 
+@cpp_enum(base="uint8_t")
 class MaskMode(IntEnum):
     """What MASK means: one bit a lane, or a number of elements."""
 
@@ -39,6 +41,7 @@ class MaskMode(IntEnum):
     COUNTER = 1
 
 
+@cpp_enum(base="uint8_t")
 class SaturationMode(IntEnum):
     """Which results may saturate: half and bfloat16_t, integer arithmetic, or casts to integers."""
 
@@ -56,6 +59,10 @@ _SWITCHES = {
 }
 
 
+@cpp(
+    "<T, MaskMode mode = MaskMode::NORMAL>(uint64_t maskHigh, uint64_t maskLow)",
+    "<T, MaskMode mode = MaskMode::NORMAL>(int32_t len)",
+)
 @door.api("aiv")
 def SetVectorMask(
     T: DTypeLike,
@@ -84,6 +91,7 @@ def SetVectorMask(
         set_mask("SetVectorMask", dtype, door.integer("SetVectorMask", "len", length))
 
 
+@cpp("()")
 @door.api("aiv")
 def ResetMask() -> None:
     """Enable every lane. The mask mode stays as it is.
@@ -93,6 +101,7 @@ def ResetMask() -> None:
     cce.set_vector_mask(-1, -1)
 
 
+@cpp("()")
 @door.api()
 def SetMaskCount() -> None:
     """Enter counter mode: MASK is a number of elements, and `repeatTime` is ignored.
@@ -102,6 +111,7 @@ def SetMaskCount() -> None:
     cce.set_mask_count()
 
 
+@cpp("()")
 @door.api()
 def SetMaskNorm() -> None:
     """Return to normal mode, in which bit i of MASK enables lane i of every repeat.
@@ -111,6 +121,7 @@ def SetMaskNorm() -> None:
     cce.set_mask_norm()
 
 
+@cpp("<SaturationMode mode>(bool enableSat)")
 @door.api()
 def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
     """Switch saturation on or off. At launch only `SaturationMode.CAST` is on.
@@ -121,6 +132,7 @@ def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
     write_ctrl_bit(bit, saturating if enableSat else 1 - saturating)
 
 
+@cpp("<SaturationMode mode>() -> bool")
 @door.api()
 def GetSaturationFlag(mode: SaturationMode | int) -> bool:
     """Whether results of this kind saturate.
@@ -131,6 +143,7 @@ def GetSaturationFlag(mode: SaturationMode | int) -> bool:
     return (cce.get_ctrl() >> bit & 1) == saturating
 
 
+@cpp("<int8_t startBit, int8_t endBit>(int64_t value)")
 @door.api()
 def SetCtrlSpr(
     value: SupportsIndex, *, startBit: int = _FLOAT_BIT, endBit: int = _FLOAT_BIT
@@ -143,6 +156,7 @@ def SetCtrlSpr(
     write_ctrl_bit(_FLOAT_BIT, door.field("SetCtrlSpr", "value", value, 1))
 
 
+@cpp("<int8_t startBit, int8_t endBit>() -> int64_t")
 @door.api()
 def GetCtrlSpr(startBit: int = _FLOAT_BIT, endBit: int = _FLOAT_BIT) -> int:
     """Read bit 48 of CTRL, the only one allowed.

@@ -11,6 +11,7 @@ from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import S4
+from ascendsim.prototypes import c, cpp, cpp_struct
 
 __all__ = [
     "HF32Mode",
@@ -39,6 +40,9 @@ class HF32TransMode(IntEnum):
     NEAREST_ZERO = 1
 
 
+@cpp_struct(
+    constructors=["m, n, k, unitFlag, cmatrixSource, cmatrixInitVal", ", ".join(_OLDER_FIELDS)]
+)
 @define(init=False)
 class MmadParams:
     """`MmadParams(m, n, k, unitFlag, cmatrixSource, cmatrixInitVal)`.
@@ -47,15 +51,15 @@ class MmadParams:
     enWinogradB)`, of which A2 ignores the last four.
     """
 
-    m: int = 0
-    n: int = 0
-    k: int = 0
-    unitFlag: int = 0
+    m: c.uint16 = 0
+    n: c.uint16 = 0
+    k: c.uint16 = 0
+    unitFlag: c.uint8 = 0
     cmatrixSource: bool = False
     cmatrixInitVal: bool = True
     kDirectionAlign: bool = False
     isBias: bool = False
-    fmOffset: int = 0
+    fmOffset: c.int32 = 0
     enSsparse: bool = False
     enWinogradA: bool = False
     enWinogradB: bool = False
@@ -81,6 +85,12 @@ def Mmad(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mmadParams: Par
 def Mmad(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: LocalTensor, mmadParams: Params
 ) -> None: ...
+@cpp(
+    "<T, U, S>(LocalTensor<T> dst, LocalTensor<U> fm, LocalTensor<S> filter,"
+    " MmadParams mmadParams)",
+    "<T, U, S, V>(LocalTensor<T> dst, LocalTensor<U> fm, LocalTensor<S> filter,"
+    " LocalTensor<V> bias, MmadParams mmadParams)",
+)
 @door.api("aic", c="dst", a="fm", b="filter")
 def Mmad(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: Any = None, mmadParams: Any = None
@@ -110,6 +120,7 @@ def Mmad(
     mad(c, a, b, table if in_table else 0, *shape, in_table, p.cmatrixInitVal)
 
 
+@cpp("(HF32Mode hf32Mode)", "(bool hf32Mode)")
 @door.api("aic")
 def SetHF32Mode(hf32Mode: HF32Mode | bool) -> None:
     """Round float32 inputs of `Mmad` to 11 fraction bits, which doubles its rate.
@@ -119,6 +130,7 @@ def SetHF32Mode(hf32Mode: HF32Mode | bool) -> None:
     write_ctrl_bit(_HF32, hf32Mode)
 
 
+@cpp("(HF32TransMode hf32TransMode)", "(bool hf32TransMode)")
 @door.api("aic")
 def SetHF32TransMode(hf32TransMode: HF32TransMode | bool) -> None:
     """Choose how HF32 rounds a tie: to even (0) or away from zero (1).
@@ -128,6 +140,7 @@ def SetHF32TransMode(hf32TransMode: HF32TransMode | bool) -> None:
     write_ctrl_bit(_HF32_TIES_AWAY, hf32TransMode)
 
 
+@cpp("()")
 @door.api("aic")
 def SetMMRowMajor() -> None:
     """Make the cube finish the fractals of C along N first. No result depends on it.
@@ -137,6 +150,7 @@ def SetMMRowMajor() -> None:
     write_ctrl_bit(_ROW_MAJOR, True)
 
 
+@cpp("()")
 @door.api("aic")
 def SetMMColumnMajor() -> None:
     """Make the cube finish the fractals of C along M first. No result depends on it.

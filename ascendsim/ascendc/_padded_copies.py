@@ -22,6 +22,7 @@ from ascendsim.cce._door import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Scalar, element_type
 from ascendsim.memory.spaces import GM, L1, UB
+from ascendsim.prototypes import cpp
 
 __all__ = ["DataCopyPad", "SetPadValue"]
 
@@ -43,6 +44,18 @@ STORES = {
 }
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, GlobalTensor<T> src, DataCopyExtParams dataCopyParams,"
+    " DataCopyPadExtParams<PrimT<T>> padParams)",
+    "<T>(LocalTensor<T> dst, GlobalTensor<T> src, DataCopyParams dataCopyParams,"
+    " DataCopyPadParams padParams)",
+    "<T>(GlobalTensor<T> dst, LocalTensor<T> src, DataCopyExtParams dataCopyParams)",
+    "<T>(GlobalTensor<T> dst, LocalTensor<T> src, DataCopyParams dataCopyParams)",
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, DataCopyExtParams dataCopyParams,"
+    " Nd2NzParams padParams)",
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, DataCopyParams dataCopyParams,"
+    " Nd2NzParams padParams)",
+)
 @door.api(dstLocal="dst", dstGlobal="dst", srcLocal="src", srcGlobal="src")
 def DataCopyPad(
     dst: Tensor,
@@ -120,6 +133,7 @@ def _set_pad_bits(call: str, like: Pointer, bits: int) -> None:
     cce.set_mov_pad_val(bits)
 
 
+@cpp("<T, TPosition _pos = TPosition::MAX>(T paddingValue) => (dtype<T>, paddingValue)")
 @door.api("aiv")
 def SetPadValue(dtype: DTypeLike, paddingValue: Scalar) -> None:
     """Set what later DataCopyPad calls pad with when their `isPad` is false.

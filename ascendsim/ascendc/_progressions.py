@@ -12,10 +12,16 @@ from ascendsim.cce import _door as door
 from ascendsim.cce._door import scalar_bits
 from ascendsim.memory.dtypes import F16, F32, S16, S32, Int, Scalar, from_bits
 from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES
+from ascendsim.prototypes import cpp
 
 _TYPES = (S16, S32, F16, F32)
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, PrimT<T> firstValue, uint32_t count)",
+    "<T>(LocalTensor<T> dst, PrimT<T> firstValue, Mask mask, uint8_t repeatTime,"
+    " uint16_t dstBlkStride, uint8_t dstRepStride)",
+)
 @door.api("aiv")
 def CreateVecIndex(
     dst: LocalTensor,
@@ -60,6 +66,7 @@ def CreateVecIndex(
         _extend(target + repeat * pitch, pitch, 8 * per_block, block_stride)
 
 
+@cpp("<T>(LocalTensor<T> dst, PrimT<T> firstValue, PrimT<T> diffValue, int32_t count)")
 @door.api("aiv")
 def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, count: Int) -> None:
     """Write `count` terms that start at `firstValue` and are `diffValue` apart.

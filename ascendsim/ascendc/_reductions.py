@@ -6,13 +6,14 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
-from ascendsim.ascendc._forms import Intrinsic, Mask, set_mask
+from ascendsim.ascendc._forms import Intrinsic, Mask, set_mask, with_signed_mask
 from ascendsim.ascendc._tensor_reductions import ReduceMax, ReduceMin, ReduceSum
 from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._typed import half_or_float, member_of
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Int, bit_width, from_bits
+from ascendsim.prototypes import cpp, cpp_enum
 
 __all__ = [
     "BlockReduceMax",
@@ -38,6 +39,7 @@ __all__ = [
 ]
 
 
+@cpp_enum(base="uint8_t")
 class ReduceOrder(IntEnum):
     """What a repeat's maximum or minimum writes. An index is an unsigned integer's bits."""
 
@@ -58,6 +60,16 @@ class ReduceType(IntEnum):
 _BY_REPEAT = (cce.vcadd, cce.vcmax, cce.vcmin)
 _BY_BLOCK = (cce.vcgadd, cce.vcgmax, cce.vcgmin)
 
+# Parts of the prototypes.
+_CURRENT = (
+    "<ReduceType reduceType, T, U, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<U> src"
+)
+_OLDER = "<T, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<T> src"
+_STRIDES = "int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride"
+_MASK_FIRST = f"Mask mask, int32_t repeatTime, {_STRIDES}"
+_MASK_SECOND = f"int32_t repeatTime, Mask mask, {_STRIDES}"
+_ORDER = "ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX"
+
 
 def _reduce(
     call: str, intrinsic: Intrinsic, dst: Any, src: Any, mask: Any, isSetMask: bool, *tail: Any
@@ -68,6 +80,7 @@ def _reduce(
     intrinsic(target, source, *tail)
 
 
+@cpp(*with_signed_mask(f"{_CURRENT}, {_MASK_FIRST}, {_ORDER})"))
 @door.api("aiv")
 def ReduceRepeat(
     reduceType: ReduceType | int,
@@ -99,6 +112,7 @@ def ReduceRepeat(
     _reduce("ReduceRepeat", _BY_REPEAT[kind], dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_CURRENT}, {_MASK_FIRST})"))
 @door.api("aiv")
 def ReduceDataBlock(
     reduceType: ReduceType | int,
@@ -123,6 +137,7 @@ def ReduceDataBlock(
     _reduce("ReduceDataBlock", _BY_BLOCK[kind], dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_CURRENT}, {_MASK_FIRST})"))
 @door.api("aiv")
 def ReducePairElem(
     reduceType: ReduceType | int,
@@ -147,6 +162,7 @@ def ReducePairElem(
     _reduce("ReducePairElem", cce.vcpadd, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_FIRST})"))
 @door.api("aiv")
 def WholeReduceSum(
     dst: LocalTensor,
@@ -167,6 +183,7 @@ def WholeReduceSum(
     _reduce("WholeReduceSum", cce.vcadd, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_FIRST}, {_ORDER})"))
 @door.api("aiv")
 def WholeReduceMax(
     dst: LocalTensor,
@@ -190,6 +207,7 @@ def WholeReduceMax(
     _reduce("WholeReduceMax", cce.vcmax, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_FIRST}, {_ORDER})"))
 @door.api("aiv")
 def WholeReduceMin(
     dst: LocalTensor,
@@ -213,6 +231,7 @@ def WholeReduceMin(
     _reduce("WholeReduceMin", cce.vcmin, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
 @door.api("aiv")
 def BlockReduceSum(
     dst: LocalTensor,
@@ -233,6 +252,7 @@ def BlockReduceSum(
     _reduce("BlockReduceSum", cce.vcgadd, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
 @door.api("aiv")
 def BlockReduceMax(
     dst: LocalTensor,
@@ -253,6 +273,7 @@ def BlockReduceMax(
     _reduce("BlockReduceMax", cce.vcgmax, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
 @door.api("aiv")
 def BlockReduceMin(
     dst: LocalTensor,
@@ -273,6 +294,7 @@ def BlockReduceMin(
     _reduce("BlockReduceMin", cce.vcgmin, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
 @door.api("aiv")
 def PairReduceSum(
     dst: LocalTensor,
@@ -293,6 +315,10 @@ def PairReduceSum(
     _reduce("PairReduceSum", cce.vcpadd, dst, src, mask, isSetMask, *tail)
 
 
+@cpp(
+    f"{_OLDER}, int32_t repeatTime, int32_t elemsInOneRepeat, int32_t dstBlkStride,"
+    " int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride)"
+)
 @door.api("aiv")
 def RepeatReduceSum(
     dst: LocalTensor,
@@ -314,6 +340,7 @@ def RepeatReduceSum(
     _reduce("RepeatReduceSum", cce.vcadd, dst, src, elemsInOneRepeat, isSetMask, *tail)
 
 
+@cpp("<T>() -> T")
 @door.api("aiv")
 def GetReduceRepeatSumSpr(T: DTypeLike) -> Any:
     """The total that the count form of `ReduceSum` left in ACC_VAL. `GetAccVal` is the older name.
@@ -323,16 +350,19 @@ def GetReduceRepeatSumSpr(T: DTypeLike) -> Any:
     return _low_element("GetReduceRepeatSumSpr", T, cce.get_acc_val())
 
 
+@cpp("<T>(T& maxMinValue, T& maxMinIndex) => (dtype<T>, _as_bits=true)")
 @door.api("aiv")
-def GetReduceRepeatMaxMinSpr(T: DTypeLike) -> tuple[Any, Any]:
+def GetReduceRepeatMaxMinSpr(T: DTypeLike, *, _as_bits: bool = False) -> tuple[Any, Any]:
     """The value and the index of the extreme over all repeats of the last maximum or minimum.
 
     It holds for contiguous input in normal mode. `GetReduceMaxMinCount` is the older name.
 
     Pipe: S. Types: half, float32.
     """
-    register = cce.get_max_min_cnt()
-    return _low_element("GetReduceRepeatMaxMinSpr", T, register), register >> 32
+    call, register = "GetReduceRepeatMaxMinSpr", cce.get_max_min_cnt()
+    # C++ gets the index as the bits of a `T`.
+    index = _low_element(call, T, register >> 32) if _as_bits else register >> 32
+    return _low_element(call, T, register), index
 
 
 GetAccVal = GetReduceRepeatSumSpr

@@ -11,6 +11,7 @@ from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import in_counter_mode, vsel_by
 from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Int, Scalar
+from ascendsim.prototypes import cpp, cpp_enum
 
 _CALL = "Select"
 # The library keeps the end of UB for itself.
@@ -19,6 +20,7 @@ _STAGED_ELEMENTS = 32
 _SELECTOR_TYPES = (U8, U16, U32, U64)
 
 
+@cpp_enum(base="uint8_t")
 class SELMODE(IntEnum):
     """Where `Select` finds its selector and its other operand."""
 
@@ -34,8 +36,20 @@ _OVERLOADS = (
     ("dst", "selMask", "src0", "repeatTime", "repeatParams"),
 )
 _MODE_FIRST = (("selMode", "dst", "src0", "src1", "repeatTime", "repeatParams"),)
+_OPERANDS = [
+    f"LocalTensor<T> dst, LocalTensor<U> selMask, LocalTensor<T> src0, {kind} src1, SELMODE selMode"
+    for kind in ("LocalTensor<T>", "PrimT<T>")
+]
+_REPEATS = "uint8_t repeatTime, BinaryRepeatParams repeatParams"
 
 
+@cpp(
+    *(f"<T, U>({each}, uint32_t count)" for each in _OPERANDS),
+    *(f"<T, U, bool isSetMask = true>({each}, Mask mask, {_REPEATS})" for each in _OPERANDS),
+    "<T, SELMODE selMode>"
+    f"(LocalTensor<T> dst, LocalTensor<T> src0, LocalTensor<T> src1, {_REPEATS})",
+    f"<T, U>(LocalTensor<T> dst, LocalTensor<U> selMask, LocalTensor<T> src0, {_REPEATS})",
+)
 @door.api("aiv", scalar="src1", params="repeatParams")
 def Select(
     *args: Any,

@@ -11,6 +11,7 @@ from ascendsim.ascendc._forms import (
     end_count,
     is_count_form,
     set_mask,
+    with_signed_mask,
 )
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
@@ -18,8 +19,15 @@ from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, Int, bit_width, raw_type
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, REPEAT_BYTES, ceil_div, round_up
+from ascendsim.prototypes import cpp
 
 _EVEN_LANES = int("5" * 32, 16)
+_TENSORS = "LocalTensor<T> dst, LocalTensor<T> src, LocalTensor<T> sharedTmpBuffer"
+_REPEATS = "Mask mask, int32_t repeatTime, int32_t srcRepStride"
+_EXTREMES = (
+    f"<T>({_TENSORS}, int32_t count, bool calIndex = false)",
+    *with_signed_mask(f"<T>({_TENSORS}, {_REPEATS}, bool calIndex = false)"),
+)
 
 
 class _Operands(NamedTuple):
@@ -38,6 +46,10 @@ def _operands(call: str, dst: LocalTensor, src: LocalTensor, tmp: LocalTensor) -
     return _Operands(target, source, scratch, per_block, 8 * per_block)
 
 
+@cpp(
+    f"<T, bool isSetMask = true>({_TENSORS}, int32_t count)",
+    *with_signed_mask(f"<T>({_TENSORS}, {_REPEATS})"),
+)
 @door.api("aiv", tmp="sharedTmpBuffer")
 def ReduceSum(
     dst: LocalTensor,
@@ -94,6 +106,7 @@ def _accumulate(at: _Operands, count: Any, isSetMask: bool) -> None:
         end_count()
 
 
+@cpp(*_EXTREMES)
 @door.api("aiv", tmp="sharedTmpBuffer")
 def ReduceMax(
     dst: LocalTensor,
@@ -118,6 +131,7 @@ def ReduceMax(
     _extreme("ReduceMax", cce.vcmax, at, count, mask, repeatTime, srcRepStride, calIndex)
 
 
+@cpp(*_EXTREMES)
 @door.api("aiv", tmp="sharedTmpBuffer")
 def ReduceMin(
     dst: LocalTensor,

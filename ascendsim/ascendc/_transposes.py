@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from attrs import define
@@ -34,6 +34,7 @@ from ascendsim.memory.dtypes import (
     type_name,
 )
 from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
     "TransDataTo5HD",
@@ -49,6 +50,7 @@ _ROWS = 16
 _TYPES = (S8, U8, S16, U16, F16, S32, U32, F32)
 
 
+@cpp_enum(base="uint8_t")
 class TransposeType(IntEnum):
     """A 16x16 matrix, or a change between channels-first and channels-last order."""
 
@@ -57,28 +59,36 @@ class TransposeType(IntEnum):
     TRANSPOSE_NHWC2NCHW = 12
 
 
+@cpp_struct()
 @define
 class TransposeParamsExt:
     """The sizes matter only to the two changes of channel order."""
 
-    nSize: Int = 0
-    cSize: Int = 0
-    hSize: Int = 0
-    wSize: Int = 0
-    transposeType: TransposeType | int = TransposeType.TRANSPOSE_ND2ND_B16
+    nSize: c.uint16 = 0
+    cSize: c.uint16 = 0
+    hSize: c.uint16 = 0
+    wSize: c.uint16 = 0
+    transposeType: Annotated[TransposeType | int, "TransposeType"] = (
+        TransposeType.TRANSPOSE_ND2ND_B16
+    )
 
 
+@cpp_struct()
 @define
 class TransDataTo5HDParams:
     """The two flags choose halves of blocks, for 8-bit types only. Strides count blocks."""
 
     dstHighHalf: bool = False
     srcHighHalf: bool = False
-    repeatTimes: Int = 1
-    dstRepStride: Int = 0
-    srcRepStride: Int = 0
+    repeatTimes: c.uint8 = 1
+    dstRepStride: c.uint16 = 0
+    srcRepStride: c.uint16 = 0
 
 
+@cpp(
+    "<T>(LocalTensor<T> dst, LocalTensor<T> src, [LocalTensor<uint8_t> sharedTmpBuffer,"
+    " TransposeParamsExt transposeParams])"
+)
 @door.api("aiv")
 def Transpose(
     dst: LocalTensor,
@@ -112,6 +122,13 @@ def Transpose(
     reorder_channels(target, source, scratch, images, channels, height * width, to_last)
 
 
+@cpp(
+    "<T>(LocalTensor<T> dstList[16], LocalTensor<T> srcList[16],"
+    " TransDataTo5HDParams nchwconvParams)",
+    "<T>(uint64_t dstList[16], uint64_t srcList[16], TransDataTo5HDParams nchwconvParams)",
+    "<T>(LocalTensor<uint64_t> dstList, LocalTensor<uint64_t> srcList,"
+    " TransDataTo5HDParams nchwconvParams)",
+)
 @door.api("aiv")
 def TransDataTo5HD(
     T: DTypeLike | Rows | None = None,

@@ -15,6 +15,7 @@ from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import S4, U8, U32, Scalar, bit_width
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, REPEAT_BYTES, ceil_div
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "DEFAULT_REPEAT_STRIDE",
@@ -39,6 +40,7 @@ _SCRATCH_BYTES = MAX_REPEAT_TIMES * BLOCK_BYTES
 _ODD_LANES = 0xAAAA_AAAA_AAAA_AAAA
 
 
+@cpp("<T>(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, PrimT<T> value = 0)")
 @door.api("aiv")
 def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar = 0) -> None:
     """Set `size` elements of GM to `value`, through UB that the TPipe has not allocated.
@@ -50,6 +52,7 @@ def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar
     _fill_gm("InitOutput", gmWorkspaceAddr, size, value)
 
 
+@cpp("<T>(GlobalTensor<T> gmWorkspaceAddr, uint64_t size, PrimT<T> value)")
 @door.api("aiv")
 def InitGlobalMemory(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
     """The high-level library's name for `InitOutput`.
@@ -102,6 +105,7 @@ def _fill_words(words: LocalTensor, pattern: int, count: int) -> None:
         cce.set_vector_mask(-1, -1)
 
 
+@cpp("()")
 @door.api()
 def InitSocState() -> None:
     """Reset the modes as making a TPipe does: atomics off, and every lane enabled.
