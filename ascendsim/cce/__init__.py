@@ -8,6 +8,7 @@ from ascendsim.cce._constants import *
 from ascendsim.cce._conversions import *
 from ascendsim.cce._copies import *
 from ascendsim.cce._elementwise import *
+from ascendsim.cce._enums import *
 from ascendsim.cce._exports import publish as _publish
 from ascendsim.cce._fills import *
 from ascendsim.cce._fixpipe import *
@@ -20,6 +21,7 @@ from ascendsim.cce._padded_copies import *
 from ascendsim.cce._pointer import *
 from ascendsim.cce._reductions import *
 from ascendsim.cce._registers import *
+from ascendsim.cce._scalar_unit import *
 from ascendsim.cce._sorting import *
 from ascendsim.cce._sync import *
 from ascendsim.cce._system import *

@@ -1,9 +1,14 @@
 """The atomic mode of a core. A transfer to GM takes the mode in force when it is issued."""
 
+from ascendsim.cce._scalars import field
+from ascendsim.cce._special_registers import read_register, write_register
 from ascendsim.isa.atomics import OPERATION, TYPE
+from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
+    "get_st_atomic_cfg",
     "set_atomic_add",
     "set_atomic_bf16",
     "set_atomic_f16",
@@ -14,6 +19,7 @@ __all__ = [
     "set_atomic_s8",
     "set_atomic_s16",
     "set_atomic_s32",
+    "set_st_atomic_cfg",
 ]
 
 
@@ -23,6 +29,7 @@ def _write(register: str, value: str) -> None:
     core.spend("register")
 
 
+@cpp("()")
 def set_atomic_none() -> None:
     """Make later transfers to GM plain stores again.
 
@@ -33,6 +40,7 @@ def set_atomic_none() -> None:
     core.spend("register")
 
 
+@cpp("()")
 def set_atomic_add() -> None:
     """Make later transfers to GM add to what is there; integers wrap.
 
@@ -41,6 +49,7 @@ def set_atomic_add() -> None:
     _write(OPERATION, "add")
 
 
+@cpp("()")
 def set_atomic_max() -> None:
     """Make later transfers to GM keep the larger of the old and the new value.
 
@@ -49,6 +58,7 @@ def set_atomic_max() -> None:
     _write(OPERATION, "max")
 
 
+@cpp("()")
 def set_atomic_min() -> None:
     """Make later transfers to GM keep the smaller of the old and the new value.
 
@@ -57,6 +67,7 @@ def set_atomic_min() -> None:
     _write(OPERATION, "min")
 
 
+@cpp("()")
 def set_atomic_f32() -> None:
     """Make atomic transfers combine float32 elements, whatever the type of their pointers.
 
@@ -65,6 +76,7 @@ def set_atomic_f32() -> None:
     _write(TYPE, "f32")
 
 
+@cpp("()")
 def set_atomic_f16() -> None:
     """Make atomic transfers combine half elements, whatever the type of their pointers.
 
@@ -73,6 +85,7 @@ def set_atomic_f16() -> None:
     _write(TYPE, "f16")
 
 
+@cpp("()")
 def set_atomic_bf16() -> None:
     """Make atomic transfers combine bfloat16_t elements, whatever the type of their pointers.
 
@@ -81,6 +94,7 @@ def set_atomic_bf16() -> None:
     _write(TYPE, "bf16")
 
 
+@cpp("()")
 def set_atomic_s32() -> None:
     """Make atomic transfers combine int32_t elements, whatever the type of their pointers.
 
@@ -89,6 +103,7 @@ def set_atomic_s32() -> None:
     _write(TYPE, "s32")
 
 
+@cpp("()")
 def set_atomic_s16() -> None:
     """Make atomic transfers combine int16_t elements, whatever the type of their pointers.
 
@@ -97,9 +112,33 @@ def set_atomic_s16() -> None:
     _write(TYPE, "s16")
 
 
+@cpp("()")
 def set_atomic_s8() -> None:
     """Make atomic transfers combine int8_t elements, whatever the type of their pointers.
 
     Pipe: S. Types: int8_t.
     """
     _write(TYPE, "s8")
+
+
+@cpp("(uint64_t config)", "(atomic_type_t config, atomic_op_t op)")
+def set_st_atomic_cfg(config: Int, op: Int = 0) -> None:
+    """Write the atomic mode of the scalar unit: the type in bits 2:0, the operation in 4:3.
+
+    Ordinary scalar stores and transfers ignore it.
+
+    Pipe: S. Types: none.
+    """
+    operation = field("set_st_atomic_cfg", "op", op, 2)
+    write_register(
+        "st_atomic_cfg", field("set_st_atomic_cfg", "config", config, 5) | operation << 3
+    )
+
+
+@cpp("() -> int64_t")
+def get_st_atomic_cfg() -> int:
+    """What `set_st_atomic_cfg` last wrote, or 0.
+
+    Pipe: S. Types: none.
+    """
+    return read_register("st_atomic_cfg")

@@ -3,6 +3,7 @@
 Given without the strides, `repeat` is the packed `config`.
 """
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from ascendsim.cce._overloads import option_first
@@ -13,6 +14,7 @@ from ascendsim.isa import comparisons, selection
 from ascendsim.isa.registers import COUNTER_MASK
 from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "get_cmpmask",
@@ -37,6 +39,17 @@ __all__ = [
     "vcmpvs_ne",
     "vsel",
 ]
+
+_SOURCES = "__ubuf__ auto* src0, __ubuf__ auto* src1"
+_STRIDES = (
+    "uint8_t repeat, uint8_t dstBlockStride, uint8_t src0BlockStride, uint8_t src1BlockStride, "
+    "uint8_t dstRepeatStride, uint8_t src0RepeatStride, uint8_t src1RepeatStride"
+)
+_SCALAR_STRIDES = (
+    "uint8_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride,"
+    " uint16_t srcRepeatStride"
+)
+_RESERVED = "[bool repeatStrideMode, bool strideSizeMode]"
 
 
 _WORDING = {"lt": "<", "gt": ">", "eq": "==", "le": "<=", "ge": ">=", "ne": "!="}
@@ -93,6 +106,10 @@ class _CompareToRegister(Protocol):
     ) -> None: ...
 
 
+def _declared(operands: str, strides: str) -> Callable[[F], F]:
+    return cpp(f"{operands}, uint64_t repeat)", f"{operands}, {strides}, {_RESERVED})")
+
+
 def _named(intrinsic: F, family: str, relation: str, details: str) -> F:
     types = "half, float32" + (", int32_t" if relation == "eq" and family != "vcmp" else "")
     summary = f"One bit a lane: `src0 {_WORDING[relation]} src1`, which is false if either is NaN."
@@ -100,6 +117,7 @@ def _named(intrinsic: F, family: str, relation: str, details: str) -> F:
 
 
 def _vcmpv(relation: str) -> _CompareTensors:
+    @_declared(f"(__ubuf__ auto* dst, {_SOURCES}", _STRIDES)
     def compare(
         dst: Pointer,
         src0: Pointer,
@@ -125,6 +143,7 @@ def _vcmpv(relation: str) -> _CompareTensors:
 
 
 def _vcmpvs(relation: str) -> _CompareScalar:
+    @_declared("<T>(__ubuf__ auto* dst, __ubuf__ T* src0, PrimT<T> src1", _SCALAR_STRIDES)
     def compare(
         dst: Pointer,
         src0: Pointer,
@@ -148,6 +167,7 @@ def _vcmpvs(relation: str) -> _CompareScalar:
 
 
 def _vcmp(relation: str) -> _CompareToRegister:
+    @_declared(f"({_SOURCES}", _STRIDES)
     def compare(
         src0: Pointer,
         src1: Pointer,
@@ -178,6 +198,7 @@ vcmpvs_lt, vcmpvs_gt, vcmpvs_eq, vcmpvs_le, vcmpvs_ge, vcmpvs_ne = map(_vcmpvs, 
 vcmp_lt, vcmp_gt, vcmp_eq, vcmp_le, vcmp_ge, vcmp_ne = map(_vcmp, _WORDING)
 
 
+@cpp("(__ubuf__ auto* src)")
 def set_cmpmask(src: Pointer) -> None:
     """Load the 128 bits of CMPMASK from a UB address that is a multiple of 16.
 
@@ -186,6 +207,7 @@ def set_cmpmask(src: Pointer) -> None:
     running_core().issue((comparisons.set_cmpmask, src))
 
 
+@cpp("(__ubuf__ auto* dst)")
 def get_cmpmask(dst: Pointer) -> None:
     """Store the 128 bits of CMPMASK at a UB address that is a multiple of 16.
 
@@ -194,6 +216,11 @@ def get_cmpmask(dst: Pointer) -> None:
     running_core().issue((comparisons.get_cmpmask, dst))
 
 
+@cpp(
+    f"(__ubuf__ auto* dst, {_SOURCES}, uint64_t repeat, [uint8_t mode])",
+    f"(__ubuf__ auto* dst, {_SOURCES}, {_STRIDES})",
+    f"(__ubuf__ auto* dst, {_SOURCES}, {_STRIDES}, uint8_t mode, {_RESERVED})",
+)
 def vsel(
     dst: Pointer,
     src0: Pointer,

@@ -17,6 +17,7 @@ from ascendsim.isa.conversions import (
 from ascendsim.memory.dtypes import F16, DType, Int, to_bits, type_name
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "set_deqscale",
@@ -246,6 +247,7 @@ vconv_vdeqs162b8h = _to_bytes("vconv_vdeqs162b8h", "the 16 words that DEQSCALE n
 vconv_vdeqs162b8l = _to_bytes("vconv_vdeqs162b8l", "the 16 words that DEQSCALE names", "lower")
 
 
+@cpp("(auto config)")
 def set_deqscale(config: Int | float) -> None:
     """Write DEQSCALE. An integer gives its 64 bits; a float is stored as a half.
 

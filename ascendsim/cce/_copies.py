@@ -1,15 +1,16 @@
 """Burst copies, in whole blocks."""
 
+from ascendsim.cce._enums import PAD_NONE
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.isa.atomics import atomic_mode
 from ascendsim.isa.bursts import burst_copy, to_bias_table, to_fixpipe_buffer
 from ascendsim.isa.decoder import integer
-from ascendsim.memory.dtypes import F32, Int
+from ascendsim.memory.dtypes import F16, F32, U8, Int
 from ascendsim.memory.spaces import BT
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
-    "PAD_NONE",
     "copy_cbuf_to_bt",
     "copy_cbuf_to_fbuf",
     "copy_cbuf_to_gm",
@@ -20,9 +21,10 @@ __all__ = [
 ]
 
 
-PAD_NONE = 0
+_BURSTS = "uint16_t nBurst, uint16_t lenBurst, uint16_t srcGap, uint16_t dstGap"
 
 
+@cpp(f"(__ubuf__ auto* dst, __gm__ auto* src, uint8_t sid, {_BURSTS})")
 def copy_gm_to_ubuf(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -36,6 +38,7 @@ def copy_gm_to_ubuf(
     )
 
 
+@cpp(f"(__gm__ auto* dst, __ubuf__ auto* src, uint8_t sid, {_BURSTS})")
 def copy_ubuf_to_gm(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -50,6 +53,7 @@ def copy_ubuf_to_gm(
     )
 
 
+@cpp(f"(__ubuf__ auto* dst, __ubuf__ auto* src, uint8_t sid, {_BURSTS})")
 def copy_ubuf_to_ubuf(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -62,6 +66,7 @@ def copy_ubuf_to_ubuf(
     )
 
 
+@cpp(f"(__cbuf__ auto* dst, __gm__ auto* src, uint8_t sid, {_BURSTS}, [pad_t padMode])")
 def copy_gm_to_cbuf(
     dst: Pointer,
     src: Pointer,
@@ -80,6 +85,7 @@ def copy_gm_to_cbuf(
     running_core().issue((burst_copy, "copy_gm_to_cbuf", *operands, None, padMode), src)
 
 
+@cpp(f"(__gm__ auto* dst, __cbuf__ auto* src, uint8_t sid, {_BURSTS})")
 def copy_cbuf_to_gm(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -92,6 +98,7 @@ def copy_cbuf_to_gm(
     core.issue((burst_copy, "copy_cbuf_to_gm", *operands, atomic_mode(core.registers)), dst)
 
 
+@cpp(f"(uint64_t dst, __cbuf__ auto* src, uint16_t convControl, {_BURSTS})")
 def copy_cbuf_to_bt(
     dst: Pointer | Int,
     src: Pointer,
@@ -109,9 +116,12 @@ def copy_cbuf_to_bt(
     """
     if not isinstance(dst, Pointer):
         dst = Pointer(BT, integer("copy_cbuf_to_bt", "dst", dst), F32)
+    if isinstance(src, Pointer) and src.dtype == U8:  # a `void*`
+        src = src.cast(F16 if convControl else F32)
     running_core().issue((to_bias_table, dst, src, convControl, nBurst, lenBurst, srcGap, dstGap))
 
 
+@cpp(f"(__fbuf__ auto* dst, __cbuf__ auto* src, {_BURSTS})")
 def copy_cbuf_to_fbuf(
     dst: Pointer, src: Pointer, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:

@@ -6,10 +6,22 @@ from ascendsim.cce._vector_shapes import Stride, reserved
 from ascendsim.isa import fills
 from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = ["vbrcb", "vcopy", "vector_dup"]
 
+_POINTERS = "__ubuf__ auto* dst, __ubuf__ auto* src"
+_STRIDES = (
+    "uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride, uint16_t "
+    "srcRepeatStride"
+)
 
+
+@cpp(
+    "<T>(__ubuf__ T* dst, PrimT<T> src, uint64_t repeat)",
+    f"<T>(__ubuf__ T* dst, PrimT<T> src, uint8_t repeat, {_STRIDES}, [bool repeatStrideMode, bool"
+    " strideSizeMode])",
+)
 def vector_dup(
     dst: Pointer,
     src: Scalar,
@@ -34,6 +46,7 @@ def vector_dup(
     core.issue((fills.vector_dup, core.registers.mask, core.registers.ctrl, dst, bits, *tail))
 
 
+@cpp(f"({_POINTERS}, uint64_t repeat)", f"({_POINTERS}, uint8_t repeat, {_STRIDES})")
 def vcopy(
     dst: Pointer,
     src: Pointer,
@@ -55,6 +68,7 @@ def vcopy(
     core.issue((fills.vcopy, core.registers.mask, core.registers.ctrl, dst, src, *tail))
 
 
+@cpp(f"({_POINTERS}, uint16_t dstBlockStride, uint16_t dstRepeatStride, uint8_t repeat)")
 def vbrcb(
     dst: Pointer, src: Pointer, dstBlockStride: Int, dstRepeatStride: Int, repeat: Int
 ) -> None:

@@ -2,39 +2,35 @@
 
 from typing import Any
 
-from ascendsim.cce._cube_registers import write_cube_register
 from ascendsim.cce._pointer import Pointer, origin
+from ascendsim.cce._special_registers import read_register, write_cube_register
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.atomics import AtomicMode, atomic_mode
 from ascendsim.isa.fixpipe import fixpipe
-from ascendsim.isa.fixpipe_conversions import QuantMode_t
 from ascendsim.isa.pipe import FIX
 from ascendsim.isa.registers import KEEP_INF_NAN
-from ascendsim.memory.dtypes import Int
+from ascendsim.memory.dtypes import F32, Int, Scalar, to_bits
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.scalar import Core, running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
-    "DEQF16",
-    "F322BF16",
-    "F322F16",
-    "QF322B8_PRE",
-    "REQ8",
-    "VDEQF16",
-    "VQF322B8_PRE",
-    "VREQ8",
-    "NoQuant",
-    "QuantMode_t",
     "copy_matrix_cc_to_cbuf",
     "copy_matrix_cc_to_gm",
+    "get_fpc",
     "set_fpc",
+    "set_lrelu_alpha",
     "set_nd_para",
     "set_quant_pre",
 ]
 
 
-NoQuant, F322F16, VREQ8, REQ8, VDEQF16, DEQF16, F322BF16, VQF322B8_PRE, QF322B8_PRE = QuantMode_t
+_STORE = (
+    "__cc__ auto* src, uint8_t sid, uint16_t nSize, uint16_t mSize, uint32_t dstStride, uint16_t"
+    " srcStride, uint8_t unitFlag, uint64_t quantPre, uint8_t reluPre, bool channelSplit, bool "
+    "nz2ndEn"
+)
 
 
 def _registers(core: Core, atomic: AtomicMode | None = None) -> tuple[Any, ...]:
@@ -44,6 +40,7 @@ def _registers(core: Core, atomic: AtomicMode | None = None) -> tuple[Any, ...]:
     return get("nd_para"), get("quant_pre"), get("fpc"), saturating, atomic
 
 
+@cpp(f"(__gm__ auto* dst, {_STORE})")
 def copy_matrix_cc_to_gm(
     dst: Pointer,
     src: Pointer,
@@ -75,6 +72,7 @@ def copy_matrix_cc_to_gm(
     core.issue((fixpipe, name, origin(dst), src, registers, *fields, nz2ndEn), dst)
 
 
+@cpp(f"(__cbuf__ auto* dst, {_STORE})")
 def copy_matrix_cc_to_cbuf(
     dst: Pointer,
     src: Pointer,
@@ -98,6 +96,7 @@ def copy_matrix_cc_to_cbuf(
     core.issue((fixpipe, "copy_matrix_cc_to_cbuf", dst, src, _registers(core), *fields, False))
 
 
+@cpp("(uint64_t config)")
 def set_nd_para(config: Int) -> None:
     """Describe the batch of row-major stores: `ndNum | srcNdStride<<16 | dstNdStride<<32`.
 
@@ -108,6 +107,7 @@ def set_nd_para(config: Int) -> None:
     write_cube_register("nd_para", config)
 
 
+@cpp("(uint64_t config)")
 def set_quant_pre(config: Int) -> None:
     """Set the quantisation word of DEQF16, REQ8 and QF322B8_PRE.
 
@@ -119,6 +119,7 @@ def set_quant_pre(config: Int) -> None:
     write_cube_register("quant_pre", config)
 
 
+@cpp("(uint64_t config)")
 def set_fpc(config: Int) -> None:
     """Say where in FB the `V` modes find their words: `byte_address >> 7 << 8`.
 
@@ -131,3 +132,21 @@ def set_fpc(config: Int) -> None:
         core.drain([core.lanes[FIX]], core.site())
         core.take_turn()
         core.unit_flags.empty_all(core.time)
+
+
+@cpp("() -> int64_t")
+def get_fpc() -> int:
+    """What `set_fpc` last wrote, or 0.
+
+    Pipe: S. Types: none.
+    """
+    return read_register("fpc")
+
+
+@cpp("(auto config)")
+def set_lrelu_alpha(config: Scalar) -> None:
+    """Write the slope of a leaky ReLU. No `reluPre` that the manual gives for A2 uses it.
+
+    Pipe: S. Types: half, float32.
+    """
+    write_cube_register("lrelu_alpha", to_bits(config, F32))

@@ -3,14 +3,22 @@
 from typing import Any
 
 from ascendsim.cce._pointer import Pointer
+from ascendsim.cce._scalars import field
 from ascendsim.isa import compaction, gathers
 from ascendsim.isa.result_registers import RSVD_CNT
 from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
-__all__ = ["get_rsvd_cnt", "vgather", "vgatherb", "vreducev2"]
+__all__ = ["get_rsvd_cnt", "vgather", "vgatherb", "vreduce", "vreducev2"]
+
+_GATHER = (
+    "__ubuf__ auto* dst, __ubuf__ uint32_t* offsets, uint32_t baseAddr, uint16_t dstRepeatStride"
+)
+_COMPACTION = "<T>(__ubuf__ T* dst, __ubuf__ T* src0, __ubuf__ PrimT<T>* src1"
 
 
+@cpp(f"({_GATHER}, uint8_t repeat)")
 def vgather(
     dst: Pointer, offsets: Pointer, baseAddr: Int | Pointer, dstRepeatStride: Int, repeat: Int
 ) -> None:
@@ -24,6 +32,7 @@ def vgather(
     core.issue((gathers.vgather, ub_bytes, registers.mask, registers.ctrl, *operands))
 
 
+@cpp(f"({_GATHER}, uint8_t dstBlockStride, uint8_t repeat)")
 def vgatherb(
     dst: Pointer,
     offsets: Pointer,
@@ -41,6 +50,10 @@ def vgatherb(
     core.issue((gathers.vgatherb, core.machine.chip.ub_bytes, *operands))
 
 
+@cpp(
+    f"{_COMPACTION}, uint16_t repeat, uint8_t src0BlockStride, uint8_t patternMode, uint16_t "
+    "src0RepeatStride, uint8_t src1RepeatStride)"
+)
 def vreducev2(
     dst: Pointer,
     src0: Pointer,
@@ -65,6 +78,35 @@ def vreducev2(
     core.issue((compaction.vreducev2, *state, dst, src0, src1, *tail))
 
 
+@cpp(
+    f"{_COMPACTION}, uint8_t repeat, uint8_t dstBlockStride, uint8_t src0BlockStride, "
+    "uint8_t patternMode, uint8_t dstRepeatStride, uint8_t src0RepeatStride, "
+    "uint8_t src1RepeatStride)"
+)
+def vreduce(
+    dst: Pointer,
+    src0: Pointer,
+    src1: Pointer | None,
+    repeat: Int,
+    dstBlockStride: Int,
+    src0BlockStride: Int,
+    patternMode: Int,
+    dstRepeatStride: Int,
+    src0RepeatStride: Int,
+    src1RepeatStride: Int,
+) -> None:
+    """The older form of `vreducev2`. The pattern takes the place of `src1`'s block stride.
+
+    The results are dense, so the strides of `dst` are unused.
+
+    Pipe: V. Types: int16_t, uint16_t, half, bfloat16_t, int32_t, uint32_t, float32.
+    """
+    repeat = field("vreduce", "repeat", repeat, 8)
+    strides = src0RepeatStride, src1RepeatStride
+    vreducev2(dst, src0, src1, repeat, src0BlockStride, patternMode, *strides)
+
+
+@cpp("() -> int64_t")
 def get_rsvd_cnt() -> Any:
     """How many elements the last `vreducev2` kept. It waits for the vector pipe.
 

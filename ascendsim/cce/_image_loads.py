@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from ascendsim.cce._cube_registers import write_cube_register
 from ascendsim.cce._pointer import Pointer
+from ascendsim.cce._special_registers import write_cube_register
 from ascendsim.isa.img2col import ONE_REPEAT, img2col
-from ascendsim.memory.dtypes import Int
+from ascendsim.memory.dtypes import S4, Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "img2colv2_cbuf_to_ca",
+    "img2colv2_cbuf_to_ca_s4",
     "img2colv2_cbuf_to_cb",
     "set_fmatrix",
     "set_fmatrix_b",
@@ -17,6 +19,15 @@ __all__ = [
     "set_l3d_rpt",
     "set_padding",
 ]
+
+_WINDOW = (
+    "__cbuf__ auto* src, uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t "
+    "mStartPt, uint8_t strideW, uint8_t strideH, uint8_t filterW, uint8_t filterH, uint8_t "
+    "dilationW, uint8_t dilationH, bool filterSizeW, bool filterSizeH, bool transpose, bool "
+    "fMatrixCtrl, uint16_t channelSize"
+)
+
+_WINDOW_NAMES = ", ".join(each.split()[-1] for each in _WINDOW.split(",")[1:])
 
 
 def _load(name: str, dst: Pointer, src: Pointer, fMatrixCtrl: Int, *fields: Any) -> None:
@@ -31,6 +42,7 @@ def _load(name: str, dst: Pointer, src: Pointer, fMatrixCtrl: Int, *fields: Any)
     core.issue((img2col, name, dst, src, registers, *fields))
 
 
+@cpp(f"(__ca__ auto* dst, {_WINDOW})")
 def img2colv2_cbuf_to_ca(
     dst: Pointer,
     src: Pointer,
@@ -63,6 +75,7 @@ def img2colv2_cbuf_to_ca(
     _load("img2colv2_cbuf_to_ca", dst, src, fMatrixCtrl, *window, *taps)
 
 
+@cpp(f"(__cb__ auto* dst, {_WINDOW})")
 def img2colv2_cbuf_to_cb(
     dst: Pointer,
     src: Pointer,
@@ -91,6 +104,16 @@ def img2colv2_cbuf_to_cb(
     _load("img2colv2_cbuf_to_cb", dst, src, fMatrixCtrl, *window, *taps)
 
 
+@cpp(f"(__ca__ auto* dst, {_WINDOW}) => (dst, src, {_WINDOW_NAMES})")
+def img2colv2_cbuf_to_ca_s4(dst: Pointer, src: Pointer, *fields: Int) -> None:
+    """`img2colv2_cbuf_to_ca`, which takes both pointers for int4.
+
+    Pipe: MTE1. Types: int4b_t.
+    """
+    img2colv2_cbuf_to_ca(dst.cast(S4), src.cast(S4), *fields)
+
+
+@cpp("(uint64_t config)")
 def set_fmatrix(config: Int) -> None:
     """Describe the image: `l1W | l1H<<16`, then a byte each of left, right, top, bottom padding.
 
@@ -99,6 +122,7 @@ def set_fmatrix(config: Int) -> None:
     write_cube_register("fmatrix", config)
 
 
+@cpp("(uint64_t config)")
 def set_fmatrix_b(config: Int) -> None:
     """`set_fmatrix` for the loads that set `fMatrixCtrl`.
 
@@ -107,6 +131,7 @@ def set_fmatrix_b(config: Int) -> None:
     write_cube_register("fmatrix_b", config)
 
 
+@cpp("(uint64_t config)")
 def set_padding(config: Int) -> None:
     """Set the bits of the element that a 3-D load reads outside the image.
 
@@ -115,6 +140,7 @@ def set_padding(config: Int) -> None:
     write_cube_register("padding", config)
 
 
+@cpp("(uint64_t config)")
 def set_l3d_rpt(config: Int) -> None:
     """Set `repeatStride | repeatTime<<16 | repeatMode<<24`. At most one repeat is simulated.
 
@@ -123,6 +149,7 @@ def set_l3d_rpt(config: Int) -> None:
     write_cube_register("l3d_rpt", config)
 
 
+@cpp("(uint64_t config)")
 def set_l1_3d_size(config: Int) -> None:
     """Make a 3-D load's source wrap to the start of L1 at this many bytes; 0 turns that off.
 

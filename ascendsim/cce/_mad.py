@@ -10,11 +10,26 @@ from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U8, Int
 from ascendsim.memory.spaces import BT
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
-__all__ = ["mad", "mad_s4"]
+__all__ = ["mad", "mad_s4", "mad_sp"]
 
 
 _BIAS_TABLE = Address(BT, 0, U8)
+
+_MATRICES = "__cc__ auto* c, __ca__ auto* a, __cb__ auto* b"
+_SIZES = "uint16_t m, uint16_t k, uint16_t n"
+_FLAGS = "uint8_t unitFlag, bool kDirectionAlign"
+_START = "bool cmatrixSource, bool cmatrixInitVal"
+_USUAL = "m, k, n, unitFlag, kDirectionAlign, cmatrixSource, cmatrixInitVal"
+_OVERLOADS = (
+    f"({_MATRICES}, {_SIZES}, {_FLAGS}, {_START}) => (c, a, b, {_USUAL})",
+    f"({_MATRICES}, uint64_t bias, {_SIZES}, {_FLAGS}, {_START}) => (c, a, b, bias, {_USUAL})",
+    f"({_MATRICES}, {_SIZES}, uint8_t _featOffset, uint8_t _smaskOffset, {_FLAGS}, "
+    f"bool _isWeightOffset, {_START}) => (c, a, b, {_USUAL})",
+    f"({_MATRICES}, {_SIZES}, bool initC) => (c, a, b, m, k, n, initC)",
+    f"({_MATRICES}, uint64_t config) => (c, a, b, config)",
+)
 
 
 @overload
@@ -67,6 +82,7 @@ def mad(
 def mad(c: Pointer, a: Pointer, b: Pointer, m: Int, k: Int, n: Int, initC: Int, /) -> None: ...
 @overload
 def mad(c: Pointer, a: Pointer, b: Pointer, config: Int, /) -> None: ...
+@cpp(*_OVERLOADS)
 def mad(c: Pointer, a: Pointer, b: Pointer, /, *operands: Any) -> None:
     """C (L0C, zN) = initial value + A (L0A, zZ, m x k) times B (L0B, nZ, k x n).
 
@@ -80,12 +96,34 @@ def mad(c: Pointer, a: Pointer, b: Pointer, /, *operands: Any) -> None:
     _issue("mad", c, a, b, operands)
 
 
+@cpp(*_OVERLOADS)
 def mad_s4(c: Pointer, a: Pointer, b: Pointer, /, *operands: Any) -> None:
     """`mad`, in any of its forms, on matrices of int4.
 
     Pipe: M. Types: int4b_t into int32_t.
     """
     _issue("mad_s4", c, a, b, operands)
+
+
+@cpp(f"({_MATRICES}, {_SIZES}, uint8_t unitFlag, {_START})")
+def mad_sp(
+    c: Pointer,
+    a: Pointer,
+    b: Pointer,
+    m: Int,
+    k: Int,
+    n: Int,
+    unitFlag: Int,
+    cmatrixSource: Int,
+    cmatrixInitVal: Int,
+) -> None:
+    """`mad`, where B keeps two of every four terms, and `load_cbuf_to_cb_sp` has said which.
+
+    B is `k/2` x n, so the product takes half the time. A is in fractals even when m is 1.
+
+    Pipe: M. Types: int8_t into int32_t.
+    """
+    _issue("mad_sp", c, a, b, (m, k, n, unitFlag, False, cmatrixSource, cmatrixInitVal))
 
 
 def _issue(name: str, c: Pointer, a: Pointer, b: Pointer, operands: tuple[Any, ...]) -> None:

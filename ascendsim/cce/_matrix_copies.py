@@ -2,12 +2,15 @@
 
 from typing import Protocol
 
+from numpy.typing import DTypeLike
+
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.cce._scalars import scalar_bits, word
 from ascendsim.isa.matrix_fills import fill_matrix
 from ascendsim.isa.nd2nz import nd_to_nz
-from ascendsim.memory.dtypes import Int, Scalar
+from ascendsim.memory.dtypes import FLOATS, U32, DType, Int, Scalar, element_type
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "copy_gm_to_cbuf_multi_nd2nz_b8",
@@ -31,7 +34,8 @@ Pipe: MTE2. Types: any of {bits} bits.
 """
 _FILL_DOC = """Fill {memory} with `value`; `config`: `repeatTimes | blockNum << 16 | dstGap << 32`.
 
-Each repeat fills `blockNum` units of {unit} B and skips `dstGap` more.
+Each repeat fills `blockNum` units of {unit} B and skips `dstGap` more. `value` is converted to
+the type of `dst`, unless `pattern` gives its own type: then its bits are repeated, as in C++.
 
 Pipe: {pipe}. Types: {types}.
 """
@@ -56,10 +60,17 @@ class Nd2Nz(Protocol):
 
 
 class MatrixFill(Protocol):
-    def __call__(self, dst: Pointer, config: Int, value: Scalar) -> None: ...
+    def __call__(
+        self, dst: Pointer, config: Int, value: Scalar, *, pattern: DTypeLike | None = None
+    ) -> None: ...
 
 
 def _nd2nz(suffix: str, bits: int) -> Nd2Nz:
+    @cpp(
+        "(__cbuf__ auto* dst, __gm__ auto* src, uint8_t sid, uint16_t ndNum, uint16_t nValue, "
+        "uint16_t dValue, uint16_t srcNdMatrixStride, uint16_t srcDValue, uint16_t dstNzC0Stride, "
+        "uint16_t dstNzNStride, uint16_t dstNzMatrixStride)"
+    )
     def copy(
         dst: Pointer,
         src: Pointer,
@@ -82,11 +93,25 @@ def _nd2nz(suffix: str, bits: int) -> Nd2Nz:
     return copy
 
 
+def _holding(dst: Pointer, pattern: DType) -> Pointer:
+    """`dst`, with the type of the bits that fill it. Any integer stands for 32 of them."""
+    return dst.cast(pattern if pattern in FLOATS else U32)
+
+
 def _fill(memory: str, suffix: str = "") -> MatrixFill:
     name = f"create_{memory}_matrix{suffix}"
 
-    def create(dst: Pointer, config: Int, value: Scalar) -> None:
-        fields, bits = word(name, "config", config), scalar_bits(name, "value", value, dst)
+    @cpp(
+        f"<V>(__{memory}__ auto* dst, int64_t config, V value) "
+        "=> (dst, config, value, pattern=dtype<V>)"
+    )
+    def create(
+        dst: Pointer, config: Int, value: Scalar, *, pattern: DTypeLike | None = None
+    ) -> None:
+        fields = word(name, "config", config)
+        if pattern is not None and isinstance(dst, Pointer):
+            dst = _holding(dst, element_type(pattern))
+        bits = scalar_bits(name, "value", value, dst)
         running_core().issue((fill_matrix, memory, suffix, dst, fields, bits))
 
     space, unit, pipe = _FILLED[memory]

@@ -29,7 +29,7 @@ NOT_OFFERED = {
         AllocBuffer DataCopyEnhancedParams FreeBuffer GetBufferAddr ICachePreLoad NotifyEvent
         ScalarCountLeadingZero ScalarGetSFFValue SetAddrWithOffset SetMMLayoutTransform
         SetNextTaskStart SliceInfo ToBfloat16 WaitEvent WaitPreTaskEnd copy_matrix_cbuf_to_cc
-        get_status vreduce""",
+        get_status""",
 }
 _REASONS = {name: reason for reason, names in NOT_OFFERED.items() for name in names.split()}
 _SPELT = {

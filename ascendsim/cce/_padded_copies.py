@@ -8,6 +8,7 @@ from ascendsim.isa.atomics import atomic_mode
 from ascendsim.isa.padded_copies import PAD_VALUE, exact_store, padded_load
 from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "copy_gm_to_ubuf_align_b8",
@@ -51,8 +52,13 @@ class PaddedCopy(Protocol):
 
 
 def _padded_copy(path: str, bits: int) -> PaddedCopy:
-    loads = path == "gm_to_ubuf"
+    target, source = ("ubuf", "gm") if (loads := path == "gm_to_ubuf") else ("gm", "ubuf")
 
+    @cpp(
+        f"(__{target}__ auto* dst, __{source}__ auto* src, uint8_t sid, uint16_t nBurst, "
+        "uint32_t lenBurst, uint8_t leftPadding, uint8_t rightPadding, uint32_t srcGap, "
+        "uint32_t dstGap)"
+    )
     def copy(
         dst: Pointer,
         src: Pointer,
@@ -86,6 +92,7 @@ copy_ubuf_to_gm_align_b16 = _padded_copy("ubuf_to_gm", 16)
 copy_ubuf_to_gm_align_b32 = _padded_copy("ubuf_to_gm", 32)
 
 
+@cpp("(uint64_t bits)")
 def set_mov_pad_val(bits: Int) -> None:
     """Write the bits that padded copies to UB pad with. Until then, their padding is undefined.
 

@@ -12,6 +12,7 @@ from ascendsim.isa import reductions
 from ascendsim.isa.result_registers import ACC_VAL, MAX_MIN_CNT
 from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "get_acc_val",
@@ -26,6 +27,16 @@ __all__ = [
 ]
 
 
+def _forms(option: str = "") -> tuple[str, str]:
+    pointers = "__ubuf__ auto* dst, __ubuf__ auto* src"
+    strides = "uint16_t dstRepeatStride, uint16_t srcBlockStride, uint16_t srcRepeatStride"
+    return (
+        f"({pointers}, uint64_t repeat{option})",
+        f"({pointers}, uint8_t repeat, {strides}{option})",
+    )
+
+
+@cpp(*_forms(", [bool mode]"))
 def vcadd(
     dst: Pointer,
     src: Pointer,
@@ -45,6 +56,7 @@ def vcadd(
     _issue((reductions.vcadd,), dst, src, *option_first(mode, tail))
 
 
+@cpp(*_forms(", [Order_t order]"))
 def vcmax(
     dst: Pointer,
     src: Pointer,
@@ -65,6 +77,7 @@ def vcmax(
     _issue((reductions.repeat_extreme, "vcmax"), dst, src, *option_first(order, tail))
 
 
+@cpp(*_forms(", [Order_t order]"))
 def vcmin(
     dst: Pointer,
     src: Pointer,
@@ -85,6 +98,7 @@ def vcmin(
     _issue((reductions.repeat_extreme, "vcmin"), dst, src, *option_first(order, tail))
 
 
+@cpp(*_forms())
 def vcgadd(
     dst: Pointer,
     src: Pointer,
@@ -103,6 +117,7 @@ def vcgadd(
     _issue((reductions.block_reduction, "vcgadd"), dst, src, *tail)
 
 
+@cpp(*_forms())
 def vcgmax(
     dst: Pointer,
     src: Pointer,
@@ -121,6 +136,7 @@ def vcgmax(
     _issue((reductions.block_reduction, "vcgmax"), dst, src, *tail)
 
 
+@cpp(*_forms())
 def vcgmin(
     dst: Pointer,
     src: Pointer,
@@ -139,6 +155,7 @@ def vcgmin(
     _issue((reductions.block_reduction, "vcgmin"), dst, src, *tail)
 
 
+@cpp(*_forms())
 def vcpadd(
     dst: Pointer,
     src: Pointer,
@@ -157,6 +174,7 @@ def vcpadd(
     _issue((reductions.vcpadd,), dst, src, *tail)
 
 
+@cpp("() -> int64_t")
 def get_acc_val() -> Any:
     """The bits of the sum that the last `vcadd` in mode 1 made. It waits for the vector pipe.
 
@@ -165,6 +183,7 @@ def get_acc_val() -> Any:
     return running_core().scalar_memory.read_register(ACC_VAL)
 
 
+@cpp("() -> int64_t")
 def get_max_min_cnt() -> Any:
     """The extreme over all repeats of the last `vcmax` or `vcmin`. It waits for the vector pipe.
 

@@ -6,6 +6,7 @@ from ascendsim.cce._scalars import word
 from ascendsim.isa.decoder import integer
 from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "get_ctrl",
@@ -18,6 +19,7 @@ __all__ = [
 ]
 
 
+@cpp("(uint64_t high, uint64_t low)")
 def set_vector_mask(high: SupportsIndex, low: SupportsIndex) -> None:
     """Write MASK: a bit a lane, with lanes 0 to 63 in `low`; in counter mode, `low` is a count.
 
@@ -34,6 +36,7 @@ def set_vector_mask(high: SupportsIndex, low: SupportsIndex) -> None:
     core.spend("register")
 
 
+@cpp("()")
 def set_mask_count() -> None:
     """Enter counter mode: MASK is a number of elements, and `repeat` is ignored.
 
@@ -44,6 +47,7 @@ def set_mask_count() -> None:
     core.spend("register")
 
 
+@cpp("()")
 def set_mask_norm() -> None:
     """Return to normal mode, in which bit i of MASK enables lane i of every repeat.
 
@@ -54,6 +58,7 @@ def set_mask_norm() -> None:
     core.spend("register")
 
 
+@cpp("() -> int64_t")
 def get_ctrl() -> int:
     """The 64 bits of CTRL.
 
@@ -64,6 +69,7 @@ def get_ctrl() -> int:
     return core.registers.ctrl
 
 
+@cpp("(uint64_t config)")
 def set_ctrl(config: SupportsIndex) -> None:
     """Write all of CTRL.
 
@@ -78,6 +84,7 @@ def set_ctrl(config: SupportsIndex) -> None:
     core.spend("register")
 
 
+@cpp("(uint64_t x, int64_t idx) -> uint64_t")
 def sbitset0(x: SupportsIndex, idx: SupportsIndex) -> int:
     """`x` with bit `idx` cleared.
 
@@ -86,6 +93,7 @@ def sbitset0(x: SupportsIndex, idx: SupportsIndex) -> int:
     return word("sbitset0", "x", x) & ~_bit("sbitset0", idx)
 
 
+@cpp("(uint64_t x, int64_t idx) -> uint64_t")
 def sbitset1(x: SupportsIndex, idx: SupportsIndex) -> int:
     """`x` with bit `idx` set.
 

@@ -8,10 +8,12 @@ from ascendsim.isa import sorting
 from ascendsim.isa.result_registers import VMS4_SR
 from ascendsim.memory.dtypes import Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = ["get_vms4_sr", "vbitsort", "vmrgsort4"]
 
 
+@cpp("(__ubuf__ auto* dst, __ubuf__ auto* src0, __ubuf__ auto* src1, uint8_t repeat)")
 def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Int) -> None:
     """Each repeat sorts 32 scores from `src0`, with 32 indices from `src1`, into 32 records.
 
@@ -22,6 +24,7 @@ def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Int) -> None:
     running_core().issue((sorting.vbitsort, dst, src0, src1, repeat))
 
 
+@cpp("<T>(__ubuf__ T* dst, __ubuf__ T* src[4], uint64_t lengths, uint64_t config)")
 def vmrgsort4(dst: Pointer, src: Sequence[Pointer | None], lengths: Int, config: Int) -> None:
     """Merge up to four descending queues of records, whose addresses `src` lists.
 
@@ -37,6 +40,7 @@ def vmrgsort4(dst: Pointer, src: Sequence[Pointer | None], lengths: Int, config:
     core.issue((sorting.vmrgsort4, core.machine.chip.ub_bytes, dst, lengths, config, *src))
 
 
+@cpp("() -> int64_t")
 def get_vms4_sr() -> Any:
     """How many records the last `vmrgsort4` took from each queue: 16 bits each, the first lowest.
 

@@ -3,7 +3,18 @@
 from enum import IntEnum
 from typing import SupportsIndex
 
+from ascendsim.cce._enums import (
+    CACHELINE_ALL,
+    CACHELINE_ATOMIC,
+    CACHELINE_UB,
+    DSB_ALL,
+    DSB_DDR,
+    cache_line_t,
+    dcci_dst_t,
+    mem_dsb_t,
+)
 from ascendsim.cce._pointer import Pointer
+from ascendsim.cce._special_registers import read_register
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import integer, overflow
 from ascendsim.isa.pipe import ALL, Pipe, S
@@ -12,21 +23,14 @@ from ascendsim.pipes.cross_core import COUNTERS
 from ascendsim.pipes.flags import as_pipe, find_flag
 from ascendsim.pipes.plans import wrong_core
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
-    "CACHELINE_ALL",
-    "CACHELINE_OUT",
-    "CACHELINE_UB",
-    "DSB_ALL",
-    "DSB_DDR",
-    "DSB_SEQ",
-    "DSB_UB",
-    "ENTIRE_DATA_CACHE",
-    "SINGLE_CACHE_LINE",
     "dc_preload",
     "dcci",
     "dsb",
     "ffts_cross_core_sync",
+    "get_ffts_base_addr",
     "pipe_barrier",
     "set_ffts_base_addr",
     "set_flag",
@@ -53,11 +57,7 @@ class MemDsbT(IntEnum):
     SEQ = 3
 
 
-SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE = CacheLine
-CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT = DcciDst
-DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ = MemDsbT
-
-
+@cpp("(pipe_t pipe, pipe_t tpipe, int32_t eventID)")
 def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) -> None:
     """Raise a flag for `tpipe` once all that was issued to `pipe` has finished.
 
@@ -69,6 +69,7 @@ def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) 
     core.set_flag(flag or find_flag(core, "set_flag", pipe, tpipe, eventID, site), site)
 
 
+@cpp("(pipe_t pipe, pipe_t tpipe, int32_t eventID)")
 def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) -> None:
     """Hold `tpipe` until the flag from `pipe` is up, then lower it. Only PIPE_S holds the kernel.
 
@@ -80,6 +81,7 @@ def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex)
     core.wait_flag(flag or find_flag(core, "wait_flag", pipe, tpipe, eventID, site), site)
 
 
+@cpp("(pipe_t pipe)")
 def pipe_barrier(pipe: SupportsIndex) -> None:
     """Start later work on `pipe` only when its earlier work has finished.
 
@@ -100,6 +102,7 @@ def pipe_barrier(pipe: SupportsIndex) -> None:
     core.barrier(which, site)
 
 
+@cpp("(pipe_t pipe, uint64_t config)")
 def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
     """Set a cross-core flag once `pipe`'s earlier work is done; `config` is 1 | mode<<4 | id<<8.
 
@@ -122,6 +125,7 @@ def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
     core.signal(which, mode, flag_id, core.site())
 
 
+@cpp("(int64_t flagID)", "(pipe_t _pipe, int64_t flagID)")
 def wait_flag_dev(flagID: SupportsIndex) -> None:
     """Hold the scalar unit until this core's counter `flagID` is above 0, then take one.
 
@@ -142,29 +146,44 @@ def _counter_id(call: str, value: SupportsIndex) -> int:
     return flag_id % COUNTERS
 
 
+@cpp("(uint64_t address)")
 def set_ffts_base_addr(address: object) -> None:
     """Give the cross-core hardware its workspace. The simulator needs none.
 
     Pipe: S.
     """
-    running_core().spend("register")
+    core = running_core()
+    core.registers.special["ffts_base_addr"] = int(address) if hasattr(address, "__int__") else 0
+    core.spend("register")
 
 
+@cpp("() -> int64_t")
+def get_ffts_base_addr() -> int:
+    """What `set_ffts_base_addr` last wrote, or 0.
+
+    Pipe: S.
+    """
+    return read_register("ffts_base_addr")
+
+
+@cpp("(__gm__ void* dst, uint64_t entire, [uint64_t type])")
 def dcci(dst: Pointer, entire: SupportsIndex, type: SupportsIndex = CACHELINE_ALL) -> None:
     """Write back and drop the 64 B data-cache line that holds `dst`, or with `entire` all lines.
 
     Pipe: S.
     """
     memory = running_core().scalar_memory
-    whole = CacheLine(integer("dcci", "entire", entire)) is ENTIRE_DATA_CACHE
+    whole = bool(cache_line_t(integer("dcci", "entire", entire)))
     if not whole and not isinstance(dst, Pointer):
         raise TypeError(f"`dst` of dcci must be a pointer, got {dst!r}")
-    if DcciDst(integer("dcci", "type", type)) is CACHELINE_UB or not (whole or dst.space is GM):
+    lines = dcci_dst_t(integer("dcci", "type", type))
+    if lines in (CACHELINE_UB, CACHELINE_ATOMIC) or not (whole or dst.space is GM):
         running_core().spend("dcci")
     else:
         memory.clean(None if whole else dst.address)
 
 
+@cpp("(__gm__ auto* src, int64_t offset)")
 def dc_preload(src: Pointer, offset: SupportsIndex) -> None:
     """Fetch the line at `offset` bytes from `src` into the data cache.
 
@@ -174,9 +193,10 @@ def dc_preload(src: Pointer, offset: SupportsIndex) -> None:
     running_core().scalar_memory.preload(at)
 
 
+@cpp("(mem_dsb_t kind)")
 def dsb(kind: SupportsIndex = DSB_ALL) -> None:
     """Hold the scalar unit until its earlier accesses to that memory are done.
 
     Pipe: S.
     """
-    running_core().scalar_memory.settle(MemDsbT(integer("dsb", "kind", kind)) is not DSB_DDR)
+    running_core().scalar_memory.settle(mem_dsb_t(integer("dsb", "kind", kind)) is not DSB_DDR)

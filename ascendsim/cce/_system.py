@@ -8,15 +8,22 @@ from ascendsim.isa.decoder import integer
 from ascendsim.memory.dtypes import Array
 from ascendsim.pipes.preview import preview
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "GetSystemCycle",
+    "get_arch_ver",
     "get_block_idx",
     "get_block_num",
+    "get_coreid",
+    "get_icache_prl_st",
+    "get_pc",
     "get_subblockdim",
     "get_subblockid",
     "get_sys_cnt",
+    "icache_preload",
     "peek",
+    "preload",
     "trap",
 ]
 
@@ -54,6 +61,7 @@ def get_subblockdim() -> int:
     return core.machine.kernel_type.aivs if core.kind == "aiv" else 1
 
 
+@cpp("() -> int64_t")
 def get_sys_cnt() -> int:
     """The 50 MHz system counter, as the scalar unit sees it: it waits for no other pipe.
 
@@ -66,6 +74,65 @@ def get_sys_cnt() -> int:
 
 
 GetSystemCycle = get_sys_cnt
+
+
+@cpp("() -> int64_t")
+def get_coreid() -> int:
+    """A number that no other core of this launch has. The cube cores come first.
+
+    Pipe: S.
+    """
+    core = running_core()
+    if core.kind == "aic":
+        return core.block_index
+    return core.machine.chip.aic_count + core.block_index * get_subblockdim() + core.sub_block
+
+
+@cpp("() -> int64_t")
+def get_arch_ver() -> int:
+    """The core's version, 0x220, in bits 43:32.
+
+    Pipe: S.
+    """
+    return 0x220 << 32
+
+
+@cpp("() -> int64_t")
+def get_pc() -> int:
+    """Always 0: simulated code has no addresses. It serves as the argument of `preload`.
+
+    Pipe: S.
+    """
+    return 0
+
+
+@cpp("(const void* _address, int64_t length) => (0, length)")
+def preload(address: object, length: SupportsIndex) -> None:
+    """Hint that the code from `address` on will run soon. The hint saves no simulated time.
+
+    Pipe: S.
+    """
+    icache_preload(length)
+
+
+@cpp("(int64_t length)")
+def icache_preload(length: SupportsIndex) -> None:
+    """`preload`, from the current instruction.
+
+    Pipe: S.
+    """
+    integer("icache_preload", "length", length)
+    running_core().spend("issue")
+
+
+@cpp("() -> int64_t")
+def get_icache_prl_st() -> int:
+    """Always 0, for idle: a `preload` ends at once.
+
+    Pipe: S.
+    """
+    running_core().spend("register")
+    return 0
 
 
 def trap() -> NoReturn:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ascendsim.cce import _door as door
+from ascendsim.cce._enums import VA6, VA7
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import field
 from ascendsim.cce._system import peek
@@ -13,18 +14,9 @@ from ascendsim.isa.decoder import integer
 from ascendsim.isa.transposes import VA_ENTRIES, BlockList, scatter_vnchwconv
 from ascendsim.memory.dtypes import U16, Int
 from ascendsim.pipes.scalar import running_core
+from ascendsim.prototypes import cpp
 
 __all__ = [
-    "H128",
-    "L128",
-    "VA0",
-    "VA1",
-    "VA2",
-    "VA3",
-    "VA4",
-    "VA5",
-    "VA6",
-    "VA7",
     "scatter_vnchwconv_b8",
     "scatter_vnchwconv_b16",
     "scatter_vnchwconv_b32",
@@ -34,8 +26,10 @@ __all__ = [
 ]
 
 
-VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 = range(8)
-L128, H128 = range(2)
+_SCATTER = (
+    "ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dstRepeatStride, uint16_t "
+    "srcRepeatStride"
+)
 
 _block_list: Callable[..., BlockList] = lru_cache(maxsize=4096, typed=True)(transposes.block_list)
 
@@ -65,6 +59,7 @@ def _number(call: str, name: str, register: Int, last: int = VA7) -> int:
     return number
 
 
+@cpp("(__ubuf__ auto* dst, __ubuf__ auto* src)")
 def vtranspose(dst: Pointer, src: Pointer) -> None:
     """Transpose one dense 16x16 matrix. `dst` may be `src`, and the mask plays no part.
 
@@ -73,6 +68,7 @@ def vtranspose(dst: Pointer, src: Pointer) -> None:
     running_core().issue((transposes.vtranspose, dst, src))
 
 
+@cpp("(ub_addr8_t va, uint64_t addresses[8]) => (va, addresses)")
 def set_va_reg_sb(register: Int, addresses: Sequence[Pointer | Int]) -> None:
     """Set a VA register to eight UB blocks, given as pointers or byte addresses.
 
@@ -85,6 +81,7 @@ def set_va_reg_sb(register: Int, addresses: Sequence[Pointer | Int]) -> None:
     core.spend("register")
 
 
+@cpp("(ub_addr8_t va, __ubuf__ auto* src, vpart_t part) => (va, src, part)")
 def vld_va_reg(register: Int, src: Pointer, half: Int) -> None:
     """Load a VA register with eight 16-bit block numbers: the L128 or H128 half of a UB block.
 
@@ -104,6 +101,7 @@ def vld_va_reg(register: Int, src: Pointer, half: Int) -> None:
     door.core_state(_VaRegisters)[number] = BlockList(tuple(blocks.tolist()))
 
 
+@cpp(f"({_SCATTER}, bool dstHighHalf, bool srcHighHalf)")
 def scatter_vnchwconv_b8(
     dst: Int,
     src: Int,
@@ -123,6 +121,7 @@ def scatter_vnchwconv_b8(
     _scatter("scatter_vnchwconv_b8", dst, src, repeat, dstRepeatStride, srcRepeatStride, *halves)
 
 
+@cpp(f"({_SCATTER})")
 def scatter_vnchwconv_b16(
     dst: Int, src: Int, repeat: Int, dstRepeatStride: Int, srcRepeatStride: Int
 ) -> None:
@@ -135,6 +134,7 @@ def scatter_vnchwconv_b16(
     _scatter("scatter_vnchwconv_b16", dst, src, repeat, dstRepeatStride, srcRepeatStride)
 
 
+@cpp(f"({_SCATTER})")
 def scatter_vnchwconv_b32(
     dst: Int, src: Int, repeat: Int, dstRepeatStride: Int, srcRepeatStride: Int
 ) -> None:

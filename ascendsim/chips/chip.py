@@ -68,6 +68,11 @@ class Chip:
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def l0b_index_bytes(self) -> int:
+        """Two bits for each byte of L0B."""
+        return self.l0b_bytes // 4
+
     def capacity(self, space: Space) -> int:
         """The size in bytes of one of a core's memories."""
         return REG_BYTES if space is REG else int(getattr(self, f"{space.name.lower()}_bytes"))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from ascendsim.isa import nibbles
+from ascendsim.isa import nibbles, sparse
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.fractals import (
     RESULT_FRACTAL_BYTES,
@@ -58,7 +58,7 @@ from ascendsim.memory.units import (
 
 MAD_MODES = HF32 | HF32_TIES_AWAY | KEEP_INF_NAN
 
-_INPUT_TYPES = {"mad": frozenset({F16, BF16, F32, S8}), "mad_s4": frozenset({S4, S8, U8})}
+_INPUT_TYPES = {"mad": {F16, BF16, F32, S8}, "mad_s4": {S4, S8, U8}, "mad_sp": {S8}}
 _BIAS_ALIGN = 64
 _HF32_DROPPED_BITS = 12
 # A sum of this many int8 products stays within the integers that float32 holds exactly.
@@ -97,11 +97,14 @@ def mad(
         ceil_div(k, block_elements(dtype)),
     )
     require_bounded(decoder, c, m16 * n16 * 4)
-    left, right = _inputs(a, b, dtype, m, n16, round_up(lines, 2) if align_k else lines)
+    is_sparse = name == "mad_sp"
+    is_vector = m == 1 and not is_sparse
+    left, right = _inputs(a, b, dtype, is_vector, n16, round_up(lines, 2) if align_k else lines)
     terms = ceil_div(k, 2) if dtype == S4 else k  # as they are stored
     padded = range(lines * BLOCK_BYTES // left.dtype.itemsize)
-    a_ranges = (range(1), range(terms)) if m == 1 else (range(m16), padded)
-    sources: list[Region] = [*left.views(*a_ranges), *right.views(range(n16), padded)]
+    a_ranges = (range(1), range(terms)) if is_vector else (range(m16), padded)
+    b_views = _sparse_views(right, n16, lines) if is_sparse else right.views(range(n16), padded)
+    sources: list[Region] = [*left.views(*a_ranges), *b_views]
     result = Layout(
         c, (Axis(RESULT_ROW_BYTES), Axis(m16 * RESULT_ROW_BYTES, FRACTAL_SIDE, 4)), c.dtype
     )
@@ -112,15 +115,18 @@ def mad(
     elif not from_zero:
         sources.append(target)
 
-    product = _Product(dtype, m, k, n16, terms, ctrl if hf32 else ctrl & ~HF32)
+    product: _Product | _SparseProduct
+    product = _Product(dtype, m, k, n16, terms, ctrl if hf32 else ctrl & ~HF32, is_vector)
+    if is_sparse:
+        product = _SparseProduct(product)
     steps = [Step(target, tuple(sources), product.values, product.marks)]
     steps += map(undefine, result.views(range(m), range(n, n16)))
     steps += map(undefine, result.views(range(m, m16), range(n16)))
-    padding = padded[k:] if dtype == S8 else range(0)
+    padding = padded[k:] if dtype == S8 and not is_sparse else range(0)
     return decoder.finish(
         M,
         steps,
-        CubeWork(dtype, m, k, n, hf32),
+        CubeWork(dtype, m, ceil_div(k, 2) if is_sparse else k, n, hf32),
         unit_flag=UnitFlag(mode, units_of(c.address, m16 * n16 * 4)) if mode else None,
         doubtful_reads=(*left.views(range(m), padding), *right.views(range(n), padding)),
     )
@@ -144,16 +150,27 @@ def _check_matrices(decoder: Decoder, c: Address, a: Address, b: Address) -> DTy
 
 
 def _inputs(
-    a: Address, b: Address, dtype: DType, m: int, n16: int, a_lines: int
+    a: Address, b: Address, dtype: DType, is_vector: bool, n16: int, a_lines: int
 ) -> tuple[Layout, Layout]:
     """A by row and term, and B by column and term. A single row of A is a plain vector."""
     stored = U8 if dtype == S4 else dtype
     size = stored.itemsize
     width = BLOCK_BYTES // size
     rows = Axis(a_lines * FRACTAL_BYTES, FRACTAL_SIDE, BLOCK_BYTES)
-    terms = Axis(size) if m == 1 else Axis(FRACTAL_BYTES, width, size)
+    terms = Axis(size) if is_vector else Axis(FRACTAL_BYTES, width, size)
     columns = (Axis(BLOCK_BYTES), Axis(n16 * BLOCK_BYTES, width, size))
     return Layout(a, (rows, terms), stored), Layout(b, columns, stored)
+
+
+def _sparse_views(b: Layout, n16: int, a_lines: int) -> list[Strided]:
+    """The kept terms of a sparse B, and then their indices."""
+    lines, width = ceil_div(a_lines, 2), BLOCK_BYTES // sparse.INDICES_PER_BYTE
+    indices = Layout(sparse.indices_of(b.at), (Axis(width), Axis(n16 * width, width, 1)), U8)
+    columns = range(n16)
+    return [
+        *b.views(columns, range(lines * BLOCK_BYTES)),
+        *indices.views(columns, range(lines * width)),
+    ]
 
 
 @frozen
@@ -166,6 +183,7 @@ class _Product:
     n16: int
     stored_terms: int
     ctrl: int
+    is_vector: bool
 
     def values(self, a: Array, b: Array, initial: Array | None = None) -> Array:
         left = self._widened(self._rows_of(a))[: self.m, : self.k]
@@ -186,7 +204,7 @@ class _Product:
         return total if initial is None else np.maximum(total, self._spread(initial))
 
     def _rows_of(self, a: Array) -> Array:
-        return a.reshape(1 if self.m == 1 else round_up(self.m, FRACTAL_SIDE), -1)
+        return a.reshape(1 if self.is_vector else round_up(self.m, FRACTAL_SIDE), -1)
 
     def _spread(self, initial: Array) -> Array:
         """The accumulator as it is, or a bias as one row of it."""
@@ -205,6 +223,19 @@ class _Product:
         if self.ctrl & HF32:
             return _round_to_hf32(matrix, ties_away=bool(self.ctrl & HF32_TIES_AWAY))
         return matrix.astype(F32, copy=False)
+
+
+@frozen
+class _SparseProduct:
+    dense: _Product
+
+    def values(self, a: Array, b: Array, indices: Array, initial: Array | None = None) -> Array:
+        columns = self.dense.n16
+        full = sparse.expanded(b.reshape(columns, -1), indices.reshape(columns, -1))
+        return self.dense.values(a, full, initial)
+
+    def marks(self, a: Array, b: Array, _: Array, initial: Array | None = None) -> Array:
+        return self.dense.marks(a, b.reshape(self.dense.n16, -1).repeat(2, axis=1), initial)
 
 
 def _round_to_hf32(values: Array, ties_away: bool) -> Array:

@@ -23,7 +23,7 @@ _TYPES = (F16, BF16, S16, U16, F32, S32, U32)
 def fill_matrix(memory: str, suffix: str, dst: Address, config: int, bits: int) -> Instruction:
     space, unit_bytes, pipe = _MEMORIES[memory]
     decoder = Decoder(f"create_{memory}_matrix{suffix}")
-    dst = decoder.pointer("dst", dst, space, unit_bytes, (BF16,) if suffix else _TYPES)
+    dst = decoder.pointer("dst", dst, space, unit_bytes, (BF16, F16, U32) if suffix else _TYPES)
     repeats = decoder.field("repeatTimes", config & 0xFFFF, 15)
     length = unit_bytes * decoder.field("blockNum", config >> 16 & 0xFFFF, 15)
     pitch = length + unit_bytes * decoder.field("dstGap", config >> 32, 15)
