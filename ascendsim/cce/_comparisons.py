@@ -160,7 +160,7 @@ def _vcmpvs(relation: str) -> _CompareScalar:
             raise reserved(compare.__name__)
         bits = scalar_bits(compare.__name__, "src1", src1, src0)
         tail = repeat, dstBlockStride, srcBlockStride, dstRepeatStride, srcRepeatStride
-        running_core().issue((comparisons.vcmpvs, relation, dst, src0, bits, *tail))
+        running_core().issue((comparisons.vcmpvs, relation, dst, src0, *tail), immediate=bits)
 
     details = "`src1` is a scalar. The bits are packed back to back in `dst`; MASK is ignored."
     return _named(compare, "vcmpvs", relation, details)

@@ -43,7 +43,9 @@ def vector_dup(
         raise reserved("vector_dup")
     core, bits = running_core(), scalar_bits("vector_dup", "src", src, dst)
     tail = repeat, dstBlockStride, srcBlockStride, dstRepeatStride, srcRepeatStride
-    core.issue((fills.vector_dup, core.registers.mask, core.registers.ctrl, dst, bits, *tail))
+    core.issue(
+        (fills.vector_dup, core.registers.mask, core.registers.ctrl, dst, *tail), immediate=bits
+    )
 
 
 @cpp(f"({_POINTERS}, uint64_t repeat)", f"({_POINTERS}, uint8_t repeat, {_STRIDES})")

@@ -1,6 +1,6 @@
 """Typed pointers, and the functions that make one from an address."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NoReturn, SupportsIndex, overload
 
 from numpy.typing import DTypeLike
@@ -17,7 +17,10 @@ _new: Callable[..., "Pointer"] = tuple.__new__
 
 
 class Pointer(Address):
-    """A C pointer: `p + n` moves by elements, `p[i]` is a scalar access, `int(p)` its address."""
+    """A C pointer: `p + n` moves by elements, `p[i]` is a scalar access, `int(p)` its address.
+
+    Pointers compare by memory and address.
+    """
 
     __slots__ = ()
     __array_ufunc__ = None  # so that a NumPy integer on the left of + defers to the pointer
@@ -48,6 +51,38 @@ class Pointer(Address):
         distance = self.address - other.address
         return 2 * distance if self.dtype is S4 else distance // self.dtype.itemsize
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pointer):
+            return False
+        return self.address == other.address and self.space is other.space
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.space, self.address))
+
+    def __lt__(self, other: "Pointer") -> bool:
+        return self._bytes_past(other) < 0
+
+    def __le__(self, other: "Pointer") -> bool:
+        return self._bytes_past(other) <= 0
+
+    def __gt__(self, other: "Pointer") -> bool:
+        return self._bytes_past(other) > 0
+
+    def __ge__(self, other: "Pointer") -> bool:
+        return self._bytes_past(other) >= 0
+
+    def _bytes_past(self, other: object) -> int:
+        if not isinstance(other, Pointer) or other.space is not self.space:
+            raise TypeError(f"{self} and {other!r} are not in one memory, so have no order")
+        return self.address - other.address
+
+    def __bool__(self) -> bool:
+        """Only GM has a null pointer: byte 0 of a local memory is as good as any."""
+        return self.address != 0 or self.space is not GM
+
     def cast(self, dtype: DTypeLike) -> "Pointer":
         """The same address with another element type."""
         return Pointer(self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2)
@@ -61,8 +96,17 @@ class Pointer(Address):
     def __int__(self) -> int:
         return self.address
 
-    def __iter__(self) -> Iterator[NoReturn]:
+    # What a tuple offers, and a pointer does not.
+
+    def __iter__(self, *_: object) -> NoReturn:
         raise TypeError("a pointer has no length: index it")
+
+    __len__ = __contains__ = __iter__
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError("a pointer cannot be multiplied; `int(p)` is its address")
+
+    __rmul__ = __mul__
 
     def __repr__(self) -> str:
         return f"<{type_name(self.dtype)}* {self.space.name} {self.address:#x}>"

@@ -1,6 +1,6 @@
 """Transposes, and the VA registers that list their rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ascendsim.cce import _door as door
@@ -12,6 +12,7 @@ from ascendsim.diagnostics import Fault
 from ascendsim.isa import transposes
 from ascendsim.isa.decoder import integer
 from ascendsim.isa.transposes import VA_ENTRIES, BlockList, scatter_vnchwconv
+from ascendsim.memory.address import cache_key
 from ascendsim.memory.dtypes import U16, Int
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp
@@ -31,7 +32,10 @@ _SCATTER = (
     "srcRepeatStride"
 )
 
-_block_list: Callable[..., BlockList] = lru_cache(maxsize=4096, typed=True)(transposes.block_list)
+
+@lru_cache(maxsize=4096, typed=True)
+def _block_list(key: object, *addresses: Pointer | Int) -> BlockList:
+    return transposes.block_list(*addresses)
 
 
 class _VaRegisters(dict[int, BlockList]):
@@ -77,7 +81,7 @@ def set_va_reg_sb(register: Int, addresses: Sequence[Pointer | Int]) -> None:
     core = running_core()
     core.require("aiv", "set_va_reg_sb")
     number = _number("set_va_reg_sb", "register", register)
-    door.core_state(_VaRegisters)[number] = _block_list(*addresses)
+    door.core_state(_VaRegisters)[number] = _block_list(tuple(cache_key(addresses)), *addresses)
     core.spend("register")
 
 

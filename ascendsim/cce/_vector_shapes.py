@@ -205,9 +205,9 @@ def with_scalar(name: str) -> WithScalar:
         core = running_core()
         registers, bits = core.registers, scalar_bits(name, "scalar", scalar, src)
         core.issue((
-            elementwise.with_scalar, name, registers.mask, registers.ctrl, dst, src, bits,
+            elementwise.with_scalar, name, registers.mask, registers.ctrl, dst, src,
             repeat, dstBlockStride, srcBlockStride, dstRepeatStride, srcRepeatStride,
-        ))  # fmt: skip
+        ), immediate=bits)  # fmt: skip
 
     return described(intrinsic, name)
 

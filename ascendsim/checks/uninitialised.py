@@ -24,6 +24,7 @@ from ascendsim.pipes.scalar import Core
 
 _ZEROS = memoryview(bytes(1 << 20))
 _PAST_THE_END = np.full(BLOCK_BYTES, NEVER_WRITTEN, U8)
+_KEPT_PLANS = 1 << 15
 _HELP = "write those bytes first, or leave them out of the count or mask"
 _OR_SCRATCH = "; if {} is only a workspace, allocate it with `ascendsim.empty(..., scratch=True)`"
 
@@ -85,6 +86,8 @@ class UninitialisedCheck(Observer):
             else:
                 shadow.clear_marks(step.dst)
         if stays_clean and not plan.instruction.resolve:
+            if len(shadow.clean_plans) >= _KEPT_PLANS:
+                shadow.clean_plans.clear()
             shadow.clean_plans.add(plan)
 
     def finished(self, core: Core) -> None:

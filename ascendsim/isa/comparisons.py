@@ -23,7 +23,7 @@ from ascendsim.isa.result_registers import CMPMASK, CMPMASK_BYTES
 from ascendsim.isa.steps import Step, move, same_lane
 from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import F16, F32, S8, S32, U8, Array, DType, from_bits
+from ascendsim.memory.dtypes import F16, F32, S8, S32, U8, Array, DType
 from ascendsim.memory.regions import Strided
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.units import BLOCK_BYTES
@@ -54,17 +54,16 @@ def vcmpv(relation: str, dst: Address, src0: Address, src1: Address, *tail: Any)
     return _to_bits(decoder, "vcmpv", dst, srcs, repeat, compare)
 
 
-def vcmpvs(relation: str, dst: Address, src: Address, scalar_bits: int, *tail: Any) -> Instruction:
+def vcmpvs(relation: str, dst: Address, src: Address, *tail: Any) -> Instruction:
     decoder = Decoder(f"vcmpvs_{relation}")
     dst = decoder.pointer("dst", dst, UB, types=(U8, S8))
     src = decoder.pointer("src0", src, UB, types=_types(relation))
-    scalar = np.array([from_bits(scalar_bits, src.dtype)])
-    decoder.show("src1", str(scalar[0]))
+    scalar = decoder.immediate("src1", src.dtype).value
     repeat, _, block_stride, _, repeat_stride = unary_tail(decoder, tail)
-    holds, threshold = RELATIONS[relation], _flat(scalar)
+    holds = RELATIONS[relation]
 
     def compare(a: Array) -> Array:
-        return holds(_flat(a), threshold)
+        return holds(_flat(a), _flat(scalar))
 
     srcs = [Operand(src, block_stride, repeat_stride)]
     return _to_bits(decoder, "vcmpvs", dst, srcs, repeat, compare)

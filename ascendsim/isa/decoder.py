@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ascendsim.diagnostics import Fault, Problem
-from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.immediates import Immediate
+from ascendsim.isa.instruction import Instruction, Shown
 from ascendsim.isa.pipe import Pipe
 from ascendsim.isa.steps import Step
 from ascendsim.isa.work import Work
@@ -44,7 +45,8 @@ class Decoder:
     def __init__(self, name: str) -> None:
         self.name = name
         self.problems: list[Problem] = []
-        self._operands: list[tuple[str, Address | int | float | str]] = []
+        self._operands: list[tuple[str, Shown]] = []
+        self._immediate: Immediate | None = None
 
     def field(self, name: str, value: Any, bits: int, limit: int | None = None) -> int:
         """An unsigned field, which wraps as on the device. `limit` is a documented maximum."""
@@ -62,6 +64,12 @@ class Decoder:
         """A C bool."""
         self.show(name, int(bool(value)))
         return bool(value)
+
+    def immediate(self, name: str, dtype: DType) -> Immediate:
+        """A scalar whose bits are not among the operands, but come with each issue."""
+        self._immediate = Immediate(dtype)
+        self.show(name, self._immediate)
+        return self._immediate
 
     def pointer(
         self,
@@ -94,7 +102,7 @@ class Decoder:
         """An address in the space of `like`, with its element type."""
         return self.pointer(name, value, like.space, types=(like.dtype,))
 
-    def show(self, name: str, value: Address | int | float | str) -> None:
+    def show(self, name: str, value: Shown) -> None:
         """List an operand in reports."""
         self._operands.append((name, value))
 
@@ -109,4 +117,6 @@ class Decoder:
         """The instruction. Steps that write nothing are dropped; `extras` are its other fields."""
         kept = tuple(step for step in steps if step.dst.size)
         operands, problems = tuple(self._operands), tuple(self.problems)
-        return Instruction(self.name, pipe, kept, work, operands, problems, **extras)
+        return Instruction(
+            self.name, pipe, kept, work, operands, problems, immediate=self._immediate, **extras
+        )

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.formulas import BINARY, SHIFTS, UNARY, WITH_SCALAR, Operation
 from ascendsim.isa.instruction import Instruction
@@ -27,7 +25,6 @@ from ascendsim.memory.dtypes import (
     S16,
     Array,
     bit_width,
-    from_bits,
 )
 from ascendsim.memory.spaces import UB
 
@@ -48,13 +45,11 @@ def binary(
 
 
 def with_scalar(
-    name: str, mask: int, ctrl: int, dst: Address, src: Address, bits: int, *tail: Any
+    name: str, mask: int, ctrl: int, dst: Address, src: Address, *tail: Any
 ) -> Instruction:
     decoder, operation = Decoder(name), WITH_SCALAR[name]
     dst, src = _pointers(decoder, operation, dst, "src", src)
-    value = from_bits(bits, src.dtype)
-    decoder.show("scalar", str(value))
-    alu, scalar = arithmetic(src.dtype, ctrl), np.array(value)
+    alu, scalar = arithmetic(src.dtype, ctrl), decoder.immediate("scalar", src.dtype).value
 
     def compute(a: Array, *old: Array) -> Array:
         return operation.formula(alu, a, scalar, *old)

@@ -27,24 +27,24 @@ from ascendsim.isa.repeats import (
     unmasked,
     warn_of_overlap,
 )
-from ascendsim.isa.steps import Step, fill, move, unchanged
+from ascendsim.isa.steps import Step, move, unchanged
 from ascendsim.isa.work import BlockStream, VectorWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import Array, from_bits
+from ascendsim.memory.dtypes import Array
 from ascendsim.memory.regions import Strided
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.units import BLOCK_BYTES
 
 
-def vector_dup(mask: int, ctrl: int, dst: Address, scalar_bits: int, *tail: Any) -> Instruction:
+def vector_dup(mask: int, ctrl: int, dst: Address, *tail: Any) -> Instruction:
     decoder = Decoder("vector_dup")
     dst = decoder.pointer("dst", dst, UB, types=MOVABLE)
-    decoder.show("scalar", str(from_bits(scalar_bits, dst.dtype)))
+    bits = decoder.immediate("scalar", dst.dtype).bits
     repeat, block_stride, _, repeat_stride, _ = unary_tail(decoder, tail)
     target = Operand(dst, block_stride, repeat_stride)
     lanes = active_lanes(decoder, mask, ctrl, repeat, lanes_per_repeat(target))
     raw = target._replace(at=as_bits(dst))
-    steps = [fill(raw.region(span), scalar_bits) for span in lanes.spans]
+    steps = [Step(raw.region(span), (), lambda: bits) for span in lanes.spans]
     return decoder.finish(V, steps, vector_work("vector_dup", lanes, target, (), arithmetic=False))
 
 

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from attrs import Factory, frozen
 
 from ascendsim.diagnostics import Problem
+from ascendsim.isa.immediates import Immediate
 from ascendsim.isa.pipe import Pipe
 from ascendsim.isa.steps import Step
 from ascendsim.isa.work import Work
 from ascendsim.memory.address import Address
 from ascendsim.memory.regions import Planes, Region
 
-Operands = tuple[tuple[str, Address | int | float | str], ...]
+Shown = Address | Immediate | int | float | str
+Operands = tuple[tuple[str, Shown], ...]
 
 
 @frozen
@@ -38,6 +40,7 @@ class Instruction:
     # "add", "max" or "min" for an atomic store, whose steps also read their destination.
     atomic: str | None = None
     unit_flag: UnitFlag | None = None
+    immediate: Immediate | None = None
     # Padding that the hardware may consume although the result here does not depend on it.
     doubtful_reads: tuple[Region, ...] = ()
     accesses: "tuple[tuple[Region, bool], ...]" = Factory(

@@ -1,7 +1,8 @@
 """Typed addresses, and the named buffers they may come from."""
 
 from collections import namedtuple
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import frozen
 
@@ -33,3 +34,20 @@ if TYPE_CHECKING:
 
 else:
     Address = namedtuple("Address", "space address dtype buffer bypass_l2", defaults=(None, False))
+
+_joined: Callable[[Any, tuple[()]], tuple[Any, ...]] = tuple.__add__
+
+
+def cache_key(operands: Iterable[Any]) -> list[Any]:
+    """`operands` with each pointer as a plain tuple of its fields.
+
+    Pointers compare as in C, whatever their types and buffers, but a cache must tell those apart.
+    """
+    return [
+        each
+        if type(each) is int or not isinstance(each, tuple)
+        else _joined(each, ())
+        if isinstance(each, Address)
+        else tuple(cache_key(each))
+        for each in operands
+    ]

@@ -58,6 +58,9 @@ class Footprint:
             ]
         return self._clashes[earlier]
 
+    def forget_clashes(self) -> None:
+        self._clashes.clear()
+
 
 class History(Generic[T]):
     """The accesses of one pipe, oldest first.

@@ -124,6 +124,8 @@ class Completions:
         for observe in self._local_hooks if flight.allocation is None else self._gm_hooks:
             observe(flight)
         if self._moves_data:
+            if plan.immediate:
+                plan.immediate.load(flight.immediate)
             effect = self._effects.get(plan)
             if effect is None:
                 if len(self._effects) >= _KEPT_SHORTCUTS:

@@ -19,6 +19,7 @@ class Flight(Moment):
     It is number `stamp` of its `component`, and `clock` is what had finished when it started.
     """
 
+    immediate = 0  # the bits of the plan's `Immediate`
     stored_bits: int | None = None  # the value of a scalar store
     line: "Line | None" = None  # of the data cache, for a scalar access that goes through it
 

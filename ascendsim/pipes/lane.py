@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 EXECUTE, SET, WAIT, BARRIER, SIGNAL = range(5)
 
 GmOperand: TypeAlias = tuple[Allocation, int, bool]  # the allocation, address and L2 bypass
-# Kind, subject, site, cycle of issue, the scalar unit's clock then, and the GM operand.
-Entry: TypeAlias = tuple[int, Any, Site, int, Clock, GmOperand | None]
+# Kind, subject, site, cycle of issue, the scalar unit's clock then, GM operand and immediate.
+Entry: TypeAlias = tuple[int, Any, Site, int, Clock, GmOperand | None, int]
 
 # How far a pipe may work ahead of SimPy's time. It bounds the completions that are pending.
 _HORIZON = 4096
@@ -105,7 +105,7 @@ class Lane(Actor):
             if not queue:
                 self.idle = True
                 yield self.park()
-            kind, subject, site, issued, clock, gm = queue[0]
+            kind, subject, site, issued, clock, gm, immediate = queue[0]
             time = self.free
             if issued > time:
                 time = issued
@@ -119,7 +119,7 @@ class Lane(Actor):
                 # GM is shared, so its requests must be made in order of time.
                 if time > (env.now + _HORIZON if gm is None else env.now):
                     yield self.sleep_until(time)
-                self._execute(subject, site, issued, time, gm)
+                self._execute(subject, site, issued, time, gm, immediate)
             elif kind == SET:
                 self.free = time
                 end = (self.done if self.done > time else time) + flag_latency
@@ -172,7 +172,7 @@ class Lane(Actor):
             self.trace += pack_row(op, site.index, issued, time, time + 1, 0, 0, 0)
 
     def _execute(
-        self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None
+        self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None, immediate: int
     ) -> None:
         if gm is None:
             allocation, address = None, 0
@@ -194,12 +194,15 @@ class Lane(Actor):
         self.free, self.done = free, end
 
         if self.trace is not None:
-            row = pack_row(plan.op, site.index, issued, start, end, free - start, delay, address)
-            self.trace += row
+            op = plan.op
+            if plan.immediate:
+                op = core.machine.ops.with_immediate(plan.instruction, immediate)
+            self.trace += pack_row(op, site.index, issued, start, end, free - start, delay, address)
         if core.on_completion:
             flight = Flight(
                 core, plan, site, issued, start, allocation, address,
                 self.component, self.count, self.known,
             )  # fmt: skip
+            flight.immediate = immediate
             self.in_flight.append(flight)
             core.machine.batches.complete_at(flight, end)

@@ -25,6 +25,7 @@ from ascendsim.pipes.options import KernelType, Options
 from ascendsim.pipes.plans import Planner
 from ascendsim.pipes.rendezvous import Rendezvous
 from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.tally import Tally
 from ascendsim.pipes.totals import CoreTotals, totals_of
 from ascendsim.pipes.trace import OpTable
 from ascendsim.pipes.watchdog import Watchdog
@@ -57,6 +58,7 @@ class Machine:
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()
         self.watchdog = Watchdog(self, on_progress)
+        self.tally = Tally()
         self.planners = {kind: Planner(self, kind) for kind in ("aic", "aiv")}
 
         self.sites = SiteTable(entry)
@@ -135,6 +137,8 @@ class Machine:
             for core in self.running.values():
                 core.thread.throw()
                 self.totals[core.index] = totals_of(core)
+            for planner in self.planners.values():
+                planner.retire()
 
     def _serve(
         self, kind: str, name: str, blocks: Iterator[int]

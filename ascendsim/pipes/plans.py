@@ -8,7 +8,7 @@ from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import QUEUED_PIPES_OF, S
 from ascendsim.isa.work import TransferWork
-from ascendsim.memory.address import Address
+from ascendsim.memory.address import Address, cache_key
 from ascendsim.memory.footprints import Footprint
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, SPACES_OF, UB, Space
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ascendsim.pipes.machine import Machine
 
 _CORE_NAMES = {"aic": "a cube core", "aiv": "a vector core"}
-_CACHED_PLANS = 1 << 16
+_CACHED_PLANS = 1 << 15
 
 
 def wrong_core(name: str, kind: str, kernel_type: KernelType) -> Fault:
@@ -40,8 +40,10 @@ class Plan:
         # What the hot paths ask of the instruction, one lookup nearer.
         self.pipe, self.steps = instruction.pipe, instruction.steps
         self.unit_flag, self.resolves = instruction.unit_flag, instruction.resolve is not None
+        self.immediate = instruction.immediate
         self.problems = problems
-        self.op = machine.ops.instruction(instruction) if machine.options.trace else 0
+        traced = machine.options.trace and self.immediate is None
+        self.op = machine.ops.instruction(instruction) if traced else 0
         self.issues = 0
         self.footprint = Footprint(instruction.accesses)
         # The footprint, with all that some data could add to it.
@@ -86,11 +88,33 @@ class Planner:
     def __init__(self, machine: "Machine", kind: str) -> None:
         self._machine = machine
         self._kind = kind
-        self.plans: list[Plan] = []
+        self._plans: list[Plan] = []
         self.high_water: dict[Space, int] = {}
-        self.plan: Callable[..., Plan] = lru_cache(_CACHED_PLANS, typed=True)(self.uncached)
+        # For each call, a list that holds its plan once that is made.
+        self._slot = lru_cache(None, typed=True)(lambda *key: list[Plan]())
 
-    def uncached(self, define: Callable[..., Instruction], *operands: Any) -> Plan:
+    def plan(self, call: tuple[Any, ...]) -> Plan:
+        """The plan of the instruction that `call[0](*call[1:])` defines."""
+        try:
+            slot = self._slot(*cache_key(call))
+        except TypeError:
+            slot = []  # an operand is unhashable: let the definition name it
+        if not slot:
+            slot.append(self._make(*call))
+        return slot[0]
+
+    def retire(self) -> None:
+        """Add the plans so far to the machine's tally, and forget them."""
+        for plan in self._plans:
+            self._machine.tally.add(plan.instruction, plan.issues)
+            plan.footprint.forget_clashes()
+            plan.reach.forget_clashes()
+        self._plans.clear()
+        self._slot.cache_clear()
+
+    def _make(self, define: Callable[..., Instruction], *operands: Any) -> Plan:
+        if len(self._plans) >= _CACHED_PLANS:
+            self.retire()
         instruction = define(*operands)
         name = instruction.name
         pointers = [(key, at) for key, at in instruction.operands if isinstance(at, Address)]
@@ -106,7 +130,7 @@ class Planner:
                 self.check_bounds(name, region, writes)
                 overruns += _overruns(name, region, writes)
         plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._machine)
-        self.plans.append(plan)
+        self._plans.append(plan)
         return plan
 
     def _check_base(self, name: str, operand: str, at: Address) -> None:

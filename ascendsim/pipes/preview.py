@@ -25,11 +25,13 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
     core.catch_up()
     planes = LazyPlanes(lambda space: core.planes[space].copy())
     copies: dict[Allocation, Allocation] = {}
-    for plan, allocation, address in _pending(core):
+    for plan, allocation, address, immediate in _pending(core):
         if allocation is not None:
             if plan.stores and allocation not in copies:
                 copies[allocation] = Allocation("", allocation.start, allocation.data.copy())
             map_gm(planes, plan, copies.get(allocation, allocation), address)
+        if plan.immediate:
+            plan.immediate.load(immediate)
         instruction = plan.instruction
         try:
             with np.errstate(all="ignore"):
@@ -61,12 +63,17 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
     return values
 
 
-def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int]]:
-    by_issue: dict[int, tuple[Plan, Allocation | None, int]] = {}
+def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int, int]]:
+    by_issue: dict[int, tuple[Plan, Allocation | None, int, int]] = {}
     for lane in core.lanes.values():
         for flight in lane.in_flight:
-            by_issue[flight.issued] = (flight.plan, flight.allocation, flight.address)
-        for kind, plan, _, issued, _, gm in lane.queue:
+            by_issue[flight.issued] = (
+                flight.plan,
+                flight.allocation,
+                flight.address,
+                flight.immediate,
+            )
+        for kind, plan, _, issued, _, gm, immediate in lane.queue:
             if kind == EXECUTE:
-                by_issue[issued] = (plan, gm[0], gm[1]) if gm else (plan, None, 0)
+                by_issue[issued] = (plan, gm[0], gm[1], 0) if gm else (plan, None, 0, immediate)
     return [by_issue[issued] for issued in sorted(by_issue)]

@@ -86,7 +86,7 @@ class Core(Actor):
     player: Player
     sites: SiteTable
     extents: Extents
-    plan: Callable[..., Plan]
+    plan: Callable[[tuple[Any, ...]], Plan]
     api_site: Site | None  # of the Ascend C call in progress
     library_state: dict[type, Any]
     destructors: list[tuple[Callable[[], None], Site]]
@@ -244,19 +244,18 @@ class Core(Actor):
 
     # Issuing
 
-    def issue(self, call: tuple[Any, ...], gm: Address | None = None) -> None:
-        """Queue the instruction that `call[0](*call[1:])` defines; `gm` is its GM operand."""
+    def issue(self, call: tuple[Any, ...], gm: Address | None = None, immediate: int = 0) -> None:
+        """Queue the instruction that `call[0](*call[1:])` defines.
+
+        `gm` is its GM operand, and `immediate` the bits of its `Immediate`.
+        """
         site = self.api_site or self.player.site(False)
-        try:
-            plan = self.plan(*call)
-        except TypeError:
-            # An operand may be unhashable: let the definition name it.
-            plan = self.machine.planners[self.kind].uncached(*call)
+        plan = self.plan(call)
         operand = self.admit_gm(plan, gm, site) if gm is not None and plan.gm_accesses else None
         plan.issues += 1
         if plan.problems or site.ascendc:
             self.admit(plan, site, operand[0] if operand else None)
-        self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand)
+        self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate)
 
     def admit(self, plan: Plan, site: Site, allocation: Allocation | None) -> None:
         for problem in plan.problems:
@@ -300,6 +299,7 @@ class Core(Actor):
         site: Site,
         cost: int,
         gm: GmOperand | None = None,
+        immediate: int = 0,
     ) -> None:
         if not lane.vacancies:
             lane.vacancies_awaited = 1
@@ -311,7 +311,7 @@ class Core(Actor):
             time = self.time
         self.time = time = time + cost
         self.busy += cost
-        lane.queue.append((kind, subject, site, time, self.clock, gm))
+        lane.queue.append((kind, subject, site, time, self.clock, gm, immediate))
         if lane.idle:
             lane.idle = False
             lane.wake(time)

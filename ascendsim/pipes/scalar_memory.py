@@ -57,7 +57,7 @@ class ScalarMemory:
         """Fill a line of the data cache in the background."""
         core = self._core
         site = core.site()
-        plan = core.plan(scalar_access, Address(GM, 0, at.dtype), False)
+        plan = core.plan((scalar_access, Address(GM, 0, at.dtype), False))
         allocation = core.admit_gm(plan, at, site)[0]
         core.spend("issue")
         core.machine.batches.stop()
@@ -80,7 +80,7 @@ class ScalarMemory:
         """Spend the time of an access and show it to the observers; give the element's bytes."""
         core, size = self._core, at.dtype.itemsize
         site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None
-        plan = core.plan(scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store)
+        plan = core.plan((scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store))
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
         core.machine.batches.stop()

@@ -36,16 +36,24 @@ class Op:
     instruction: Instruction | None = None
     flag: tuple[Pipe, Pipe, int] | None = None
     counter: tuple[int | None, int] | None = None
+    immediate: int = 0
 
 
 class OpTable:
     def __init__(self) -> None:
         self.ops: list[Op] = []
         self._syncs: dict[tuple[object, ...], int] = {}
+        self._by_immediate: dict[tuple[Instruction, int], int] = {}
 
     def instruction(self, instruction: Instruction) -> int:
         self.ops.append(Op(len(self.ops), instruction.name, instruction))
         return len(self.ops) - 1
+
+    def with_immediate(self, instruction: Instruction, bits: int) -> int:
+        index = self._by_immediate.setdefault((instruction, bits), len(self.ops))
+        if index == len(self.ops):
+            self.ops.append(Op(index, instruction.name, instruction, immediate=bits))
+        return index
 
     def sync(
         self,

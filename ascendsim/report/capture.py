@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ascendsim.diagnostics import Finding, Location
-from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.immediates import Immediate
+from ascendsim.isa.instruction import Instruction, Shown
 from ascendsim.isa.pipe import M, V
-from ascendsim.isa.work import CubeWork, TransferWork, VectorWork
+from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import DType, type_name
-from ascendsim.memory.spaces import GM, REG, Space
+from ascendsim.memory.dtypes import type_name
+from ascendsim.memory.spaces import GM, Space
 from ascendsim.pipes import trace
 from ascendsim.pipes.machine import Machine
-from ascendsim.pipes.plans import Plan
 from ascendsim.report.run import Arithmetic, Extent, Insertion, Op, Role, Run, Traffic
 
 _CONTEXT_LINES = 4
@@ -36,7 +36,6 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
     blocks = [machine.totals[index] for index in sorted(machine.totals)]
     cycles = max(block.end for block in blocks)
     overhead_us = chip.launch_overhead_us(len({block.name for block in blocks}))
-    plans = [plan for planner in planners for plan in planner.plans]
     sites = [site.location for site in machine.sites.sites]
     reported = [location for finding in findings for location in finding.locations]
     insertions: Counter[tuple[Location, str, str]] = Counter()
@@ -56,18 +55,18 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         sites=sites,
         sources=_sources({*sites, *reported}),
         insertions=[Insertion(*key, count) for key, count in insertions.items()],
-        arithmetic=list(_arithmetic(plans, machine)),
+        arithmetic=list(_arithmetic(machine)),
         traffic=Traffic(
             memory.read_bytes, memory.written_bytes, memory.l2_hit_bytes, memory.hbm_bytes
         ),
         high_water={s.name: top for planner in planners for s, top in planner.high_water.items()},
-        buffers=_buffers(plans, machine),
+        buffers=_buffers(machine),
     )
 
 
 def _describe(op: trace.Op) -> Op:
     if op.instruction:
-        return _describe_instruction(op.instruction)
+        return _describe_instruction(op.instruction, op.immediate)
     operands = ""
     if op.flag:
         operands = f"src={op.flag[0].name}, dst={op.flag[1].name}, id={op.flag[2]}"
@@ -76,12 +75,9 @@ def _describe(op: trace.Op) -> Op:
     return Op(op.name, int(_SYNC_ROLES.get(op.name, Role.WORK)), operands)
 
 
-def _describe_instruction(instruction: Instruction) -> Op:
+def _describe_instruction(instruction: Instruction, immediate: int) -> Op:
     operands = ", ".join(
-        [
-            f"{name}={_pointer_text(value) if isinstance(value, Address) else value}"
-            for name, value in instruction.operands
-        ]
+        [f"{name}={_operand_text(value, immediate)}" for name, value in instruction.operands]
     )
     target = ("", 0)
     if instruction.steps and (written := instruction.steps[-1].dst).space is not GM:
@@ -90,6 +86,12 @@ def _describe_instruction(instruction: Instruction) -> Op:
     work = instruction.work
     size = (work.nbytes, work.bursts) if isinstance(work, TransferWork) else (0, 0)
     return Op(instruction.name, int(Role.WORK), operands, *target, *size)
+
+
+def _operand_text(value: Shown, immediate: int) -> str:
+    if isinstance(value, Address):
+        return _pointer_text(value)
+    return value.text(immediate) if isinstance(value, Immediate) else str(value)
 
 
 def _pointer_text(at: Address) -> str:
@@ -113,15 +115,8 @@ def _sources(locations: Iterable[Location]) -> dict[str, dict[int, str]]:
     return sources
 
 
-def _arithmetic(plans: list[Plan], machine: Machine) -> Iterator[Arithmetic]:
-    vector: Counter[DType] = Counter()
-    cube: Counter[tuple[DType, bool]] = Counter()
-    for plan in plans:
-        work = plan.instruction.work
-        if isinstance(work, VectorWork):
-            vector[work.dtype] += plan.issues * work.elements
-        elif isinstance(work, CubeWork):
-            cube[work.dtype, work.hf32] += plan.issues * 2 * work.m * work.k * work.n
+def _arithmetic(machine: Machine) -> Iterator[Arithmetic]:
+    vector, cube = machine.tally.vector_operations, machine.tally.cube_operations
     chip = machine.chip
     for (dtype, hf32), operations in (+cube).items():
         peak = chip.peak_flops_per_cycle(M, dtype) // chip.k_per_cycle(dtype)
@@ -131,16 +126,13 @@ def _arithmetic(plans: list[Plan], machine: Machine) -> Iterator[Arithmetic]:
         yield Arithmetic(V.name, type_name(dtype), operations, chip.peak_flops_per_cycle(V, dtype))
 
 
-def _buffers(plans: list[Plan], machine: Machine) -> list[Extent]:
+def _buffers(machine: Machine) -> list[Extent]:
     """The declared buffers, and the ranges that instructions write outside any of them."""
     declared = machine.buffers
     written = {
-        (region.space, region.start, region.stop)
-        for plan in plans
-        for region, writes in plan.instruction.accesses
-        if writes
-        and region.space not in (GM, REG)
-        and (region.space, region.buffer) not in declared
+        (space, start, stop)
+        for space, start, stop, buffer in machine.tally.written
+        if (space, buffer) not in declared
     }
     bare: list[Extent] = []
     for space, start, stop in sorted(written):

@@ -1,0 +1,139 @@
+"""The seam for front ends: Python's own, and a stand-in for another language."""
+
+import operator
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+
+import ascendsim
+from ascendsim import ascendc
+from ascendsim.cce import *
+from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Location
+
+
+def chain(location):
+    return [location.source, *chain(location.caller)] if location else []
+
+
+def test_each_call_has_its_own_chain_of_callers():
+    def leaf():
+        pipe_barrier(PIPE_V)
+
+    def mid():
+        leaf()
+
+    @ascendsim.kernel
+    def twice():
+        mid()  # first
+        mid()  # second
+
+    assert [chain(record.location) for record in ascendsim.launch(twice).timeline] == [
+        ["pipe_barrier(PIPE_V)", "leaf()", "mid()  # first"],
+        ["pipe_barrier(PIPE_V)", "leaf()", "mid()  # second"],
+    ]
+
+
+class Scripted(ascendsim.Kernel):
+    """Plays a list of calls, of which the nth is on line n of a C++ file."""
+
+    language = "cpp"
+
+    def __init__(self, *calls):
+        self.name, self.type, self.auto_sync, self.calls = "scripted", "AIV_ONLY", True, calls
+
+    def _type_for(self, tiling_key):
+        return "MIX_AIC_1_2" if tiling_key else self.type
+
+    def _definition(self):
+        return Location("script.cpp", 1, self.name)
+
+    def _bind(self, args):
+        return {}
+
+    def _front_end(self, arguments, options):
+        return nullcontext(self)
+
+    def player(self, core):
+        return ScriptPlayer(core, self.calls)
+
+
+class ScriptPlayer:
+    def __init__(self, core, calls):
+        self.core, self.calls = core, calls
+
+    def run(self):
+        for self.line, call in enumerate(self.calls, 1):  # noqa: B020
+            call(self.core)
+
+    def site(self, ascendc):
+        return self.core.sites.add(Location("script.cpp", self.line), ascendc)
+
+    def fault_site(self, fault):
+        return self.site(False)
+
+    def state(self):
+        return object()
+
+
+def test_another_language_gives_its_own_lines():
+    kernel = Scripted(lambda _: pipe_barrier(PIPE_V), lambda _: trap())
+    result = ascendsim.launch(kernel, check="report")
+    assert [str(record.location) for record in result.timeline] == ["script.cpp:1"]
+    assert [(f.code, str(f.locations[0])) for f in result.findings] == [("trap", "script.cpp:2")]
+
+
+def test_the_tiling_key_reaches_the_kernel_and_may_choose_its_type():
+    seen = []
+    kernel = Scripted(lambda core: seen.append((core.kind, door.tiling_key())))
+    ascendsim.launch(kernel)
+    ascendsim.launch(kernel, tiling_key=7)
+    assert seen == [("aiv", 0), ("aic", 7), ("aiv", 7), ("aiv", 7)]
+
+
+def test_arithmetic_takes_time_in_fractions_of_a_cycle():
+    assert ascendsim.launch(Scripted(*[lambda core: core.advance(0.5)] * 21)).cycles == 10
+
+
+def test_arithmetic_counts_toward_runaway():
+    kernel = Scripted(*[lambda core: core.advance(1, instructions=600)] * 3)
+    (finding,) = ascendsim.launch(kernel, max_instructions=1000, check="report").findings
+    assert (finding.code, finding.locations[0].line) == ("runaway", 2)
+
+
+def test_a_raw_address_finds_the_buffer_that_its_own_core_declared():
+    found = {}
+
+    @ascendsim.kernel
+    def declaring():
+        pipe, scratch = ascendc.TPipe(), ascendc.TBuf(ascendc.TPosition.VECCALC)
+        pipe.InitBuffer(scratch, 64 << get_block_idx())
+        held = door.buffer_at(ubuf(0, half).space, 100)
+        found[get_block_idx()] = held and (held.start, held.stop)
+
+    ascendsim.launch(declaring, block_dim=2)
+    assert found == {0: None, 1: (0, 128)}
+
+
+def test_pointers_compare_by_memory_and_address():
+    @ascendsim.kernel
+    def comparing(x):
+        tensor = ascendc.LocalTensor(half, ascendc.TPosition.VECCALC, 0, 64)
+        assert gm(int(x), half) == x != x + 1
+        assert tensor.GetPhyAddr() == ubuf(0, half) != cbuf(0, half)
+        assert len({tensor.GetPhyAddr(), ubuf(0, float32), ubuf(32, half)}) == 2
+        assert tensor.GetPhyAddr() < ubuf(32, half) <= ubuf(32, half)
+        assert x + 2 > x >= gm(int(x), half)
+        assert x and ubuf(0, half) and not gm(0, half)
+
+    assert ascendsim.launch(comparing, np.zeros(8, np.float16)).ok
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [len, list, lambda p: p * 2, lambda p: 2 * p, lambda p: operator.lt(p, cbuf(0, half))],
+)
+def test_a_pointer_is_no_tuple(misuse):
+    with pytest.raises(TypeError, match=r"pointer|no order"):
+        misuse(ubuf(0, half))
