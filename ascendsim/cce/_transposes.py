@@ -1,6 +1,6 @@
 """Transposes, and the VA registers that list their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ascendsim.cce import _door as door
@@ -33,9 +33,9 @@ _SCATTER = (
 )
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _block_list(key: object, *addresses: Pointer | Int) -> BlockList:
-    return transposes.block_list(*addresses)
+_block_list: Callable[..., BlockList] = lru_cache(maxsize=4096, typed=True)(
+    lambda key, *addresses: transposes.block_list(*addresses)
+)
 
 
 class _VaRegisters(dict[int, BlockList]):

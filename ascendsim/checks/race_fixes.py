@@ -33,6 +33,8 @@ class Fixes:
     def hints(self, first: Access, second: Access) -> Iterator[str]:
         a, b = first.flight, second.flight
         if a.core is b.core:
+            if a.site is b.site:
+                yield "the line races with an earlier execution of itself"
             if hint := _queue_hint(first, second) or self._flag_hint(first, second):
                 yield hint
         elif not second.writes:

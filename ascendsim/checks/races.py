@@ -26,6 +26,7 @@ class _Race:
     first: Access
     second: Access
     doubt: str  # why it may be harmless, if it may
+    call: str  # the Ascend C call that issued both, if a single one did
     count: int = 0
     # Some of its occurrences on the core where it was first seen, if it is within one core.
     samples: list[tuple[Flight, Flight]] = Factory(list)
@@ -48,7 +49,8 @@ class RaceLog(Observer):
         key = (_end(first), _end(second), bool(doubt), same_core)
         race = self._races.get(key)
         if race is None:
-            race = self._races[key] = _Race(first, second, doubt)
+            call = _single_call(first.flight, second.flight)
+            race = self._races[key] = _Race(first, second, doubt, call)
         race.count += count
         if same_core and core is race.first.flight.core and len(race.samples) < _SAMPLES:
             insort(race.samples, (first.flight, second.flight), key=_waiter_issued)
@@ -72,12 +74,18 @@ class RaceLog(Observer):
         roots = [each.cause or each for each in (race, *races) if each is race or each.samples]
         help = ", and ".join(dict.fromkeys(fixes.help(root.first, root.second) for root in roots))
         notes = [race.doubt] if race.doubt else []
-        if race.cause:
+        message = _message(first, second, where)
+        if race.call:
+            message += f", inside one call of `{race.call}`"
+            notes.append("the call issues both instructions, so no flag of yours can order them")
+            help = (
+                f"check that the operands and the temporary space of `{race.call}` do not overlap"
+            )
+        elif race.cause:
             a, b = (each.flight.site.location for each in (race.cause.first, race.cause.second))
             notes.append(f"the same mistake as the race of {a} with {b}: one fix removes both")
         elif not race.doubt:
             notes += fixes.hints(first, second)
-        message = _message(first, second, where)
         problem = Problem("race", message, help, "warning" if race.doubt else "error", tuple(notes))
         labels = [
             each.flight.label(f"{each.flight.plan.instruction.name} {each.verb} {where}")
@@ -89,6 +97,14 @@ class RaceLog(Observer):
 
 def _end(access: Access) -> Hashable:
     return access.flight.site.location, access.pipe
+
+
+def _single_call(first: Flight, second: Flight) -> str:
+    if first.core is second.core and first.site is second.site and first.site.ascendc:
+        for began, name in reversed(first.core.api_calls):
+            if began < second.issued:
+                return name if began < first.issued else ""
+    return ""
 
 
 def _position(race: _Race) -> tuple[int, int, int]:

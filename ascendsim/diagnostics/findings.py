@@ -1,13 +1,14 @@
 """Findings, and the log that folds their repeats."""
 
-import re
-from collections.abc import Hashable, Iterator
-from pathlib import Path
+from collections.abc import Hashable
+from itertools import groupby
 from typing import Any, Literal
 
 from attrs import evolve, frozen
 
+from ascendsim.diagnostics.excerpts import excerpt
 from ascendsim.diagnostics.locations import Location
+from ascendsim.diagnostics.spelling import in_cpp
 from ascendsim.diagnostics.wording import printable
 
 Severity = Literal["error", "warning"]
@@ -67,7 +68,6 @@ class Label:
     time: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        caller = self.location.caller
         return {
             "file": self.location.file,
             "line": self.location.line,
@@ -76,7 +76,7 @@ class Label:
             "core": self.core,
             "pipe": self.pipe,
             "time": self.time,
-            "caller": caller and {"file": caller.file, "line": caller.line},
+            "caller": _caller_dict(self.location),
         }
 
 
@@ -112,43 +112,46 @@ class Finding:
     def __str__(self) -> str:
         times = f" ({self.count} times)" if self.count > 1 else ""
         lines = [f"{self.severity}[{self.code}]: {self.message}{times}"]
-        for label in self.labels:
-            lines += _label_lines(label)
+        for chain, labels in groupby(self.labels, _chain):
+            lines += excerpt(chain[0], map(_caption, labels))
         lines += [f"      = note: {note}" for note in self.notes]
         if self.help:
             lines.append(f"      = help: {self.help}")
         return "\n".join(printable(line) for line in lines)
 
 
-def _label_lines(label: Label) -> Iterator[str]:
-    location = label.location
-    yield f"     --> {_nearby(location.file)}:{location.line}"
-    if source := location.source:
-        yield f"{location.line:5} | {source}"
+def _chain(label: Label) -> list[Location]:
+    return [label.location, *label.location.callers()]
+
+
+def _caption(label: Label) -> str:
     where = " ".join(filter(None, (label.core, label.pipe)))
-    yield f"      | {_underline(source)} {': '.join(filter(None, (where, label.text)))}"
-    if caller := location.caller:
-        yield f"      | in `{location.function}`, called at {caller}: {caller.source}"
+    return ": ".join(filter(None, (where, label.text)))
 
 
-def _nearby(file: str) -> str:
-    """`file` relative to the working folder, if it lies inside."""
-    try:
-        return str(Path(file).relative_to(Path.cwd()))
-    except (ValueError, OSError):
-        return file
+def _caller_dict(location: Location) -> dict[str, Any] | None:
+    caller = location.caller
+    if caller is None:
+        return None
+    context = {"function": caller.function, "caller": _caller_dict(caller)}
+    return {"file": caller.file, "line": caller.line} | {k: v for k, v in context.items() if v}
 
 
-def _underline(source: str) -> str:
-    """Carets under the first call or subscript of a line."""
-    name = re.search(r"[\w.]+(?=[(\[])", source)
-    return " " * name.start() + "^" * len(name[0]) if name else "^"
+def _in_cpp(finding: Finding) -> Finding:
+    quotes_the_kernel = finding.code == "trap"
+    return evolve(
+        finding,
+        message=finding.message if quotes_the_kernel else in_cpp(finding.message),
+        help=in_cpp(finding.help),
+        notes=tuple(map(in_cpp, finding.notes)),
+    )
 
 
 class FindingLog:
     """The findings of one launch. One mistake gives one finding, however often it recurs."""
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language = "python") -> None:
+        self._language = language
         self._first: dict[Hashable, Finding] = {}
         self._counts: dict[Hashable, int] = {}
 
@@ -176,4 +179,6 @@ class FindingLog:
     def findings(self) -> list[Finding]:
         """Errors first, and otherwise in the order found."""
         found = [evolve(first, count=self._counts[key]) for key, first in self._first.items()]
+        if self._language == "cpp":
+            found = [_in_cpp(finding) for finding in found]
         return sorted(found, key=lambda finding: finding.severity != "error")

@@ -1,10 +1,12 @@
 """Which line of the author's code made a call."""
 
-import linecache
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from attrs import field, frozen
+
+from ascendsim.diagnostics.sources import lines_of
 
 _SIMULATOR = Path(__file__).parent.parent
 _PORTS = _SIMULATOR / "kernels"
@@ -23,7 +25,14 @@ class Location:
     @property
     def source(self) -> str:
         """The text of the line, or "" if the file cannot be read."""
-        return linecache.getline(self.file, self.line).strip()
+        lines = lines_of(self.file)
+        return lines[self.line - 1].strip() if 0 < self.line <= len(lines) else ""
+
+    def callers(self) -> Iterator["Location"]:
+        """The chain of calls that led here, innermost first."""
+        location = self
+        while location.caller is not None:
+            yield (location := location.caller)
 
     def __str__(self) -> str:
         return f"{Path(self.file).name}:{self.line}"

@@ -64,7 +64,7 @@ class Machine:
         self.sites = SiteTable(entry)
         self.ops = OpTable()
         self.barrier_op = self.ops.sync("pipe_barrier")
-        self.log = FindingLog()
+        self.log = FindingLog(front_end.language)
         # What auto-sync inserted: (before which call, from which pipe, to which).
         self.insertions: Counter[tuple[Site, Pipe, Pipe]] = Counter()
         self.buffers: set[tuple[Space, Buffer]] = set()  # declared with InitBuffer

@@ -1,5 +1,6 @@
 """A core, seen from its scalar unit: it runs the kernel and feeds the other pipes."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 Reason: TypeAlias = tuple[str, Any]
 
 _RANKS_PER_CORE = 16
+_KEPT_CALLS = 1024
 
 
 class _NoCore:
@@ -88,6 +90,7 @@ class Core(Actor):
     extents: Extents
     plan: Callable[[tuple[Any, ...]], Plan]
     api_site: Site | None  # of the Ascend C call in progress
+    api_calls: deque[tuple[int, str]]  # the latest ones: when each began, and its name
     library_state: dict[type, Any]
     destructors: list[tuple[Callable[[], None], Site]]
 
@@ -134,6 +137,7 @@ class Core(Actor):
 
         self.extents = Extents()
         self.api_site = None
+        self.api_calls = deque(maxlen=_KEPT_CALLS)
         self.library_state = {}
         self.destructors = []
 

@@ -1,10 +1,10 @@
 """Copying what reports need out of a finished machine, so that the machine can be freed."""
 
-import linecache
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ascendsim.diagnostics import Finding, Location
+from ascendsim.diagnostics.sources import lines_of
 from ascendsim.isa.immediates import Immediate
 from ascendsim.isa.instruction import Instruction, Shown
 from ascendsim.isa.pipe import M, V
@@ -53,7 +53,7 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         blocks=blocks,
         ops=[_describe(op) for op in machine.ops.ops] if machine.options.trace else [],
         sites=sites,
-        sources=_sources({*sites, *reported}),
+        sources=_sources([*sites, *reported]),
         insertions=[Insertion(*key, count) for key, count in insertions.items()],
         arithmetic=list(_arithmetic(machine)),
         traffic=Traffic(
@@ -105,12 +105,12 @@ def _pointer_text(at: Address) -> str:
 def _sources(locations: Iterable[Location]) -> dict[str, dict[int, str]]:
     """Read now, because the files may change, or the result be viewed on another machine."""
     wanted: dict[str, set[int]] = {}
-    for at in locations:
+    for at in {each for location in locations for each in (location, *location.callers())}:
         nearby = range(at.line - _CONTEXT_LINES, at.line + _CONTEXT_LINES + 1)
         wanted.setdefault(at.file, set()).update(nearby)
     sources = {}
     for file, numbers in sorted(wanted.items()):
-        lines = linecache.getlines(file)
+        lines = lines_of(file)
         sources[file] = {n: lines[n - 1].rstrip() for n in sorted(numbers) if 0 < n <= len(lines)}
     return sources
 

@@ -52,10 +52,8 @@ def _metadata(run: Run) -> Iterator[dict[str, Any]]:
                 yield event | {"name": "thread_sort_index", "tid": lane.name, "args": order}
 
 
-def _call_stack(location: Location | None) -> Iterator[str]:
-    while location:
-        yield f"{location.file}:{location.line}"
-        location = location.caller
+def _call_stack(location: Location) -> Iterator[str]:
+    return (f"{each.file}:{each.line}" for each in (location, *location.callers()))
 
 
 class _Events:

@@ -22,16 +22,19 @@ def api(on: str | None = None, **synonyms: str) -> Callable[[Callable[P, R]], Ca
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        name = function.__name__
+
         @functools.wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
             core = running_core()
             if on is not None and core.kind != on:
                 return cast(R, None)
             if kwargs and synonyms:
-                _rename(function.__name__, kwargs, synonyms)
+                _rename(name, kwargs, synonyms)
             if core.api_site is not None:
                 return function(*args, **kwargs)
             core.api_site = core.player.site(True)
+            core.api_calls.append((core.time, name))
             try:
                 return function(*args, **kwargs)
             finally:

@@ -55,6 +55,16 @@ function showPipes() {
   });
 }
 
+// The chain of calls that led to a line, innermost first.
+function callerLinks(at, goTo) {
+  const links = element("span");
+  for (let caller = at.caller; caller; caller = caller.caller) {
+    if (caller !== at.caller) links.append(" ← ");
+    links.append(link(lineName(caller), () => goTo(caller, NONE)));
+  }
+  return links;
+}
+
 function showFindings(source, goTo) {
   byId("findings-card").hidden = !report.findings.length;
   for (const { severity, code, message, count, locations, rows, notes, help } of report.findings) {
@@ -71,7 +81,9 @@ function showFindings(source, goTo) {
         ...prose(at.text),
       );
       const jump = link(lineName(at), () => goTo(at, rows[index]));
-      return element("div.label", jump, remark, element("code", source.text(at)));
+      const label = element("div.label", jump, remark, element("code", source.text(at)));
+      if (at.caller) label.append(element("small", "called from ", callerLinks(at, goTo)));
+      return label;
     });
     const remarks = [...notes.map((note) => ["note", note]), ...(help ? [["help", help]] : [])];
     const lines = remarks.map(([kind, text]) =>
@@ -170,7 +182,7 @@ function showSelection(model, row, source, goTo) {
       "cycles",
       `${number(end[row] - duration[row])} to ${number(end[row])} (${number(duration[row])})`,
     ],
-    ["called from", at.caller && lineName(at.caller)],
+    ["called from", at.caller && callerLinks(at, goTo)],
     ["queued for", queued[row] > 0 && counted(queued[row], "cycle")],
     [
       lane.pipe === "V" ? "bank conflicts" : "lost to other cores",
