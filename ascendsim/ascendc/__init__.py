@@ -15,6 +15,8 @@ from ascendsim.ascendc._events import *
 from ascendsim.ascendc._fills import *
 from ascendsim.ascendc._fixpipe import *
 from ascendsim.ascendc._gathers import *
+from ascendsim.ascendc._hints import *
+from ascendsim.ascendc._interpolation import *
 from ascendsim.ascendc._loads import *
 from ascendsim.ascendc._masks import *
 from ascendsim.ascendc._matmul import *
@@ -24,11 +26,13 @@ from ascendsim.ascendc._pipe import *
 from ascendsim.ascendc._positions import *
 from ascendsim.ascendc._queues import *
 from ascendsim.ascendc._reductions import *
+from ascendsim.ascendc._scalars import *
 from ascendsim.ascendc._shapes import *
 from ascendsim.ascendc._sorting import *
 from ascendsim.ascendc._system import *
 from ascendsim.ascendc._tensors import *
 from ascendsim.ascendc._transposes import *
+from ascendsim.ascendc._turns import *
 from ascendsim.ascendc._utilities import *
 from ascendsim.cce._constants import *
 from ascendsim.cce._door import publish as _publish

@@ -1,20 +1,27 @@
 """Atomic stores: while a mode is set, every copy and Fixpipe to GM combines with what is there."""
 
+from enum import IntEnum
+
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
+from ascendsim.ascendc._typed import member_of
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, element_type, type_name
 from ascendsim.prototypes import cpp
 
 __all__ = [
+    "AtomicDtype",
+    "AtomicOp",
     "DisableDmaAtomic",
+    "GetStoreAtomicConfig",
     "SetAtomicAdd",
     "SetAtomicMax",
     "SetAtomicMin",
     "SetAtomicNone",
     "SetAtomicType",
+    "SetStoreAtomicConfig",
 ]
 
 _TYPE_SETTERS = {
@@ -92,3 +99,41 @@ def SetAtomicNone() -> None:
 
 
 DisableDmaAtomic = SetAtomicNone
+
+
+class AtomicDtype(IntEnum):
+    ATOMIC_NONE = 0
+    ATOMIC_F32 = 1
+    ATOMIC_F16 = 2
+    ATOMIC_S16 = 3
+    ATOMIC_S32 = 4
+    ATOMIC_S8 = 5
+    ATOMIC_BF16 = 6
+
+
+class AtomicOp(IntEnum):
+    ATOMIC_SUM = 0
+
+
+@cpp("<AtomicDtype type, AtomicOp op>()")
+@door.api()
+def SetStoreAtomicConfig(type: AtomicDtype | int, op: AtomicOp | int) -> None:
+    """Set the scalar unit's atomic mode, which ordinary stores and copies ignore.
+
+    Pipe: S. Types: none.
+    """
+    call = "SetStoreAtomicConfig"
+    cce.set_st_atomic_cfg(
+        member_of(AtomicDtype, call, "type", type), member_of(AtomicOp, call, "op", op)
+    )
+
+
+@cpp("(uint16_t& atomicType, uint16_t& atomicOp)")
+@door.api()
+def GetStoreAtomicConfig() -> tuple[int, int]:
+    """The type and the operation that `SetStoreAtomicConfig` last set.
+
+    Pipe: S. Types: none.
+    """
+    operation, kind = divmod(cce.get_st_atomic_cfg(), 8)
+    return kind, operation

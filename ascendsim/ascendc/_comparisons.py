@@ -20,6 +20,7 @@ from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import U8, Int, Scalar
 from ascendsim.memory.units import REPEAT_BYTES
 from ascendsim.prototypes import cpp, cpp_enum
@@ -185,6 +186,13 @@ def _bits(call: str, dst: LocalTensor) -> Pointer:
 def _whole_repeats(call: str, src: Pointer, count: Any) -> Iterator[tuple[int, int]]:
     """The first element and the repeats of each instruction."""
     width = REPEAT_BYTES // src.dtype.itemsize
-    repeats = door.field(call, "count", count, 32) // width
+    repeats, rest = divmod(door.field(call, "count", count, 32), width)
+    if rest:
+        message = (
+            f"{call} leaves out the last {rest} of its {count} elements, "
+            "because it rounds `count` down to a multiple of 256 bytes"
+        )
+        help = f"round `count` up to a multiple of {width}"
+        door.report(Problem("truncated-copy", message, help, "warning"))
     for first in range(0, max(repeats, 1), _ALIGNED_REPEATS):
         yield first * width, min(repeats - first, _ALIGNED_REPEATS)

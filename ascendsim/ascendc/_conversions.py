@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from attrs import define
 
 from ascendsim import cce
-from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import (
     BinaryParams,
     Intrinsic,
@@ -147,7 +146,8 @@ def SetDeqScale(
 
     `(scale)` is a half, for int32_t sources. `(scale, offset, signMode)` is for int16_t sources:
     a float, an offset from -256 to 255, and whether results are signed. `(tensor, VdeqInfo)`
-    stores sixteen such triples in the first 128 B of a UB tensor, for `isVecDeq`.
+    stores sixteen such triples in the first 128 B of a UB tensor, for `isVecDeq`. Those are
+    scalar stores, so the conversion must wait for them.
 
     Pipe: S. Types: half, float32.
     """
@@ -182,7 +182,6 @@ def _set_table(tensor: Tensor, info: VdeqInfo) -> None:
         raise Fault("misaligned", message, "round buffer sizes and offsets up to 32 bytes")
     for index, entry in enumerate(zip(*columns, strict=True)):
         table[index] = _word(*entry)
-    exchange(HardEvent.S_V)
     cce.set_deqscale(block)
 
 

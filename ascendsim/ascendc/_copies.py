@@ -6,6 +6,7 @@ from typing import Any
 from ascendsim import cce
 from ascendsim.ascendc import _fixpipe
 from ascendsim.ascendc._copy_params import (
+    DataCopyEnhancedParams,
     DataCopyParams,
     InitConstValueParams,
     Nd2NzParams,
@@ -13,12 +14,13 @@ from ascendsim.ascendc._copy_params import (
 )
 from ascendsim.ascendc._copy_paths import copies_here
 from ascendsim.ascendc._layout_copies import nd_to_nz, nz_to_nd
+from ascendsim.ascendc._sliced_copies import copy_slice
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
-from ascendsim.memory.dtypes import BF16, F16, S4
+from ascendsim.memory.dtypes import BF16, F16, S4, Int
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB
 from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.prototypes import cpp
@@ -44,19 +46,34 @@ _LOCAL = "<T, U>(LocalTensor<T> dst, LocalTensor<U> src"
 
 @cpp(
     *(f"{path}, uint32_t count) => (dst, src, count)" for path in (_IN, _OUT, _LOCAL)),
-    *(f"{path}, DataCopyParams params)" for path in (_IN, _OUT, _LOCAL)),
+    *(
+        f"{path}, DataCopyParams params, [DataCopyEnhancedParams moreParams])"
+        for path in (_IN, _OUT, _LOCAL)
+    ),
+    *(
+        f"{path}, SliceInfo params[dimValue], SliceInfo moreParams[dimValue],"
+        " uint32_t dimValue = 1)"
+        for path in (_IN, _OUT)
+    ),
     *(f"{path}, Nd2NzParams params)" for path in (_IN, _LOCAL)),
     f"{_OUT}, Nz2NdParamsFull params)",
     f"{_LOCAL}, DataCopyCO12DstParams params)",
     "<T, U>(GlobalTensor<T> dst, LocalTensor<U> src, DataCopyCO12DstParams params)",
 )
-@door.api(count="params")
-def DataCopy(dst: Tensor, src: Tensor, params: Any) -> None:
+@door.api(
+    count="params", enhancedParams="moreParams", dstSliceInfo="params", srcSliceInfo="moreParams"
+)
+def DataCopy(
+    dst: Tensor, src: Tensor, params: Any, moreParams: Any = None, dimValue: Int = 1
+) -> None:
     """Copy whole 32 B blocks: GM to and from UB or L1, within UB, L1 to C2 or C2PIPE2GM.
 
     `params` is a `count` of elements, which is rounded down to whole blocks (64 B to C2, 128 B to
     C2PIPE2GM); `DataCopyParams` for bursts with gaps; `Nd2NzParams` from GM; `Nz2NdParamsFull`
     from UB to GM; or `DataCopyCO12DstParams` from CO1. A core that lacks the path does nothing.
+
+    `DataCopyEnhancedParams` may follow `DataCopyParams`, to no effect. A slice goes between GM and
+    UB as `(dst, src, dstSliceInfo, srcSliceInfo, dimValue)`, with a `SliceInfo` for each dimension.
 
     Pipe: MTE2 from GM, MTE3 to GM, V within UB, MTE1 to C2, FIX otherwise. Types: any.
     """
@@ -72,7 +89,10 @@ def DataCopy(dst: Tensor, src: Tensor, params: Any) -> None:
     if source.space is L0C and target.space in (GM, L1):
         _fixpipe.copy_from_l0c(target, source, params)
     elif copies_here(_CALL, target, source):
-        _copy_by_params(target, source, params)
+        if moreParams is None or isinstance(moreParams, DataCopyEnhancedParams):
+            _copy_by_params(target, source, params)
+        else:
+            copy_slice(dst, src, params, moreParams, dimValue)
 
 
 def _copy_count(dst: Pointer, src: Pointer, count: int) -> None:

@@ -1,20 +1,26 @@
 """The parameter structs of DataCopy, DataCopyPad and InitConstValue."""
 
+from enum import IntEnum
 from typing import Annotated, Any
 
-from attrs import define
+from attrs import define, field
 
+from ascendsim.cce import pad_t
 from ascendsim.memory.dtypes import Int, Scalar
-from ascendsim.prototypes import c, cpp_struct
+from ascendsim.prototypes import c, cpp_enum, cpp_struct
 
 __all__ = [
+    "BlockMode",
+    "DataCopyEnhancedParams",
     "DataCopyExtParams",
     "DataCopyPadExtParams",
     "DataCopyPadParams",
     "DataCopyParams",
+    "DeqScale",
     "InitConstValueParams",
     "Nd2NzParams",
     "Nz2NdParamsFull",
+    "SliceInfo",
 ]
 
 
@@ -135,3 +141,54 @@ class InitConstValueParams:
     blockNum: c.uint16 = 0
     dstGap: c.uint16 = 0
     initValue: Annotated[Scalar, "T"] = 0
+
+
+@cpp_struct(constructors=["startIndex, endIndex, stride, burstLen"])
+@define
+class SliceInfo:
+    """One dimension of a slice, the innermost first: from `startIndex` to `endIndex`, inclusive.
+
+    `stride` is the gap between the parts taken. These are `burstLen` blocks in the innermost
+    dimension, and single in the others. A `shapeValue` of 0 means the tensor's own shape.
+    """
+
+    startIndex: c.plain_uint32 = 0
+    endIndex: c.plain_uint32 = 31
+    stride: c.plain_uint32 = 0
+    burstLen: c.plain_uint32 = 32
+    shapeValue: c.plain_uint32 = 0
+
+
+@cpp_enum(base="uint8_t")
+class BlockMode(IntEnum):
+    BLOCK_MODE_NORMAL = 0
+    BLOCK_MODE_MATRIX = 1
+    BLOCK_MODE_VECTOR = 2
+    BLOCK_MODE_SMALL_CHANNEL = 3
+    BLOCK_MODE_DEPTHWISE = 4
+
+
+@cpp_enum(base="uint8_t")
+class DeqScale(IntEnum):
+    DEQ_NONE = 0
+    DEQ = 1
+    VDEQ = 2
+    DEQ8 = 3
+    VDEQ8 = 4
+    DEQ16 = 5
+    VDEQ16 = 6
+
+
+@cpp_struct()
+@define
+class DataCopyEnhancedParams:
+    """Options of the path from L0C to UB. A2 lacks that path, and its other copies ignore them."""
+
+    blockMode: BlockMode = BlockMode.BLOCK_MODE_NORMAL
+    deqScale: DeqScale = DeqScale.DEQ_NONE
+    deqValue: c.uint64 = 0
+    sidStoreMode: c.uint8 = 0
+    isRelu: bool = False
+    padMode: pad_t = pad_t.PAD_NONE
+    padValue: c.uint64 = 0
+    deqTensorAddr: c.uint64 = field(default=0, kw_only=True)

@@ -10,11 +10,19 @@ from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.prototypes import cpp
 
-__all__ = ["CrossCoreSetFlag", "CrossCoreWaitFlag", "IBSet", "IBWait", "SyncAll"]
+__all__ = [
+    "CrossCoreSetFlag",
+    "CrossCoreWaitFlag",
+    "IBSet",
+    "IBWait",
+    "NotifyEvent",
+    "SyncAll",
+    "WaitEvent",
+]
 
 _AIC_BARRIER, _AIV_TO_AIC, _AIC_TO_AIV, _AIV_BARRIER = 11, 12, 13, 14
-_SLOT_WORDS = 8  # one block of int32
-_WORKSPACES = "GlobalTensor<int32_t> gmWorkspace, LocalTensor<int32_t> ubWorkspace"
+SLOT_WORDS = 8  # one block of int32
+WORKSPACES = "GlobalTensor<int32_t> gmWorkspace, LocalTensor<int32_t> ubWorkspace"
 
 
 @cpp("<uint8_t modeId, pipe_t pipe>(uint16_t flagId)")
@@ -44,7 +52,27 @@ def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) 
     cce.wait_flag_dev(flagId)
 
 
-@cpp(f"<bool isAIVOnly = true>([{_WORKSPACES}, int32_t usedCores = 0])")
+@cpp("<pipe_t pipe>(uint16_t flagId)")
+@door.api()
+def NotifyEvent(pipe: SupportsIndex, flagId: SupportsIndex) -> None:
+    """`CrossCoreSetFlag` in mode 2: between a cube core and its vector cores.
+
+    Pipe: `pipe`.
+    """
+    CrossCoreSetFlag(2, pipe, flagId)
+
+
+@cpp("<pipe_t pipe = PIPE_S>(uint16_t flagId)")
+@door.api()
+def WaitEvent(flagId: SupportsIndex, *, pipe: int = 0) -> None:
+    """The older name of `CrossCoreWaitFlag`.
+
+    Pipe: S.
+    """
+    cce.wait_flag_dev(flagId)
+
+
+@cpp(f"<bool isAIVOnly = true>([{WORKSPACES}, int32_t usedCores = 0])")
 @door.api(gm="gmWorkspace", ub="ubWorkspace")
 def SyncAll(
     gmWorkspace: GlobalTensor | None = None,
@@ -55,8 +83,9 @@ def SyncAll(
 ) -> None:
     """A barrier over all vector cores, or with `isAIVOnly=False` over cube cores too.
 
-    Without arguments it uses cross-core flags 11 to 14, and needs a MIX kernel type. With
-    workspaces of 32 B a core, zeroed in GM, the vector cores poll each other instead.
+    Without arguments it uses cross-core flags 11 to 14, and needs a MIX kernel type; cube cores
+    that make the default call meet each other. With workspaces of 32 B a core, zeroed in GM, the
+    vector cores poll each other instead.
 
     Pipe: S.
     """
@@ -65,27 +94,27 @@ def SyncAll(
             _poll_all(gmWorkspace, ubWorkspace, usedCores, isAIVOnly)
         return
     cce.pipe_barrier(cce.PIPE_ALL)
-    if cce.ASCEND_IS_AIV:
-        mode, sent, awaited = (0, _AIV_BARRIER, _AIV_BARRIER)
-        if not isAIVOnly:
-            mode, sent, awaited = (2, _AIV_TO_AIC, _AIC_TO_AIV)
+    if isAIVOnly:
+        CrossCoreSetFlag(0, cce.PIPE_MTE3, _AIV_BARRIER)
+        CrossCoreWaitFlag(_AIV_BARRIER)
+    elif cce.ASCEND_IS_AIV:
         # With no cube core to answer, the set goes nowhere and the wait hangs.
-        if isAIVOnly or door.kernel_type() != "MIX_AIV_1_0":
-            CrossCoreSetFlag(mode, cce.PIPE_MTE3, sent)
-        CrossCoreWaitFlag(awaited)
-    elif not isAIVOnly:
+        if door.kernel_type() != "MIX_AIV_1_0":
+            CrossCoreSetFlag(2, cce.PIPE_MTE3, _AIV_TO_AIC)
+        CrossCoreWaitFlag(_AIC_TO_AIV)
+    else:
         CrossCoreWaitFlag(_AIV_TO_AIC)
         CrossCoreSetFlag(0, cce.PIPE_FIX, _AIC_BARRIER)
         CrossCoreWaitFlag(_AIC_BARRIER)
         CrossCoreSetFlag(2, cce.PIPE_MTE3, _AIC_TO_AIV)
 
 
-def _workspaces(call: str, gm: object, ub: object) -> tuple[Pointer, Pointer]:
+def workspaces(call: str, gm: object, ub: object) -> tuple[Pointer, Pointer]:
     slots, local = pointer_of(call, "gmWorkspace", gm), pointer_of(call, "ubWorkspace", ub)
     return slots.cast(cce.int32_t), local.cast(cce.int32_t)
 
 
-def _read_slots(local: Pointer, slots: Pointer, count: int) -> None:
+def read_slots(local: Pointer, slots: Pointer, count: int) -> None:
     cce.copy_gm_to_ubuf(local, slots, 0, 1, count, 0, 0)
     exchange(HardEvent.MTE2_S)
 
@@ -99,16 +128,16 @@ def _write_slot(slot: Pointer, local: Pointer, value: object) -> None:
 
 def _poll_all(gm: object, ub: object, used: SupportsIndex, aiv_only: bool) -> None:
     """Each core counts up its slot, and reads all slots once every core has."""
-    slots, local = _workspaces("SyncAll", gm, ub)
+    slots, local = workspaces("SyncAll", gm, ub)
     everyone = cce.get_block_num() * (1 if aiv_only else cce.get_subblockdim())
     cores = door.integer("SyncAll", "usedCores", used) or everyone
-    own = slots + _SLOT_WORDS * (cce.get_block_idx() if aiv_only else GetBlockIdx())
+    own = slots + SLOT_WORDS * (cce.get_block_idx() if aiv_only else GetBlockIdx())
     cce.pipe_barrier(cce.PIPE_ALL)
     with door.vouch():
-        _read_slots(local, own, 1)
+        read_slots(local, own, 1)
         _write_slot(own, local, local[0] + 1)
         door.meet((slots.address, _sharing_slots(aiv_only)), cores, "SyncAll")
-        _read_slots(local, slots, cores)
+        read_slots(local, slots, cores)
         cce.pipe_barrier(cce.PIPE_ALL)
 
 
@@ -120,21 +149,21 @@ def _sharing_slots(aiv_only: bool) -> int:
 def _mailbox(
     call: str, gm: object, ub: object, block: SupportsIndex, event: SupportsIndex, aiv_only: bool
 ) -> tuple[Pointer, Pointer]:
-    slots, local = _workspaces(call, gm, ub)
+    slots, local = workspaces(call, gm, ub)
     blocks = cce.get_block_num() * (1 if aiv_only else 2)
     index = blocks * door.integer(call, "eventID", event) + door.integer(call, "blockIdx", block)
-    return slots + _SLOT_WORDS * index, local
+    return slots + SLOT_WORDS * index, local
 
 
 def _exchange_mail(call: str, slot: Pointer, local: Pointer, value: int) -> None:
     cce.pipe_barrier(cce.PIPE_ALL)
     with door.vouch(), door.mailbox(slot.address, bool(value), call):
-        _read_slots(local, slot, 1)
+        read_slots(local, slot, 1)
         local[0]  # the last poll, which must not read never-written data
         _write_slot(slot, local, value)
 
 
-@cpp(f"<bool isAIVOnly = true>({_WORKSPACES}, int32_t blockIdx, int32_t eventID)")
+@cpp(f"<bool isAIVOnly = true>({WORKSPACES}, int32_t blockIdx, int32_t eventID)")
 @door.api("aiv")
 def IBSet(
     gmWorkspace: GlobalTensor,
@@ -152,7 +181,7 @@ def IBSet(
     _exchange_mail("IBSet", *mailbox, 1)
 
 
-@cpp(f"<bool isAIVOnly = true>({_WORKSPACES}, int32_t blockIdx, int32_t eventID)")
+@cpp(f"<bool isAIVOnly = true>({WORKSPACES}, int32_t blockIdx, int32_t eventID)")
 @door.api("aiv")
 def IBWait(
     gmWorkspace: GlobalTensor,

@@ -172,8 +172,8 @@ def Fixpipe(
 
     Call it as `Fixpipe(dst, src, params)`; a `V` quantisation mode takes a tensor of one uint64
     word for each column, in L1, before `params`. `quantPre` must name the conversion between the
-    two types. It sets the registers that it needs, and begins with a barrier on FIX. Rows that
-    do not adjoin in GM cost extra, so it is quickest when `dstStride` is `nSize`.
+    two types. It sets the registers that it needs, and a store to GM begins with a barrier on FIX.
+    Rows that do not adjoin in GM cost extra, so it is quickest when `dstStride` is `nSize`.
 
     Pipe: FIX. Types: float32 or int32_t, to the same, half, bfloat16_t, int8_t or uint8_t.
     """
@@ -187,7 +187,8 @@ def Fixpipe(
         SetFixpipeNz2ndFlag(p.ndNum, p.srcNdStride, p.dstNdStride)
 
     def store(to: Pointer, source: Pointer, columns: int) -> None:
-        cce.pipe_barrier(cce.PIPE_FIX)
+        if to.space is GM or p.quantPre in _VECTOR_MODES:
+            cce.pipe_barrier(cce.PIPE_FIX)
         shape = (columns, p.mSize, p.dstStride, p.srcStride)
         modes = (p.unitFlag, p.quantPre, p.reluEn, p.isChannelSplit, row_major)
         _intrinsic_for(to)(to, source, 0, *shape, *modes)

@@ -13,7 +13,7 @@ from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import U8, Int
-from ascendsim.memory.units import MAX_REPEATS, REPEAT_BYTES
+from ascendsim.memory.units import REPEAT_BYTES
 from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
@@ -74,8 +74,8 @@ def Gather(
 ) -> None:
     """Element i of `dst` is the one `srcBaseAddr + srcOffset[i]` bytes into `src`.
 
-    It takes `count`, or `(mask, repeatTime, dstRepStride)`. The offsets are uint32_t. The call
-    expects normal mode, and leaves the mask of its last step.
+    It takes a `count` of under 256 repeats, or `(mask, repeatTime, dstRepStride)`. The offsets are
+    uint32_t. The call expects normal mode, and leaves the mask of its last step.
 
     Pipe: V. Types: int16_t, uint16_t, half, bfloat16_t, int32_t, uint32_t, float32.
     """
@@ -90,10 +90,9 @@ def Gather(
         return
     width = REPEAT_BYTES // target.dtype.itemsize
     whole, rest = divmod(door.field(call, "count", count, 32), width)
-    for first in range(0, whole, MAX_REPEATS):
+    if repeats := door.field(call, f"count / {width}", whole, 8):
         set_mask(call, target.dtype, width)
-        at = first * width
-        cce.vgather(target + at, offsets + at, base, 8, min(whole - first, MAX_REPEATS))
+        cce.vgather(target, offsets, base, 8, repeats)
     if rest:
         set_mask(call, target.dtype, rest)
         cce.vgather(target + whole * width, offsets + whole * width, base, 8, 1)

@@ -105,17 +105,22 @@ def nz_to_nd(dst: Pointer, src: Pointer, params: Nz2NdParamsFull) -> None:
         raise _illegal(f"`dstDStride` is {dst_row}, less than the {columns} columns of a row")
     if not rows:
         return
+    if size == 4 and rows > 1 and 0 < columns % _PIECE_COLUMNS <= 8:
+        message = (
+            f"{_CALL} reads the rows of its last {columns % _PIECE_COLUMNS} columns 32 bytes "
+            "apart, although those of an NZ piece are 64 bytes apart"
+        )
+        door.report(Problem("misaligned", message, "make `dValue` a multiple of 16", "warning"))
     for matrix in range(matrices):
         for column in range(0, columns, _PIECE_COLUMNS):
             length = size * min(_PIECE_COLUMNS, columns - column)
-            src_gap = (size * _PIECE_COLUMNS - length) // BLOCK_BYTES
             dst_gap = max(0, size * dst_row - length)
             source = src + matrix * src_matrix * _FRACTAL_ELEMENTS + column * src_piece
             target = dst + matrix * dst_matrix + column
             for row in range(0, rows, _MAX_BURSTS):
                 bursts = min(_MAX_BURSTS, rows - row)
                 ends = (target + row * dst_row, source + row * _PIECE_COLUMNS)
-                STORES[size](*ends, 0, bursts, length, 0, 0, src_gap, dst_gap)
+                STORES[size](*ends, 0, bursts, length, 0, 0, 0, dst_gap)
 
 
 def _within(name: str, value: object, limit: int) -> int:

@@ -21,6 +21,7 @@ __all__ = [
     "SetHF32Mode",
     "SetHF32TransMode",
     "SetMMColumnMajor",
+    "SetMMLayoutTransform",
     "SetMMRowMajor",
 ]
 
@@ -158,3 +159,13 @@ def SetMMColumnMajor() -> None:
     Pipe: S. Types: none.
     """
     write_ctrl_bit(_ROW_MAJOR, False)
+
+
+@cpp("(bool mmLayoutMode)")
+@door.api("aic")
+def SetMMLayoutTransform(mmLayoutMode: bool) -> None:
+    """The older form of `SetMMRowMajor` (true) and `SetMMColumnMajor` (false).
+
+    Pipe: S. Types: none.
+    """
+    write_ctrl_bit(_ROW_MAJOR, mmLayoutMode)

@@ -11,7 +11,7 @@ from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import scalar_bits
 from ascendsim.memory.dtypes import F16, F32, S16, S32, Int, Scalar, from_bits
-from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES, round_up
 from ascendsim.prototypes import cpp
 
 _TYPES = (S16, S32, F16, F32)
@@ -44,7 +44,7 @@ def CreateVecIndex(
     target = typed_pointer(call, "dst", dst, _TYPES)
     first = _rounded(call, "firstValue", firstValue, target)
     if is_count_form(call, count, mask, repeatTime, dstRepStride):
-        _dense(call, target, first, 1, door.field(call, "count", count, 32))
+        _dense(call, target, first, 1, door.field(call, "count", count, 32), ends_open=True)
         return
     repeats = door.field(call, "repeatTime", repeatTime, 8)
     block_stride = door.field(call, "dstBlkStride", dstBlkStride, 16)
@@ -71,8 +71,9 @@ def CreateVecIndex(
 def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, count: Int) -> None:
     """Write `count` terms that start at `firstValue` and are `diffValue` apart.
 
-    Each block or repeat is the one before plus a constant, so floats round at every step. The
-    call expects normal mode, and leaves the mask of its last step.
+    More than one block of terms is rounded up to whole blocks. Each block or repeat is the one
+    before plus a constant, so floats round at every step. The call expects normal mode, and leaves
+    the mask of its last step.
 
     Pipe: S, V. Types: int16_t, int32_t, half, float32.
     """
@@ -80,15 +81,21 @@ def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, co
     target = typed_pointer(call, "dst", dst, _TYPES)
     first = _rounded(call, "firstValue", firstValue, target)
     step = _rounded(call, "diffValue", diffValue, target)
-    _dense(call, target, first, step, door.field(call, "count", count, 32))
+    terms, per_block = door.field(call, "count", count, 32), BLOCK_BYTES // target.dtype.itemsize
+    if terms > per_block:
+        terms = round_up(terms, per_block)
+    else:
+        exchange(HardEvent.V_S)
+    _dense(call, target, first, step, terms, ends_open=False)
 
 
-def _dense(call: str, dst: Pointer, first: float, step: float, count: int) -> None:
+def _dense(call: str, dst: Pointer, first: float, step: float, count: int, ends_open: bool) -> None:
+    """With `ends_open`, no barrier follows a last repeat that is partial."""
     width = REPEAT_BYTES // dst.dtype.itemsize
     _first_repeat(call, dst, first, step, min(count, width), 1)
     for start in range(width, count, width):
         set_mask(call, dst.dtype, min(count - start, width))
-        _extend(dst + start, width, step * width, 1)
+        _extend(dst + start, width, step * width, 1, count - start >= width or not ends_open)
 
 
 def _first_repeat(
@@ -113,10 +120,13 @@ def _enabled_lanes(dst: Pointer, first: float, mask: int, block_stride: int) -> 
     exchange(HardEvent.S_V)
 
 
-def _extend(dst: Pointer, distance: int, increase: float, block_stride: int) -> None:
+def _extend(
+    dst: Pointer, distance: int, increase: float, block_stride: int, barrier: bool = True
+) -> None:
     """Write the terms that lie `distance` elements before `dst`, each raised by `increase`."""
     cce.vadds(dst, dst - distance, increase, 1, block_stride, block_stride, 8, 8)
-    cce.pipe_barrier(cce.PIPE_V)
+    if barrier:
+        cce.pipe_barrier(cce.PIPE_V)
 
 
 def _rounded(call: str, name: str, value: Scalar, like: Pointer) -> float:

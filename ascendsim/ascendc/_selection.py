@@ -10,7 +10,9 @@ from ascendsim.ascendc._typed import member_of, typed_pointer
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import in_counter_mode, vsel_by
+from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Int, Scalar
+from ascendsim.memory.spaces import UB
 from ascendsim.prototypes import cpp, cpp_enum
 
 _CALL = "Select"
@@ -131,6 +133,8 @@ def _select(
     other = selector if takes_scalar else src1.GetPhyAddr()
     vsel_by(selector, target, source, other, mode, repeatTime, *strides)
     if count is not None:
+        if not takes_scalar:
+            cce.pipe_barrier(PIPE_V)
         end_count()
 
 
@@ -155,6 +159,10 @@ def _select_as_set(
 def _staged(value: Scalar, dtype: DType) -> Pointer:
     """CMPMASK can be loaded only from UB, so a scalar goes by way of the reserved area."""
     staging = cce.ubuf(max(door.chip().ub_bytes - _RESERVED_BYTES, 0), dtype)
+    if buffer := door.buffer_at(UB, staging.address):
+        message = f"Select overwrites part of `{buffer.name}`, at UB byte {staging.address}"
+        help = "leave the last 8 KiB of UB free, or use VSEL_CMPMASK_SPR"
+        door.report(Problem("illegal-overlap", message, help, "warning"))
     cce.set_vector_mask(0, _STAGED_ELEMENTS if in_counter_mode() else (1 << _STAGED_ELEMENTS) - 1)
     cce.vector_dup(staging, value, 1, 1, 0, 8, 0)
     cce.pipe_barrier(PIPE_V)

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._forms import (
@@ -64,9 +66,10 @@ def ReduceSum(
 ) -> None:
     """Sum into `dst[0]`: `count` elements, or `(mask, repeatTime, srcRepStride)`.
 
-    Each repeat is summed as a tree. The count form then adds the repeats in order, makes the
-    scalar unit wait for the total, and needs no scratch. The mask form continues the tree, so its
-    last bits may differ; it needs one element of scratch a repeat, and leaves its last mask.
+    Each repeat is summed as a tree. The count form then adds the repeats in order, and needs no
+    scratch. The mask form continues the tree, so its last bits may differ; it needs one element of
+    scratch a repeat, and leaves its last mask. The scalar unit waits for the total, unless the mask
+    form has more repeats than a repeat has lanes.
 
     Pipe: S, V. Types: half, float32.
     """
@@ -75,24 +78,44 @@ def ReduceSum(
     if is_count_form(call, count, mask, repeatTime, srcRepStride):
         if not isSetMask or door.integer(call, "count", count):
             _accumulate(at, count, isSetMask)
-        else:
-            end_count()
         return
-    sums = door.field(call, "repeatTime", repeatTime, 31)
+    sums, lanes = door.field(call, "repeatTime", repeatTime, 31), count if mask is None else mask
+    if not sums or (isSetMask and _is_empty(lanes)):
+        return
     if isSetMask:
-        set_mask(call, at.src.dtype, count if mask is None else mask)
-    if not sums:
-        return
+        set_mask(call, at.src.dtype, lanes)
     _by_repeat(call, cce.vcadd, at.tmp, 1, at.src, sums, srcRepStride)
-    cce.set_mask_count()
-    while sums > at.width:
-        cce.set_vector_mask(0, sums)
-        cce.vcadd(at.tmp, at.tmp, 1, 1, 1, 8)
+    if sums > 1:
+        sums = _add_sums(at, sums)
         cce.pipe_barrier(PIPE_V)
-        sums = ceil_div(sums, at.width)
-    cce.set_vector_mask(0, sums)
+    if sums == 1:
+        _deliver(at, at.tmp)
+        return
+    while sums > at.width:
+        sums = _add_sums(at, sums)
+        cce.pipe_barrier(PIPE_V)
+    set_mask(call, at.src.dtype, sums)
     cce.vcadd(at.dst, at.tmp, 1, 1, 1, 8)
+
+
+def _is_empty(mask: Any) -> bool:
+    return not np.any(mask)
+
+
+def _add_sums(at: _Operands, count: int) -> int:
+    """Sum each repeat of `count` partial sums in place; give how many are left."""
+    cce.set_mask_count()
+    cce.set_vector_mask(0, count)
+    cce.vcadd(at.tmp, at.tmp, 1, 1, 1, 8)
     cce.set_mask_norm()
+    return ceil_div(count, at.width)
+
+
+def _deliver(at: _Operands, result: Pointer) -> None:
+    """Have the scalar unit move one element to `dst`, which need not be aligned."""
+    exchange(HardEvent.V_S)
+    _bits(at.dst)[0] = _bits(result)[0]
+    exchange(HardEvent.S_V, HardEvent.S_MTE3)
 
 
 def _accumulate(at: _Operands, count: Any, isSetMask: bool) -> None:
@@ -123,7 +146,8 @@ def ReduceMax(
 
     `calIndex` follows either form, and puts the bits of its lowest offset from `src` in `dst[1]`.
     Scratch takes two elements a repeat, in whole blocks; with `calIndex`, so does each later pass.
-    The call expects normal mode, and leaves the mask of its last step.
+    The call expects normal mode, and leaves the mask of its last step. The scalar unit waits for
+    the result, except with `calIndex` over a single repeat, which is one vector instruction.
 
     Pipe: S, V. Types: half, float32.
     """
@@ -164,29 +188,74 @@ def _extreme(
 ) -> None:
     if repeats is not None and stride is None and mask is None and repeats in (False, True):
         repeats, with_index = None, repeats  # the count form's `calIndex`, given by position
-    if is_count_form(call, count, mask, repeats, stride):
-        count, stride = door.field(call, "count", count, 31), 8
-        pairs = _pass(call, intrinsic, at.tmp, at.src, count, -1)
-    else:
-        pairs = door.field(call, "repeatTime", repeats, 31)
-        set_mask(call, at.src.dtype, count if mask is None else mask)
-        _by_repeat(call, intrinsic, at.tmp, 2, at.src, pairs, stride)
-    if not pairs:
+    if not is_count_form(call, count, mask, repeats, stride):
+        repeats, lanes = (
+            door.field(call, "repeatTime", repeats, 31),
+            count if mask is None else mask,
+        )
+        if repeats and not _is_empty(lanes):
+            _of_repeats(call, intrinsic, at, lanes, repeats, stride, with_index)
         return
+    whole, rest = divmod(door.field(call, "count", count, 31), at.width)
+    if whole:
+        _of_repeats(call, intrinsic, at, at.width, whole, 8, with_index)
+    if whole and rest:
+        _join_rest(call, intrinsic, at, whole * at.width, rest, with_index)
+    elif rest:
+        _of_repeats(call, intrinsic, at, rest, 1, 8, with_index)
+
+
+def _of_repeats(
+    call: str,
+    intrinsic: Intrinsic,
+    at: _Operands,
+    lanes: Mask,
+    repeats: int,
+    stride: Any,
+    with_index: bool,
+) -> None:
+    set_mask(call, at.src.dtype, lanes)
+    if repeats == 1 and with_index:
+        intrinsic(at.dst, at.src, 1, 1, 1, stride)
+        return
+    _by_repeat(call, intrinsic, at.tmp, 2, at.src, repeats, stride)
 
     # Each pass leaves (value, lane) pairs. Only an index needs the earlier passes to survive.
-    passes = [at.tmp]
+    pairs, passes = repeats, [at.tmp]
     while pairs > 1:
         length = round_up(2 * pairs, at.per_block)
         passes.append(passes[-1] + (length if with_index else 0))
-        pairs = _pass(call, intrinsic, passes[-1], passes[-2], 2 * pairs, _EVEN_LANES)
-
+        pairs = _pass(call, intrinsic, passes[-1], passes[-2], 2 * pairs)
+    if not with_index:
+        _deliver(at, passes[-1])
+        return
     exchange(HardEvent.V_S)
-    value = _bits(passes[-1])[0]
-    if with_index:
-        _bits(at.dst)[1] = _traced_index(call, at, passes, int(stride))
-    _bits(at.dst)[0] = value
+    value, index = _bits(passes[-1])[0], _traced_index(call, at, passes, int(stride))
+    _bits(at.dst)[0], _bits(at.dst)[1] = value, index
     exchange(HardEvent.S_V, HardEvent.S_MTE3)
+
+
+def _join_rest(
+    call: str, intrinsic: Intrinsic, at: _Operands, done: int, rest: int, with_index: bool
+) -> None:
+    """Let the `rest` after `done` elements compete with the result so far, which is in `dst`."""
+
+    def result() -> tuple[Any, int]:
+        exchange(HardEvent.V_S)
+        return _bits(at.dst)[0], door.known_or_zero(_bits(at.dst)[1]) if with_index else 0
+
+    body, body_index = result()
+    if with_index:
+        exchange(HardEvent.S_V)  # the next instruction overwrites what has just been read
+    _of_repeats(call, intrinsic, at._replace(src=at.src + done), rest, 1, 8, with_index)
+    tail, tail_index = result()
+    _bits(at.tmp)[0], _bits(at.tmp)[1] = body, tail
+    exchange(HardEvent.S_V)
+    _of_repeats(call, intrinsic, at._replace(src=at.tmp), 2, 1, 8, with_index)
+    if with_index:
+        index = done + tail_index if result()[1] else body_index
+        _bits(at.dst)[1] = door.field(call, "the index", index, bit_width(at.dst.dtype))
+        exchange(HardEvent.S_V, HardEvent.S_MTE3)
 
 
 def _traced_index(call: str, at: _Operands, passes: list[Pointer], stride: int) -> int:
@@ -198,15 +267,13 @@ def _traced_index(call: str, at: _Operands, passes: list[Pointer], stride: int) 
     return door.field(call, "the index", offset, bit_width(at.dst.dtype))
 
 
-def _pass(
-    call: str, intrinsic: Intrinsic, dst: Pointer, src: Pointer, count: int, lanes: int
-) -> int:
-    """Reduce `lanes` of each repeat of `count` contiguous elements to a pair; give how many."""
+def _pass(call: str, intrinsic: Intrinsic, dst: Pointer, src: Pointer, count: int) -> int:
+    """Reduce each repeat of pairs, `count` elements in all, to one pair; give how many."""
     width = REPEAT_BYTES // src.dtype.itemsize
     whole, rest = divmod(count, width)
     for first, repeats, length in ((0, whole, width), (whole, int(rest > 0), rest)):
         if repeats:
-            high, low = divmod(lanes & ((1 << length) - 1), 1 << 64)
+            high, low = divmod(_EVEN_LANES & ((1 << length) - 1), 1 << 64)
             cce.set_vector_mask(high, low)
             _by_repeat(call, intrinsic, dst + 2 * first, 2, src + first * width, repeats, 8)
     return ceil_div(count, width)

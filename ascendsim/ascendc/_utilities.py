@@ -1,6 +1,6 @@
 """Small helpers that kernels lean on: filling GM, resetting modes, and scalar arithmetic."""
 
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, PipeBarrier, exchange
@@ -8,7 +8,7 @@ from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._masks import reset_modes
 from ascendsim.ascendc._padded_copies import STORES
 from ascendsim.ascendc._pipe import PopStackBuffer
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor, pointer_of
+from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import scalar_bits
 from ascendsim.diagnostics import Fault
@@ -22,13 +22,9 @@ __all__ = [
     "MAX_REPEAT_TIMES",
     "ONE_BLK_SIZE",
     "ONE_REPEAT_BYTE_SIZE",
-    "AlignUp",
-    "Ceil",
-    "CeilDivision",
     "InitGlobalMemory",
     "InitOutput",
     "InitSocState",
-    "ToFloat",
 ]
 
 ONE_BLK_SIZE = BLOCK_BYTES
@@ -40,12 +36,19 @@ _SCRATCH_BYTES = MAX_REPEAT_TIMES * BLOCK_BYTES
 _ODD_LANES = 0xAAAA_AAAA_AAAA_AAAA
 
 
+class _LastFill:
+    """The address and the pattern of the scratch that this core last filled."""
+
+    fill: tuple[int, int] | None = None
+
+
 @cpp("<T>(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, PrimT<T> value = 0)")
 @door.api("aiv")
 def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar = 0) -> None:
     """Set `size` elements of GM to `value`, through UB that the TPipe has not allocated.
 
-    It returns once they are written. Other cores still need a sync before they use them.
+    It fills up to 8160 B of UB whatever `size` is, and does not wait for its stores. So the next
+    use of that UB needs a flag from MTE3, and other cores need a sync.
 
     Pipe: V, then MTE3. Types: any but int4b_t.
     """
@@ -60,6 +63,7 @@ def InitGlobalMemory(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: 
     Pipe: V, then MTE3. Types: any but int4b_t.
     """
     _fill_gm("InitGlobalMemory", gmWorkspaceAddr, size, value)
+    PipeBarrier(cce.PIPE_MTE3)
 
 
 def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
@@ -68,10 +72,8 @@ def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar
         message = f"{call} fills whole bytes of GM, but was given {tensor!r}"
         raise Fault("illegal-instruction", message, "Duplicate fills UB, and InitConstValue L1")
     count, itemsize = door.integer(call, "size", size), target.dtype.itemsize
-    if not count:
-        return
     scratch = PopStackBuffer(U8)
-    chunk = min(count, min(scratch.GetSize(), _SCRATCH_BYTES) // itemsize)
+    chunk = min(scratch.GetSize(), _SCRATCH_BYTES) // itemsize
     if not chunk:
         message = f"{call} needs scratch, but the TPipe has allocated all of UB"
         raise Fault("buffer-overflow", message, "call it before InitBuffer, or leave some UB free")
@@ -79,6 +81,11 @@ def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar
     bits = scalar_bits(call, "value", value, target)
     width = bit_width(target.dtype)
     pattern = sum(bits << shift for shift in range(0, 64, width))
+    last, fill = door.core_state(_LastFill), (int(scratch.GetPhyAddr()), pattern)
+    if last.fill == fill:
+        # Writing the same bytes again under the last call's stores is harmless, so not a race.
+        exchange(HardEvent.MTE3_V)
+    last.fill = fill
     _fill_words(scratch.ReinterpretCast(U32), pattern, ceil_div(chunk * itemsize, U32.itemsize))
     exchange(HardEvent.V_MTE3)
     source = scratch.GetPhyAddr().cast(target.dtype)
@@ -86,8 +93,6 @@ def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar
         STORES[itemsize](
             target + start, source, 0, 1, itemsize * min(chunk, count - start), 0, 0, 0, 0
         )
-    # The scratch has no owner to guard it, so nothing may start until it has been read.
-    exchange(HardEvent.MTE3_S)
 
 
 def _fill_words(words: LocalTensor, pattern: int, count: int) -> None:
@@ -113,47 +118,3 @@ def InitSocState() -> None:
     Pipe: S. Types: none.
     """
     reset_modes()
-
-
-def ToFloat(bVal: Any) -> Any:
-    """A bfloat16_t scalar as a float, which is exact.
-
-    Pipe: S. Types: bfloat16_t.
-    """
-    if not hasattr(bVal, "__float__"):
-        raise TypeError(f"`bVal` of ToFloat must be a number, got {bVal!r}")
-    # Without data a scalar read gives a placeholder, which survives arithmetic but not `float`.
-    return float(bVal) if hasattr(bVal, "dtype") else bVal * 1.0
-
-
-def _quotient(call: str, a: SupportsIndex, b: SupportsIndex) -> int:
-    if isinstance(a, Tensor):
-        raise TypeError(f"{call} here divides integers; to round a tensor up, Cast with CAST_CEIL")
-    dividend, divisor = door.integer(call, "a", a), door.integer(call, "b", b)
-    if not divisor:
-        raise ValueError(f"`b` of {call} must be at least 1, got 0")
-    return ceil_div(dividend, divisor)
-
-
-def Ceil(a: SupportsIndex, b: SupportsIndex) -> int:
-    """`a / b`, rounded up.
-
-    Pipe: S. Types: integers.
-    """
-    return _quotient("Ceil", a, b)
-
-
-def CeilDivision(a: SupportsIndex, b: SupportsIndex) -> int:
-    """`a / b`, rounded up.
-
-    Pipe: S. Types: integers.
-    """
-    return _quotient("CeilDivision", a, b)
-
-
-def AlignUp(a: SupportsIndex, b: SupportsIndex) -> int:
-    """`a`, rounded up to a multiple of `b`.
-
-    Pipe: S. Types: integers.
-    """
-    return _quotient("AlignUp", a, b) * b.__index__()

@@ -10,7 +10,7 @@ NOT_OFFERED = {
     "it communicates between chips, and the simulator has one": """
         GetHcclContext Hccl AllGather AllReduce AlltoAll AlltoAllV BatchWrite Commit Finalize
         GetRankDim GetRankId GetWindowsInAddr GetWindowsOutAddr InitV2 InterHcclGroupSync Query
-        ReduceScatter SetCcTiling SetCcTilingV2 Wait""",
+        ReduceScatter SetCcTiling SetCcTilingV2""",
     "it belongs to the high-level library; build it from the basic calls": """
         Acos AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Concat
         ConfusionTranspose Cos CumSum Erf Extract FasterGelu Floor GeGLU Gelu LayerNorm Log Power
@@ -23,13 +23,12 @@ NOT_OFFERED = {
     "it describes tensor lists or shapes; pass arrays and sizes as arguments instead": """
         ListTensorDesc GetDataPtr GetDesc GetDim GetShape SetShapeAddr""",
     "Atlas A2 does not have it": """
-        BroadCastVecToMM LoadData2DParamsV2 MrgSort4 ProposalConcat ProposalExtract RpSort16
-        Scatter load_gm_to_cbuf_unzip""",
+        AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BroadCastVecToMM DeInterleave
+        Interleave LoadData2DParamsV2 LoadData3DParamsV1 MmadMx MrgSort4 ProposalConcat
+        ProposalExtract RpSort16 Scatter Truncate VectorPadding load_gm_to_cbuf_unzip""",
     "it is not modelled": """
-        AllocBuffer DataCopyEnhancedParams FreeBuffer GetBufferAddr ICachePreLoad NotifyEvent
-        ScalarCountLeadingZero ScalarGetSFFValue SetAddrWithOffset SetMMLayoutTransform
-        SetNextTaskStart SliceInfo ToBfloat16 WaitEvent WaitPreTaskEnd copy_matrix_cbuf_to_cc
-        get_status""",
+        AllocBuffer FreeBuffer GetBufferAddr SetAddrWithOffset copy_matrix_cbuf_to_cc get_status
+        CheckLocalMemoryIA CubeResGroupHandle KfcWorkspace LoadImageToLocal SetAippFunctions""",
 }
 _REASONS = {name: reason for reason, names in NOT_OFFERED.items() for name in names.split()}
 _SPELT = {

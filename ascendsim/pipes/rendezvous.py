@@ -22,10 +22,18 @@ class _Mailbox:
     waiting: "list[Core]" = field(factory=list)
 
 
+@define
+class _Counter:
+    # After each count: who made it, and all that was known by then.
+    steps: list[tuple[int, Knowledge]] = field(factory=list)
+    waiting: "list[Core]" = field(factory=list)
+
+
 class Rendezvous:
     def __init__(self) -> None:
         self.meetings: defaultdict[Hashable, list[Core]] = defaultdict(list)
         self._mailboxes: defaultdict[Hashable, _Mailbox] = defaultdict(_Mailbox)
+        self._counters: defaultdict[Hashable, _Counter] = defaultdict(_Counter)
         self._outcomes: dict[Core, tuple[int, Knowledge]] = {}
 
     def meet(self, core: "Core", key: Hashable, parties: int, what: str) -> None:
@@ -63,6 +71,25 @@ class Rendezvous:
         mailbox.knowledge = core.knowledge(core.finished_clock())
         while mailbox.waiting:
             mailbox.waiting.pop().wake(core.time + 1)
+
+    def count_up(self, core: "Core", key: Hashable) -> None:
+        core.take_turn()
+        counter, knowledge = self._counters[key], core.knowledge(core.finished_clock())
+        if counter.steps:
+            knowledge = merge(counter.steps[-1][1], knowledge)
+        counter.steps.append((core.index, knowledge))
+        while counter.waiting:
+            counter.waiting.pop().wake(core.time + 1)
+
+    def await_count(self, core: "Core", key: Hashable, count: int, what: str, awaited: str) -> None:
+        site = core.site()
+        core.take_turn()
+        reached, counter = core.time, self._counters[key]
+        while len(counter.steps) < count:
+            counter.waiting.append(core)
+            core.block(("software", awaited), site)
+        if count:
+            self._resume(core, what, reached, *counter.steps[count - 1])
 
     def _resume(
         self, core: "Core", what: str, reached: int, sender: int, knowledge: Knowledge

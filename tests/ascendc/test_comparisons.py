@@ -38,10 +38,34 @@ def test_not_equal_is_false_for_nan():
 
 def test_a_long_count_is_split_and_its_partial_repeat_dropped():
     x = np.random.default_rng(0).standard_normal(260 * 64 + 63).astype(float32)
-    dst, _ = on_tensors(
+    run = run_in_ub(
         lambda dst, x: CompareScalar(dst, x, 0, CMPMODE.GT, 260 * 64 + 63), np.zeros(2100, "u1"), x
     )
-    assert dst.tolist() == np.packbits(x[:-63] > 0, bitorder="little").tolist() + [0] * 20
+    assert run.arrays[0].tolist() == np.packbits(x[:-63] > 0, bitorder="little").tolist() + [0] * 20
+    (warning,) = run.result.warnings
+    assert "leaves out the last 63" in warning.message
+
+
+@pytest.mark.parametrize(("other", "codes"), [("tensor", []), ("scalar", ["race"])])
+def test_only_the_count_form_of_select_between_tensors_ends_with_a_barrier(other, codes):
+    def body(dst, bits, x):
+        if other == "tensor":
+            Select(dst, bits, x, x, SELMODE.VSEL_TENSOR_TENSOR_MODE, 64)
+        else:
+            Select(dst, bits, x, 0, SELMODE.VSEL_TENSOR_SCALAR_MODE, 64)
+        Abs(x, dst, 64)
+
+    x = np.ones(64, float32)
+    assert sorted(set(run_in_ub(body, x, np.ones(32, "u1"), x, auto_sync=False).codes)) == codes
+
+
+@pytest.mark.parametrize(("kib", "codes"), [(184, []), (185, ["illegal-overlap"])])
+def test_select_warns_of_a_buffer_in_the_reserved_end_of_ub(kib, codes):
+    def body(x, bits):
+        TPipe().InitBuffer(TBuf(TPosition.VECCALC), kib * 1024)
+        Select(x, bits, x, 9, SELMODE.VSEL_TENSOR_SCALAR_MODE, 64)
+
+    assert run_in_ub(body, np.ones(64, float32), np.ones(32, "u1")).codes == codes
 
 
 def test_the_mask_forms_into_a_tensor_ignore_the_mask():

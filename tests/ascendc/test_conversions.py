@@ -163,6 +163,9 @@ def test_lane_i_uses_entry_i_mod_16(form, auto_sync):
 
     def body(dst, src, table):
         SetDeqScale(table, info)
+        if not auto_sync:
+            SetFlag(HardEvent.S_V, EVENT_ID0)
+            WaitFlag(HardEvent.S_V, EVENT_ID0)
         CastDequant(dst, src, *form)
 
     arrays = np.zeros((16, 2, 16), "u1"), np.arange(-128, 128, dtype="i2"), np.zeros(16, "u8")
@@ -196,3 +199,12 @@ def test_add_deq_relu(form):
     a, b = np.random.default_rng(1).integers(-100_000, 100_000, (2, 192), "i4")
     dst, *_ = on_tensors(body, np.full(256, -1, "f2"), a, b, auto_sync=False)
     assert_same_bits(dst, [*np.maximum((a + b) / 4, 0), *[-1] * 64])
+
+
+def test_a_table_of_scales_needs_a_flag_before_its_use():
+    def body(dst, src, table):
+        SetDeqScale(table, VdeqInfo([1.0] * 16, [0] * 16, [True] * 16))
+        CastDeq(dst, src, 128)
+
+    arrays = np.zeros(256, "i1"), np.ones(128, "i2"), np.zeros(16, "u8")
+    assert run_in_ub(body, *arrays, auto_sync=False).codes == ["race"]

@@ -56,9 +56,28 @@ def test_progressions_need_no_auto_sync(dtype, count):
         ArithProgression(terms, 10, 3, count)
 
     indices, terms = on_tensors(body, *[np.zeros(340, dtype)] * 2, auto_sync=False)
-    untouched = [0] * (340 - count)
-    assert indices.tolist() == [i - 5 for i in range(count)] + untouched
-    assert terms.tolist() == [10 + 3 * i for i in range(count)] + untouched
+    assert indices.tolist() == [i - 5 for i in range(count)] + [0] * (340 - count)
+    per_block = 32 // terms.itemsize
+    written = count if count <= per_block else -(-count // per_block) * per_block
+    assert terms.tolist() == [10 + 3 * i for i in range(written)] + [0] * (340 - written)
+
+
+@pytest.mark.parametrize(("count", "codes"), [(60, []), (100, ["race"]), (128, [])])
+def test_no_barrier_follows_the_partial_repeat_of_an_index(count, codes):
+    def body(indices):
+        CreateVecIndex(indices, 0, count)
+        Muls(indices, indices, 4, count)
+
+    assert run_in_ub(body, np.zeros(128, float32), auto_sync=False).codes == codes
+
+
+def test_a_progression_of_one_block_waits_for_the_vector_pipe():
+    def body(terms):
+        Duplicate(terms, -1, 8)
+        ArithProgression(terms, 0, 1, 6)
+
+    (terms,) = on_tensors(body, np.zeros(8, float32), auto_sync=False)
+    assert terms.tolist() == [0, 1, 2, 3, 4, 5, -1, -1]
 
 
 @pytest.mark.parametrize(

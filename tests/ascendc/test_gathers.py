@@ -20,7 +20,7 @@ def test_gather_takes_byte_offsets():
 
 
 def test_gather_with_a_base_many_repeats_and_a_tail():
-    count = 256 * 64 + 5
+    count = 255 * 64 + 5
     src, picks = np.arange(100, dtype=np.int32), np.arange(count, dtype=np.uint32) % 90
 
     def body(dst, src, offsets):
@@ -132,3 +132,27 @@ def test_gather_mask_leaves_its_mask_behind():
         cce.vector_dup(probe.GetPhyAddr(), 1, 1, 1, 0, 8, 0)
 
     assert not on_tensors(body, np.ones(64, "f4"), np.zeros(64, "f4"))[1].any()
+
+
+def test_the_repeats_of_a_counted_gather_wrap_at_256():
+    count = 257 * 64
+    arrays = np.zeros(count, "i4"), np.ones(8, "i4"), np.zeros(count, "u4")
+    run = run_in_ub(lambda *tensors: Gather(*tensors, 0, count), *arrays)
+    assert (run.codes, run.arrays[0].sum()) == (["field-overflow"], 64)
+
+
+@pytest.mark.parametrize("per_block", [False, True])
+def test_bilinear_interpolation_adds_weighted_blocks(per_block):
+    rng = np.random.default_rng(0)
+    src, weights = rng.integers(0, 9, (40, 16)).astype(half), rng.integers(1, 5, 48).astype(half)
+    picks = rng.integers(0, 40, 48)
+
+    def body(dst, src, offsets, weights, tmp):
+        BilinearInterpolation(dst, src, offsets, weights, 100, 3, per_block, 1, 144, 2, tmp)
+
+    arrays = np.zeros((2, 144), half), src, (32 * picks).astype("u4"), weights, np.zeros(3072, "u1")
+    dst = on_tensors(body, *arrays, auto_sync=False)[0]
+    factors = weights if per_block else weights[:6].repeat(8)
+    expected = (src[picks] * factors[:, None]).reshape(2, 3, 128).sum(axis=1)
+    assert dst[:, :100].tolist() == expected[:, :100].tolist()
+    assert not dst[:, 100:].any()

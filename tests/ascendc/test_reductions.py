@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ascendsim import cce
 from ascendsim.ascendc import *
 from tests.harness import assert_same_bits, on_tensors, run_in_ub
 from tests.vector_model import lanes_of, unwritten
@@ -151,3 +152,46 @@ def test_a_count_stops_short_of_padding(reduce, count, codes):
         reduce(dst, unwritten(float32), tmp, count)
 
     assert set(run_in_ub(body, np.zeros(8, float32), np.zeros(8, float32)).codes) == codes
+
+
+@pytest.mark.parametrize(
+    ("reduce", "codes"),
+    [
+        (lambda *t: ReduceSum(*t, 64, 2, 8), []),
+        (lambda *t: ReduceSum(*t, 64, 65, 0), ["race"]),
+        (lambda *t: ReduceMax(*t, 64), []),
+        (lambda *t: ReduceMax(*t, 64, True), ["race"]),
+        (lambda *t: ReduceMax(*t, 65, True), []),
+    ],
+)
+def test_which_reductions_make_the_scalar_unit_wait(reduce, codes):
+    def body(dst, src, tmp):
+        reduce(dst, src, tmp)
+        dst.GetValue(0)
+
+    assert run_in_ub(body, *[np.ones(128, float32)] * 3, auto_sync=False).codes == codes
+
+
+@pytest.mark.parametrize(
+    ("reduce", "lanes"),
+    [
+        (lambda *t: ReduceSum(*t, 50, 1, 8), 50),
+        (lambda *t: ReduceMax(*t, 100), 2),
+        (lambda *t: ReduceSum(*t, 0), 7),
+    ],
+)
+def test_the_mask_that_a_reduction_leaves(reduce, lanes):
+    def body(probe, *tensors):
+        SetVectorMask(float32, 7)
+        reduce(*tensors)
+        cce.vector_dup(probe.GetPhyAddr(), 5, 1, 1, 1, 8, 0)
+
+    probe = on_tensors(body, *[np.ones(128, float32)] * 4)[0]
+    assert np.flatnonzero(probe == 5).tolist() == list(range(lanes))
+
+
+@pytest.mark.parametrize("reduce", [ReduceSum, ReduceMax, ReduceMin])
+@pytest.mark.parametrize("mask", [0, [0, 0]])
+def test_an_empty_mask_leaves_the_result_alone(reduce, mask):
+    arrays = np.full(8, 7, float32), np.ones(128, float32), np.full(64, 3, float32)
+    assert on_tensors(lambda *t: reduce(*t, mask, 2, 8), *arrays)[0][0] == 7

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 import ascendsim
 from ascendsim.ascendc import *
 from tests.copying import clean_copies, counting, global_tensor
+from tests.harness import only_finding, run_in_ub
 
 
 @pytest.mark.parametrize("count", [0, 1, 37, 9001])
@@ -25,21 +26,25 @@ def test_init_output_sets_exactly_its_elements(dtype, value, count):
     assert_array_equal(y, np.array([9, *[value] * count, 9], dtype))
 
 
-def test_fills_may_follow_each_other_and_precede_atomics():
+@pytest.mark.parametrize(("second", "codes"), [(0, []), (5, ["race"])])
+def test_a_fill_of_another_value_must_wait_for_the_last(second, codes):
     @ascendsim.kernel(auto_sync=False)
-    def kernel(x, y):
-        pipe, buffer, y = TPipe(), TBuf(TPosition.VECCALC), global_tensor(y)
-        InitOutput(y, 8)
-        InitGlobalMemory(y[8], 8, 100)
-        pipe.InitBuffer(buffer, 64)
-        DataCopy(buffer.Get(float32), global_tensor(x), 16)
-        PipeBarrier(PIPE_ALL)
-        SetAtomicAdd(float32)
-        DataCopy(y, buffer.Get(float32), 16)
+    def kernel(y):
+        TPipe()
+        InitOutput(global_tensor(y), 8)
+        InitOutput(global_tensor(y + 8), 8, second)
 
-    y = ascendsim.empty(16, float32)
-    assert not ascendsim.launch(kernel, counting(16, float32), y).findings
-    assert_array_equal(y, np.r_[1:9, 109:117])
+    result = ascendsim.launch(kernel, np.ones(16, float32), check="report")
+    assert sorted({finding.code for finding in result.findings}) == codes
+
+
+def test_a_short_fill_still_takes_all_its_scratch():
+    def body(y, ub):
+        TPipe()
+        InitOutput(y, 1, 7)
+
+    run = clean_copies(body, np.zeros(8, float32), np.zeros(2048, float32), tensors=True)
+    assert run.local.tolist() == [7] * 2040 + [0] * 8
 
 
 def test_init_output_needs_free_ub():
@@ -76,9 +81,28 @@ def test_to_float_of_a_value_read_from_ub(data):
 def test_scalar_helpers():
     assert type(ToFloat(bfloat16_t(1.5))) is float
     assert [Ceil(a, 8) for a in (0, 1, 8, 9)] == [0, 1, 1, 2]
-    assert CeilDivision(np.int32(17), 16) == 2
+    assert CeilDivision(np.int32(17), 16) == DivCeil(17, 16) == 2
+    assert [CeilDivision(5, 0), CeilDivision(-20, 8), CeilDivision(-3, 8)] == [0, -1, 0]
+    assert [float(ToBfloat16(x)) for x in (257.0, 259.0)] == [256, 260]
     assert [AlignUp(a, ONE_BLK_SIZE) for a in (0, 1, 32, 33)] == [0, 32, 32, 64]
     with pytest.raises(ValueError, match="`b` of Ceil must be at least 1"):
         Ceil(1, 0)
     with pytest.raises(TypeError, match="CAST_CEIL"):
         Ceil(LocalTensor(half), LocalTensor(half))
+
+
+def test_bit_counts_and_scalar_casts():
+    def body(_):
+        SetStoreAtomicConfig(AtomicDtype.ATOMIC_S16, AtomicOp.ATOMIC_SUM)
+        return [
+            *(GetBitCount(1, 0xF0F), ScalarGetCountOfValue(0, 0xF0F)),
+            *(GetSFFValue(1, 0x100), GetSFFValue(0, 0b0111), GetSFFValue(1, 0)),
+            *(CountLeadingZero(0xFF), CountBitsCntSameAsSignBit(1 << 56)),
+            *(ScalarCast(int32_t, mode, -2.5) for mode in (1, 2, 3, 4)),
+            GetStoreAtomicConfig(),
+        ]
+
+    expected = [8, 56, 8, 3, -1, 56, 6, -2, -3, -2, -3, (3, 0)]
+    assert run_in_ub(body, np.zeros(32, "u1")).returned == expected
+    finding = only_finding(lambda _: ScalarCast(half, RoundMode.CAST_RINT, 1), np.zeros(32, "u1"))
+    assert "half with CAST_ODD" in finding.help

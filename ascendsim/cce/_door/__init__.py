@@ -17,7 +17,7 @@ from ascendsim.cce._door.cores import (
     language,
     tiling_key,
 )
-from ascendsim.cce._door.meetings import mailbox, meet, uncached
+from ascendsim.cce._door.meetings import await_count, count_up, mailbox, meet, uncached
 from ascendsim.cce._door.unknowns import is_unknown, known_or_zero
 from ascendsim.cce._exports import publish
 from ascendsim.cce._not_offered import about_missing
@@ -39,11 +39,13 @@ __all__ = [
     "about_missing",
     "api",
     "at_exit",
+    "await_count",
     "buffer_at",
     "chip",
     "core_kind",
     "core_name",
     "core_state",
+    "count_up",
     "current_half_scale",
     "declare",
     "element_offset",

@@ -12,6 +12,18 @@ def meet(key: Hashable, parties: int, what: str) -> None:
     core.machine.rendezvous.meet(core, key, parties, what)
 
 
+def count_up(key: Hashable) -> None:
+    """Add one to a counter that all cores share."""
+    core = running_core()
+    core.machine.rendezvous.count_up(core, key)
+
+
+def await_count(key: Hashable, count: int, what: str, awaited: str) -> None:
+    """Block until a counter has reached `count`, and order this core after those that raised it."""
+    core = running_core()
+    core.machine.rendezvous.await_count(core, key, count, what, awaited)
+
+
 @contextmanager
 def mailbox(key: Hashable, fill: bool, what: str) -> Iterator[None]:
     """Block until a one-place mailbox can be filled (or emptied), and do so on leaving."""
