@@ -19,7 +19,15 @@ from ascendsim.ascendc._hints import *
 from ascendsim.ascendc._interpolation import *
 from ascendsim.ascendc._loads import *
 from ascendsim.ascendc._masks import *
-from ascendsim.ascendc._matmul import *
+from ascendsim.ascendc._matmul.client import *
+from ascendsim.ascendc._matmul.config import *
+from ascendsim.ascendc._matmul.host.options import *
+from ascendsim.ascendc._matmul.host.platform import *
+from ascendsim.ascendc._matmul.host.simple import *
+from ascendsim.ascendc._matmul.host.tilers import *
+from ascendsim.ascendc._matmul.impl import *
+from ascendsim.ascendc._matmul.tiling import *
+from ascendsim.ascendc._matmul.types import *
 from ascendsim.ascendc._mmad import *
 from ascendsim.ascendc._padded_copies import *
 from ascendsim.ascendc._pipe import *

@@ -2,6 +2,8 @@
 
 from typing import Any, NoReturn
 
+__all__ = ["REGIST_MATMUL_OBJ", "Matmul"]
+
 _CLIENT_METHODS = frozenset({"SetWorkspace", "WaitIterateAll", "WaitIterateBatch"})
 _OTHER_TEMPLATES = frozenset(
     {"IterateBatch", "SetBatchNum", "SetLocalWorkspace", "SetSelfDefineData", "SetUserDefInfo"}

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 from attrs import define
 
 from ascendsim.ascendc._matmul.client import missing_method
+from ascendsim.ascendc._matmul.config import CFG_NORM, MatmulConfig
 from ascendsim.ascendc._matmul.cube import Cube
 from ascendsim.ascendc._matmul.l1 import Slots
 from ascendsim.ascendc._matmul.operands import Operand
 from ascendsim.ascendc._matmul.output import Output, Tile
 from ascendsim.ascendc._matmul.tiling import ORDER_M, TCubeTiling, checked, tile_bytes, tile_order
 from ascendsim.ascendc._matmul.types import (
-    CFG_NORM,
     CubeFormat,
-    MatmulConfig,
     MatmulType,
     accumulator_of,
     check_types,
@@ -29,6 +28,8 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64, DType, Int, type_name
 from ascendsim.memory.units import ceil_div
+
+__all__ = ["MatmulImpl"]
 
 
 @define

@@ -10,6 +10,9 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType, bit_width
 from ascendsim.memory.units import FRACTAL_SIDE, block_elements, round_up
+from ascendsim.prototypes import c, cpp_struct
+
+__all__ = ["TCubeTiling"]
 
 ORDER_M, ORDER_N = 0, 1
 LARGEST_BASE = 4080  # the last multiple of 16 that a mad's fields hold
@@ -22,66 +25,68 @@ _AT_MOST = {"isBias": 1, "iterateOrder": 1, "dbL0A": 2, "dbL0B": 2, "dbL0C": 2}
 _AT_MOST |= dict.fromkeys(("baseM", "baseN", "baseK"), LARGEST_BASE)
 
 
+@cpp_struct(tiling=True)
 @define
 class TCubeTiling:
-    """How a product is cut up. `matmul_tiling` makes a legal one.
+    """How a product is cut up. `matmul_tiling` and the tilers make legal ones.
 
     M, N, Ka and Kb serve only as row pitches; `singleCore*` is this core's part, and `base*` the
     tile of one mad. `depthA1` and `depthB1` count tiles in L1. `iterateOrder` 0 goes down each
     group of `stepN` tile columns, and 1 along each group of `stepM` tile rows. With `dbL0A` and
-    `dbL0B` both 2, loads into L0 overlap the mads. The Norm template ignores most other fields.
+    `dbL0B` both 2, loads into L0 overlap the mads. The MDL template copies `stepKa` by `stepM`
+    tiles of A to L1 at a time, and `stepKb` by `stepN` of B. The layouts describe batches.
     """
 
-    usedCoreNum: int = 0
-    M: int = 0
-    N: int = 0
-    Ka: int = 0
-    Kb: int = 0
-    singleCoreM: int = 0
-    singleCoreN: int = 0
-    singleCoreK: int = 0
-    baseM: int = 0
-    baseN: int = 0
-    baseK: int = 0
-    depthA1: int = 0
-    depthB1: int = 0
-    stepM: int = 0
-    stepN: int = 0
-    isBias: int = 0
-    transLength: int = 0
-    iterateOrder: int = 0
-    shareMode: int = 0
-    shareL1Size: int = 0
-    shareL0CSize: int = 0
-    shareUbSize: int = 0
-    batchM: int = 0
-    batchN: int = 0
-    singleBatchM: int = 0
-    singleBatchN: int = 0
-    stepKa: int = 0
-    stepKb: int = 0
-    depthAL1CacheUB: int = 0
-    depthBL1CacheUB: int = 0
-    dbL0A: int = 0
-    dbL0B: int = 0
-    dbL0C: int = 0
-    ALayoutInfoB: int = 0
-    ALayoutInfoS: int = 0
-    ALayoutInfoN: int = 0
-    ALayoutInfoG: int = 0
-    ALayoutInfoD: int = 0
-    BLayoutInfoB: int = 0
-    BLayoutInfoS: int = 0
-    BLayoutInfoN: int = 0
-    BLayoutInfoG: int = 0
-    BLayoutInfoD: int = 0
-    CLayoutInfoB: int = 0
-    CLayoutInfoS1: int = 0
-    CLayoutInfoN: int = 0
-    CLayoutInfoG: int = 0
-    CLayoutInfoS2: int = 0
-    BatchNum: int = 0
-    mxTypePara: int = 0
+    usedCoreNum: c.plain_int32 = 0
+    M: c.plain_int32 = 0
+    N: c.plain_int32 = 0
+    Ka: c.plain_int32 = 0
+    Kb: c.plain_int32 = 0
+    singleCoreM: c.plain_int32 = 0
+    singleCoreN: c.plain_int32 = 0
+    singleCoreK: c.plain_int32 = 0
+    baseM: c.plain_int32 = 0
+    baseN: c.plain_int32 = 0
+    baseK: c.plain_int32 = 0
+    depthA1: c.plain_int32 = 0
+    depthB1: c.plain_int32 = 0
+    stepM: c.plain_int32 = 0
+    stepN: c.plain_int32 = 0
+    isBias: c.plain_int32 = 0
+    transLength: c.plain_int32 = 0
+    iterateOrder: c.plain_int32 = 0
+    shareMode: c.plain_int32 = 0
+    shareL1Size: c.plain_int32 = 0
+    shareL0CSize: c.plain_int32 = 0
+    shareUbSize: c.plain_int32 = 0
+    batchM: c.plain_int32 = 0
+    batchN: c.plain_int32 = 0
+    singleBatchM: c.plain_int32 = 0
+    singleBatchN: c.plain_int32 = 0
+    stepKa: c.plain_int32 = 0
+    stepKb: c.plain_int32 = 0
+    depthAL1CacheUB: c.plain_int32 = 0
+    depthBL1CacheUB: c.plain_int32 = 0
+    dbL0A: c.plain_int32 = 0
+    dbL0B: c.plain_int32 = 0
+    dbL0C: c.plain_int32 = 0
+    ALayoutInfoB: c.plain_int32 = 0
+    ALayoutInfoS: c.plain_int32 = 0
+    ALayoutInfoN: c.plain_int32 = 0
+    ALayoutInfoG: c.plain_int32 = 0
+    ALayoutInfoD: c.plain_int32 = 0
+    BLayoutInfoB: c.plain_int32 = 0
+    BLayoutInfoS: c.plain_int32 = 0
+    BLayoutInfoN: c.plain_int32 = 0
+    BLayoutInfoG: c.plain_int32 = 0
+    BLayoutInfoD: c.plain_int32 = 0
+    CLayoutInfoB: c.plain_int32 = 0
+    CLayoutInfoS1: c.plain_int32 = 0
+    CLayoutInfoN: c.plain_int32 = 0
+    CLayoutInfoG: c.plain_int32 = 0
+    CLayoutInfoS2: c.plain_int32 = 0
+    BatchNum: c.plain_int32 = 0
+    mxTypePara: c.plain_int32 = 0
 
 
 def square_side(dtype: DType) -> int:

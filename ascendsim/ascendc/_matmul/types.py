@@ -6,17 +6,24 @@ from attrs import field, frozen
 
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, S32, U8, DType, element_type, type_name
+from ascendsim.prototypes import cpp_enum
+
+__all__ = ["CubeFormat", "MatmulType"]
 
 # By the type of A and B.
 _RESULT_TYPES: dict[DType, tuple[DType, ...]] = {
     **dict.fromkeys((F16, BF16, F32), (F32, F16, BF16, S8, U8)),
     **dict.fromkeys((S8, S4), (S32, F16, S8, U8)),
 }
+INPUT_TYPES = tuple(_RESULT_TYPES)
+UB_POSITIONS = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
 _BIAS_TYPES: dict[DType, tuple[DType, ...]] = {F32: (F32, F16), S32: (S32,)}
 
 
+@cpp_enum(namespace="")
 class CubeFormat(IntEnum):
     ND = 0
+    ROW_MAJOR = 0
     NZ = 1
     ZN = 2
     ZZ = 3
@@ -24,6 +31,7 @@ class CubeFormat(IntEnum):
     ND_ALIGN = 5
     SCALAR = 6
     VECTOR = 7
+    COLUMN_MAJOR = 8
 
 
 _FORMATS = {
@@ -46,22 +54,12 @@ class MatmulType:
     ibShare: bool = False
 
 
-@frozen(kw_only=True)
-class MatmulConfig:
-    """The Norm template. Without unit flags, several `Iterate`s may precede a `GetTensorC`."""
-
-    enUnitFlag: bool = True
-
-
-CFG_NORM = MatmulConfig()
-
-
 def accumulator_of(dtype: DType) -> DType:
     return S32 if dtype in (S8, S4) else F32
 
 
 def require_input_type(dtype: DType) -> None:
-    _require_type("A", dtype, tuple(_RESULT_TYPES))
+    _require_type("A", dtype, INPUT_TYPES)
 
 
 def require_bias_type(inputs: DType, bias: DType) -> None:

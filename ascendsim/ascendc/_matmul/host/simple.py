@@ -1,4 +1,4 @@
-"""The host's side of a Matmul: choosing a tiling for a shape."""
+"""`matmul_tiling`: a tiling in one call."""
 
 from os import PathLike
 from typing import SupportsIndex
@@ -18,6 +18,8 @@ from ascendsim.cce import _door as door
 from ascendsim.chips import Chip
 from ascendsim.memory.dtypes import DType, element_type
 from ascendsim.memory.units import FRACTAL_SIDE, ceil_div, round_up
+
+__all__ = ["matmul_tiling"]
 
 _BASE_M, _BASE_N = 128, 256
 # Left free in L1 for the bias, quantisation words and what the library keeps back.
