@@ -32,7 +32,6 @@ ONE_REPEAT_BYTE_SIZE = REPEAT_BYTES
 DEFAULT_REPEAT_STRIDE = ONE_REPEAT_BYTE_SIZE // ONE_BLK_SIZE
 MAX_REPEAT_TIMES = MAX_REPEATS
 
-_SCRATCH_BYTES = MAX_REPEAT_TIMES * BLOCK_BYTES
 _ODD_LANES = 0xAAAA_AAAA_AAAA_AAAA
 
 
@@ -52,28 +51,30 @@ def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar
 
     Pipe: V, then MTE3. Types: any but int4b_t.
     """
-    _fill_gm("InitOutput", gmWorkspaceAddr, size, value)
+    _fill_gm("InitOutput", gmWorkspaceAddr, size, value, MAX_REPEATS * BLOCK_BYTES)
 
 
 @cpp("<T>(GlobalTensor<T> gmWorkspaceAddr, uint64_t size, PrimT<T> value)")
 @door.api("aiv")
 def InitGlobalMemory(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
-    """The high-level library's name for `InitOutput`.
+    """Like `InitOutput`, but it fills up to 65280 B of UB, and ends with a barrier on MTE3.
 
     Pipe: V, then MTE3. Types: any but int4b_t.
     """
-    _fill_gm("InitGlobalMemory", gmWorkspaceAddr, size, value)
+    _fill_gm("InitGlobalMemory", gmWorkspaceAddr, size, value, MAX_REPEATS * REPEAT_BYTES)
     PipeBarrier(cce.PIPE_MTE3)
 
 
-def _fill_gm(call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
+def _fill_gm(
+    call: str, tensor: GlobalTensor, size: SupportsIndex, value: Scalar, most_scratch: int
+) -> None:
     target = pointer_of(call, "gmWorkspaceAddr", tensor)
     if target.space is not GM or target.dtype == S4:
         message = f"{call} fills whole bytes of GM, but was given {tensor!r}"
         raise Fault("illegal-instruction", message, "Duplicate fills UB, and InitConstValue L1")
     count, itemsize = door.integer(call, "size", size), target.dtype.itemsize
     scratch = PopStackBuffer(U8)
-    chunk = min(scratch.GetSize(), _SCRATCH_BYTES) // itemsize
+    chunk = min(scratch.GetSize(), most_scratch) // itemsize
     if not chunk:
         message = f"{call} needs scratch, but the TPipe has allocated all of UB"
         raise Fault("buffer-overflow", message, "call it before InitBuffer, or leave some UB free")
