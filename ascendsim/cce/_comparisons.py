@@ -9,7 +9,16 @@ from typing import Any, Protocol
 from ascendsim.cce._overloads import option_first
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import scalar_bits
-from ascendsim.cce._vector_shapes import F, Stride, named, reserved
+from ascendsim.cce._vector_shapes import (
+    BINARY_STRIDES,
+    RESERVED,
+    TWO_SOURCES,
+    UNARY_STRIDES,
+    F,
+    Stride,
+    named,
+    reserved,
+)
 from ascendsim.isa import comparisons, selection
 from ascendsim.isa.registers import COUNTER_MASK
 from ascendsim.memory.dtypes import Int, Scalar
@@ -39,17 +48,6 @@ __all__ = [
     "vcmpvs_ne",
     "vsel",
 ]
-
-_SOURCES = "__ubuf__ auto* src0, __ubuf__ auto* src1"
-_STRIDES = (
-    "uint8_t repeat, uint8_t dstBlockStride, uint8_t src0BlockStride, uint8_t src1BlockStride, "
-    "uint8_t dstRepeatStride, uint8_t src0RepeatStride, uint8_t src1RepeatStride"
-)
-_SCALAR_STRIDES = (
-    "uint8_t repeat, uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride,"
-    " uint16_t srcRepeatStride"
-)
-_RESERVED = "[bool repeatStrideMode, bool strideSizeMode]"
 
 
 _WORDING = {"lt": "<", "gt": ">", "eq": "==", "le": "<=", "ge": ">=", "ne": "!="}
@@ -107,7 +105,7 @@ class _CompareToRegister(Protocol):
 
 
 def _declared(operands: str, strides: str) -> Callable[[F], F]:
-    return cpp(f"{operands}, uint64_t repeat)", f"{operands}, {strides}, {_RESERVED})")
+    return cpp(f"{operands}, uint64_t repeat)", f"{operands}, {strides}, {RESERVED})")
 
 
 def _named(intrinsic: F, family: str, relation: str, details: str) -> F:
@@ -117,7 +115,7 @@ def _named(intrinsic: F, family: str, relation: str, details: str) -> F:
 
 
 def _vcmpv(relation: str) -> _CompareTensors:
-    @_declared(f"(__ubuf__ auto* dst, {_SOURCES}", _STRIDES)
+    @_declared(f"({TWO_SOURCES}", BINARY_STRIDES)
     def compare(
         dst: Pointer,
         src0: Pointer,
@@ -143,7 +141,7 @@ def _vcmpv(relation: str) -> _CompareTensors:
 
 
 def _vcmpvs(relation: str) -> _CompareScalar:
-    @_declared("<T>(__ubuf__ auto* dst, __ubuf__ T* src0, PrimT<T> src1", _SCALAR_STRIDES)
+    @_declared("<T>(__ubuf__ auto* dst, __ubuf__ T* src0, PrimT<T> src1", UNARY_STRIDES)
     def compare(
         dst: Pointer,
         src0: Pointer,
@@ -167,7 +165,7 @@ def _vcmpvs(relation: str) -> _CompareScalar:
 
 
 def _vcmp(relation: str) -> _CompareToRegister:
-    @_declared(f"({_SOURCES}", _STRIDES)
+    @_declared("(__ubuf__ auto* src0, __ubuf__ auto* src1", BINARY_STRIDES)
     def compare(
         src0: Pointer,
         src1: Pointer,
@@ -217,9 +215,9 @@ def get_cmpmask(dst: Pointer) -> None:
 
 
 @cpp(
-    f"(__ubuf__ auto* dst, {_SOURCES}, uint64_t repeat, [uint8_t mode])",
-    f"(__ubuf__ auto* dst, {_SOURCES}, {_STRIDES})",
-    f"(__ubuf__ auto* dst, {_SOURCES}, {_STRIDES}, uint8_t mode, {_RESERVED})",
+    f"({TWO_SOURCES}, uint64_t repeat, [uint8_t mode])",
+    f"({TWO_SOURCES}, {BINARY_STRIDES})",
+    f"({TWO_SOURCES}, {BINARY_STRIDES}, uint8_t mode, {RESERVED})",
 )
 def vsel(
     dst: Pointer,

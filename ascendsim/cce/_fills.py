@@ -2,7 +2,7 @@
 
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import scalar_bits
-from ascendsim.cce._vector_shapes import Stride, reserved
+from ascendsim.cce._vector_shapes import ONE_SOURCE, RESERVED, UNARY_STRIDES, Stride, reserved
 from ascendsim.isa import fills
 from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.pipes.scalar import running_core
@@ -10,17 +10,10 @@ from ascendsim.prototypes import cpp
 
 __all__ = ["vbrcb", "vcopy", "vector_dup"]
 
-_POINTERS = "__ubuf__ auto* dst, __ubuf__ auto* src"
-_STRIDES = (
-    "uint16_t dstBlockStride, uint16_t srcBlockStride, uint16_t dstRepeatStride, uint16_t "
-    "srcRepeatStride"
-)
-
 
 @cpp(
     "<T>(__ubuf__ T* dst, PrimT<T> src, uint64_t repeat)",
-    f"<T>(__ubuf__ T* dst, PrimT<T> src, uint8_t repeat, {_STRIDES}, [bool repeatStrideMode, bool"
-    " strideSizeMode])",
+    f"<T>(__ubuf__ T* dst, PrimT<T> src, {UNARY_STRIDES}, {RESERVED})",
 )
 def vector_dup(
     dst: Pointer,
@@ -48,7 +41,7 @@ def vector_dup(
     )
 
 
-@cpp(f"({_POINTERS}, uint64_t repeat)", f"({_POINTERS}, uint8_t repeat, {_STRIDES})")
+@cpp(f"({ONE_SOURCE}, uint64_t repeat)", f"({ONE_SOURCE}, {UNARY_STRIDES})")
 def vcopy(
     dst: Pointer,
     src: Pointer,
@@ -70,7 +63,7 @@ def vcopy(
     core.issue((fills.vcopy, core.registers.mask, core.registers.ctrl, dst, src, *tail))
 
 
-@cpp(f"({_POINTERS}, uint16_t dstBlockStride, uint16_t dstRepeatStride, uint8_t repeat)")
+@cpp(f"({ONE_SOURCE}, uint16_t dstBlockStride, uint16_t dstRepeatStride, uint8_t repeat)")
 def vbrcb(
     dst: Pointer, src: Pointer, dstBlockStride: Int, dstRepeatStride: Int, repeat: Int
 ) -> None:

@@ -119,7 +119,7 @@ def mad_sp(
 ) -> None:
     """`mad`, where B keeps two of every four terms, and `load_cbuf_to_cb_sp` has said which.
 
-    B is `k/2` x n, so the product takes half the time. A is in fractals even when m is 1.
+    B is `k/2` x n. The manual gives it the rate of `mad`. A is in fractals even when m is 1.
 
     Pipe: M. Types: int8_t into int32_t.
     """

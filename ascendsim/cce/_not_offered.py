@@ -28,7 +28,10 @@ NOT_OFFERED = {
         ProposalExtract RpSort16 Scatter Truncate VectorPadding load_gm_to_cbuf_unzip""",
     "it is not modelled": """
         AllocBuffer FreeBuffer GetBufferAddr SetAddrWithOffset copy_matrix_cbuf_to_cc get_status
-        CheckLocalMemoryIA CubeResGroupHandle KfcWorkspace LoadImageToLocal SetAippFunctions""",
+        CheckLocalMemoryIA CubeResGroupHandle KfcWorkspace LoadImageToLocal SetAippFunctions
+        get_overflow_status load_image_to_cbuf asc_copy_l12l0c asc_copy_l12l0c_sync asc_get_status
+        asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version
+        asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync""",
 }
 _REASONS = {name: reason for reason, names in NOT_OFFERED.items() for name in names.split()}
 _SPELT = {

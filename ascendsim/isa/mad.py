@@ -126,7 +126,7 @@ def mad(
     return decoder.finish(
         M,
         steps,
-        CubeWork(dtype, m, ceil_div(k, 2) if is_sparse else k, n, hf32),
+        CubeWork(dtype, m, k, n, hf32),
         unit_flag=UnitFlag(mode, units_of(c.address, m16 * n16 * 4)) if mode else None,
         doubtful_reads=(*left.views(range(m), padding), *right.views(range(n), padding)),
     )
