@@ -49,8 +49,7 @@ def _define_loads_into_l1() -> None:
     # Only the pointers' type tells bursts from fractals.
     untyped = between("cbuf", "gm", "void")
     fractals = Form(
-        f"<T>({between('cbuf', 'gm', 'T')}, {_FRACTALS})",
-        lambda *operands: cce.load_gm_to_cbuf(*operands, 0),
+        f"<T>({between('cbuf', 'gm', 'T')}, {_FRACTALS})", partial(cce.load_gm_to_cbuf, sid=0)
     )
     _define_with_sync("copy_gm2l1", *in_blocks(untyped, without_sid(cce.copy_gm_to_cbuf)), fractals)
     for mode in list(cce.pad_t)[1:]:

@@ -74,56 +74,59 @@ def _duplicate(dst: Pointer, value: Any, repeat: int, block_stride: int, stride:
     cce.vector_dup(dst, value, repeat, block_stride, 1, stride, 0)
 
 
-_ELEMENTWISE: dict[tuple[str, str], dict[str, Lowering]] = {
-    (_BINARY, _BINARY_STRIDES): {
-        "add": cce.vadd,
-        "sub": cce.vsub,
-        "mul": cce.vmul,
-        "div": cce.vdiv,
-        "max": cce.vmax,
-        "min": cce.vmin,
-        "and": cce.vand,
-        "or": cce.vor,
-        "add_relu": _with_relu("vaddrelu"),
-        "sub_relu": _with_relu("vsubrelu"),
-        "fma": cce.vmla,
-        "mul_add": cce.vmadd,
-        "mul_add_relu": cce.vmaddrelu,
-        "mul_cast_half2int8": cce.vmulconv_f162s8,
-        "mul_cast_half2uint8": cce.vmulconv_f162u8,
-        "select": cce.vsel,
-    },
-    (_WITH_SCALAR, _UNARY_STRIDES): {
-        "add_scalar": cce.vadds,
-        "sub_scalar": _subtract_scalar,
-        "mul_scalar": cce.vmuls,
-        "max_scalar": cce.vmaxs,
-        "min_scalar": cce.vmins,
-        "leakyrelu": cce.vlrelu,
-        "axpy": cce.vaxpy,
-    },
-    (f"{_UNARY}, uint32_t distance", _UNARY_STRIDES): {
-        "shiftleft": cce.vshl,
-        "shiftright": cce.vshr,
-        "shiftright_round": partial(cce.vshr, round=True),
-    },
-    (_UNARY, _UNARY_STRIDES): {
-        "abs": cce.vabs,
-        "exp": cce.vexp,
-        "log": cce.vln,
-        "rcp": cce.vrec,
-        "sqrt": cce.vsqrt,
-        "rsqrt": cce.vrsqrt,
-        "relu": cce.vrelu,
-        "not": cce.vnot,
-        "copy": cce.vcopy,
-        "deq_int322half": cce.vconv_deq,
-    },
+_OF_TWO: dict[str, Lowering] = {
+    "add": cce.vadd,
+    "sub": cce.vsub,
+    "mul": cce.vmul,
+    "div": cce.vdiv,
+    "max": cce.vmax,
+    "min": cce.vmin,
+    "and": cce.vand,
+    "or": cce.vor,
+    "add_relu": _with_relu("vaddrelu"),
+    "sub_relu": _with_relu("vsubrelu"),
+    "fma": cce.vmla,
+    "mul_add": cce.vmadd,
+    "mul_add_relu": cce.vmaddrelu,
+    "mul_cast_half2int8": cce.vmulconv_f162s8,
+    "mul_cast_half2uint8": cce.vmulconv_f162u8,
+    "select": cce.vsel,
+}
+_OF_ONE_AND_SCALAR: dict[str, Lowering] = {
+    "add_scalar": cce.vadds,
+    "sub_scalar": _subtract_scalar,
+    "mul_scalar": cce.vmuls,
+    "max_scalar": cce.vmaxs,
+    "min_scalar": cce.vmins,
+    "leakyrelu": cce.vlrelu,
+    "axpy": cce.vaxpy,
+}
+_SHIFTS: dict[str, Lowering] = {
+    "shiftleft": cce.vshl,
+    "shiftright": cce.vshr,
+    "shiftright_round": partial(cce.vshr, round=True),
+}
+_OF_ONE: dict[str, Lowering] = {
+    "abs": cce.vabs,
+    "exp": cce.vexp,
+    "log": cce.vln,
+    "rcp": cce.vrec,
+    "sqrt": cce.vsqrt,
+    "rsqrt": cce.vrsqrt,
+    "relu": cce.vrelu,
+    "not": cce.vnot,
+    "copy": cce.vcopy,
+    "deq_int322half": cce.vconv_deq,
 }
 
 
 def _define_elementwise() -> None:
-    for (head, strides), family in _ELEMENTWISE.items():
+    for family, head, strides in (
+        (_OF_TWO, _BINARY, _BINARY_STRIDES),
+        (_OF_ONE_AND_SCALAR, _WITH_SCALAR, _UNARY_STRIDES),
+        (_SHIFTS, f"{_UNARY}, uint32_t distance", _UNARY_STRIDES),
+        (_OF_ONE, _UNARY, _UNARY_STRIDES),
+    ):
         for name, lower in family.items():
             _counted(name, head, strides, lower)
     strides = "uint8_t repeat, uint16_t dst_block_stride, uint16_t dst_repeat_stride"

@@ -30,6 +30,7 @@ __all__ = [
     "LoadData3DParamsV2",
     "LoadData3DParamsV2Pro",
     "LoadDataRepeatParam",
+    "LoadDataWithSparse",
     "LoadDataWithTranspose",
     "SetFmatrix",
     "SetLoadDataBoundary",
@@ -292,6 +293,26 @@ def LoadDataWithTranspose(
         int4 = to.dtype == source.dtype == S4
         load = cce.load_cbuf_to_cb_transpose_s4 if int4 else cce.load_cbuf_to_cb_transpose
     load(to, source, p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, cce.inc, p.dstFracGap)
+
+
+@cpp(
+    "<T = int8_t, U = uint8_t>(LocalTensor<T> dst, LocalTensor<T> src, LocalTensor<U> idx,"
+    " LoadData2DParams loadDataParam)"
+)
+@door.api("aic")
+def LoadDataWithSparse(
+    dst: LocalTensor, src: LocalTensor, idx: LocalTensor, loadDataParam: LoadData2DParams | Braced
+) -> None:
+    """Load consecutive fractals from L1 into L0B, each with 128 B of 2-bit indices from `idx`.
+
+    Only `startIndex` and `repeatTimes` count.
+
+    Pipe: MTE1. Types: int8_t.
+    """
+    call = "LoadDataWithSparse"
+    to, source = pointer_of(call, "dst", dst), pointer_of(call, "src", src)
+    p = as_struct(LoadData2DParams, loadDataParam, call)
+    cce.load_cbuf_to_cb_sp(to, source, p.startIndex, p.repeatTimes, pointer_of(call, "idx", idx))
 
 
 @cpp("(uint16_t l1H, uint16_t l1W, uint8_t padList[4], FmatrixMode fmatrixMode)")

@@ -18,6 +18,7 @@ __all__ = [
     "HF32TransMode",
     "Mmad",
     "MmadParams",
+    "MmadWithSparse",
     "SetHF32Mode",
     "SetHF32TransMode",
     "SetMMColumnMajor",
@@ -119,6 +120,25 @@ def Mmad(
     # A bias that is `dst` itself is already in place.
     in_table = (table.space, table.address) != (c.space, c.address)
     mad(c, a, b, table if in_table else 0, *shape, in_table, p.cmatrixInitVal)
+
+
+@cpp(
+    "<T = int32_t, U = int8_t>(LocalTensor<T> dst, LocalTensor<U> fm, LocalTensor<U> filter,"
+    " MmadParams mmadParams)"
+)
+@door.api("aic")
+def MmadWithSparse(
+    dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mmadParams: Params
+) -> None:
+    """`Mmad`, where `filter` keeps two of every four terms and came by `LoadDataWithSparse`.
+
+    Pipe: M. Types: int8_t into int32_t.
+    """
+    call = "MmadWithSparse"
+    p = as_struct(MmadParams, mmadParams, call)
+    c, a = pointer_of(call, "dst", dst), pointer_of(call, "fm", fm)
+    b = pointer_of(call, "filter", filter)
+    cce.mad_sp(c, a, b, p.m, p.k, p.n, p.unitFlag, p.cmatrixSource, p.cmatrixInitVal)
 
 
 @cpp("(HF32Mode hf32Mode)", "(bool hf32Mode)")
