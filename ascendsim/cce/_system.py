@@ -135,6 +135,7 @@ def get_icache_prl_st() -> int:
     return 0
 
 
+@cpp("()")
 def trap() -> NoReturn:
     """Stop the kernel with an error.
 
