@@ -348,7 +348,9 @@ def SetLoadDataPaddingValue(padValue: Scalar, *, T: DTypeLike | None = None) -> 
 @cpp("(LoadDataRepeatParam repeatParams)")
 @door.api("aic")
 def SetLoadDataRepeat(repeatParams: LoadDataRepeatParam | Braced) -> None:
-    """Set how often a 3-D load repeats. At most one repeat is simulated.
+    """Make each 3-D load take `repeatTime` windows, and write them as one matrix.
+
+    With `repeatMode` 0 they are `repeatStride` times 16 rows apart, and with 1 as many 32 B lines.
 
     Pipe: S. Types: none.
     """

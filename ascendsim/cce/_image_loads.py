@@ -142,7 +142,7 @@ def set_padding(config: Int) -> None:
 
 @cpp("(uint64_t config)")
 def set_l3d_rpt(config: Int) -> None:
-    """Set `repeatStride | repeatTime<<16 | repeatMode<<24`. At most one repeat is simulated.
+    """Set `repeatStride | repeatTime<<16 | repeatMode<<24`, as `SetLoadDataRepeat` does.
 
     Pipe: S. Types: none.
     """

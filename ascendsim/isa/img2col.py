@@ -4,6 +4,7 @@ The image is `[channel block][y][x][C0]`. Its matrix has a row for each output p
 of C0 columns for each channel block and filter tap.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,7 +95,7 @@ def img2col(
         return decoder.finish(MTE1, (), TransferWork("load3d", L1, dst.space, 0))
 
     c0 = block_elements(dtype)
-    _check_modes(decoder, dtype, transposed, channels, repeats, registers.boundary)
+    _check_modes(decoder, dtype, transposed, channels, registers.boundary)
     _check_sweeps(decoder, x, y)
     pixels, all_lines = x.outputs * y.outputs, channels // c0 * x.taps * y.taps
     first_line, lines = first_column // c0, ceil_div(columns, c0)
@@ -106,6 +107,9 @@ def img2col(
         pixels, FRACTAL_SIDE
     ):
         require_multiple(decoder, "mExtension", rows, FRACTAL_SIDE, only_last)
+    if repeats > 1:
+        extents = (range(first_row, first_row + rows), range(first_line, first_line + lines))
+        return _repeated(decoder, dst, src, registers, x, y, extents, all_lines, transposed, dtype)
     require_bounded(decoder, dst, round_up(rows, FRACTAL_SIDE) * lines * BLOCK_BYTES)
 
     # From here on int4 counts as bytes.
@@ -129,6 +133,39 @@ def img2col(
     nbytes = round_up(rows, FRACTAL_SIDE) * lines * BLOCK_BYTES
     work = TransferWork("load3d", L1, dst.space, nbytes, rows=_rows_per_fractal(x, y))
     return decoder.finish(MTE1, steps, work)
+
+
+def _repeated(
+    decoder: Decoder,
+    dst: Address,
+    src: Address,
+    registers: _Registers,
+    x: _Sweep,
+    y: _Sweep,
+    window: tuple[range, range],
+    all_lines: int,
+    transposed: bool,
+    dtype: DType,
+) -> Instruction:
+    """The windows of all repeats, one below or beside the other, are written as one matrix."""
+    stride, repeats = registers.repeats & 0xFFFF, registers.repeats >> 16 & 0xFF
+    nbytes = repeats * round_up(len(window[0]), FRACTAL_SIDE) * len(window[1]) * BLOCK_BYTES
+    require_bounded(decoder, dst, nbytes)
+    rows, lines = map(list, window)
+    if registers.repeats >> 24 & 1:
+        lines = [line + repeat * stride for repeat in range(repeats) for line in lines]
+    else:
+        require_multiple(decoder, "mExtension", len(rows), FRACTAL_SIDE, "repeat whole fractals")
+        rows = [row + repeat * stride * FRACTAL_SIDE for repeat in range(repeats) for row in rows]
+    if rows[-1] >= round_up(x.outputs * y.outputs, FRACTAL_SIDE) or lines[-1] >= all_lines:
+        raise decoder.illegal(
+            f"the last of {repeats} repeats ends outside the image's matrix",
+            "lower `repeatTime` or `repeatStride`",
+        )
+    columns = len(lines) * BLOCK_BYTES // dtype.itemsize
+    target = _destination(dst, raw_type(dtype), len(rows), columns, transposed)
+    work = TransferWork("load3d", L1, dst.space, nbytes, rows=_rows_per_fractal(x, y))
+    return decoder.finish(MTE1, _gather(target, src, registers, x, y, rows, lines), work)
 
 
 def _sweeps(decoder: Decoder, fmatrix: int | None, *fields: Any) -> tuple[_Sweep, _Sweep]:
@@ -165,7 +202,7 @@ def _check_sweeps(decoder: Decoder, x: _Sweep, y: _Sweep) -> None:
 
 
 def _check_modes(
-    decoder: Decoder, dtype: DType, transposed: bool, channels: int, repeats: int, boundary: int
+    decoder: Decoder, dtype: DType, transposed: bool, channels: int, boundary: int
 ) -> None:
     if transposed and dtype.itemsize == 1:
         raise decoder.illegal(
@@ -177,12 +214,6 @@ def _check_modes(
             f"`channelSize` is {channels}; the packing of a last block of fewer than {c0} "
             "channels is not published, so it is not simulated",
             f"pad the channels to a multiple of {c0}",
-        )
-    if repeats > 1:
-        raise decoder.illegal(
-            f"`repeatTime` is {repeats}; the order in which repeats are written is not "
-            "published, so it is not simulated",
-            "issue one load for each window",
         )
     if 0 < boundary < _SMALLEST_BOUNDARY:
         raise decoder.illegal(
@@ -218,8 +249,8 @@ def _gather(
     registers: _Registers,
     x: _Sweep,
     y: _Sweep,
-    rows: range,
-    lines: range,
+    rows: Sequence[int],
+    lines: Sequence[int],
 ) -> list[Step]:
     """The general case: each line of the window is a pixel's line, or padding."""
     output_y, output_x = np.divmod(np.array(rows)[:, None], x.outputs)

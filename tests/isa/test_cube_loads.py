@@ -179,10 +179,26 @@ def test_3d_load_leaves_rows_past_the_image_undefined():
     assert (got[:160] == counting(160)).all() and np.isnan(got[160:]).all()
 
 
+@pytest.mark.parametrize("mode", [0, 1])
+def test_3d_repeats_form_one_matrix(mode):
+    matrix = (np.arange(96 * 96) % 2039).astype(np.float16).reshape(96, 96)
+
+    def call(dst, src):
+        ac.SetLoadDataRepeat((3, 2, mode))
+        window = {"kExtension": 32, "mExtension": 32, "kStartPt": 16, "mStartPt": 16}
+        ac.LoadData(dst, src, ac.LoadData3DParamsV2(l1H=1, l1W=96, channelSize=96, **window))
+
+    once, twice = np.r_[16:48], np.r_[16:48, 64:96]
+    picked = matrix[np.ix_(once, twice) if mode else np.ix_(twice, once)]
+    fractals = picked.reshape(len(picked) // 16, 16, -1, 16).swapaxes(1, 2)
+    image = matrix.reshape(96, 6, 16).swapaxes(0, 1).copy()
+    assert (load(call, A2, image, 2048).ravel() == fractals.ravel()).all()
+
+
 def load_3d(repeats=1, **changes):
     def call(dst, src):
         fields = {"l1H": 1, "l1W": 32, "channelSize": 32, "kExtension": 32, "mExtension": 32}
-        ac.SetLoadDataRepeat((0, repeats, 0))
+        ac.SetLoadDataRepeat((1, repeats, 0))
         ac.LoadData(dst, src, ac.LoadData3DParamsV2(**fields | changes))
 
     return call
