@@ -12,20 +12,21 @@ NOT_OFFERED = {
         GetRankDim GetRankId GetWindowsInAddr GetWindowsOutAddr InitV2 InterHcclGroupSync Query
         ReduceScatter SetCcTiling SetCcTilingV2""",
     "it belongs to the high-level library; build it from the basic calls": """
-        Acos AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Concat
-        ConfusionTranspose Cos CumSum Erf Extract FasterGelu Floor GeGLU Gelu LayerNorm Log Power
-        ReGlu RmsNorm Round SelectWithBytesMask Sigmoid Sign Silu SimpleSoftMax Sin SoftMax
-        SoftMaxFlashV2TilingFunc SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad SoftmaxGradFront Sort Sum
-        SwiGLU Tan Tanh TopK Trunc Xor""",
+        AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant Concat ConfusionTranspose
+        Extract LayerNorm RmsNorm SelectWithBytesMask SimpleSoftMax SoftMax
+        SoftMaxFlashV2TilingFunc SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad SoftmaxGradFront Sort
+        Sum TopK""",
     "it belongs to the client/server or batch Matmul; use MatmulImpl on the cube core": """
         IterateBatch SetBatchNum SetLocalWorkspace SetSelfDefineData SetUserDefInfo SetWorkspace
         WaitIterateAll WaitIterateBatch GetSysWorkSpacePtr SetSysWorkspace""",
     "it describes tensor lists or shapes; pass arrays and sizes as arguments instead": """
         ListTensorDesc GetDataPtr GetDesc GetDim GetShape SetShapeAddr""",
     "Atlas A2 does not have it": """
-        AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BroadCastVecToMM DeInterleave
-        Interleave LoadData2DParamsV2 LoadData3DParamsV1 MmadMx MrgSort4 ProposalConcat
-        ProposalExtract RpSort16 Scatter Truncate VectorPadding load_gm_to_cbuf_unzip""",
+        AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BitwiseAnd BitwiseNot BitwiseOr
+        BitwiseXor BroadCastVecToMM Clamp DeInterleave Fma Hypot Interleave IsFinite IsInf IsNan
+        LoadData2DParamsV2 LoadData3DParamsV1 LogicalAnd LogicalAnds LogicalNot LogicalOr
+        LogicalOrs LogicalXor MmadMx MrgSort4 PhiloxRandom ProposalConcat ProposalExtract Rint
+        RpSort16 Scatter SinCos Truncate VectorPadding Where load_gm_to_cbuf_unzip""",
     "it is not modelled": """
         AllocBuffer FreeBuffer GetBufferAddr SetAddrWithOffset copy_matrix_cbuf_to_cc get_status
         CheckLocalMemoryIA CubeResGroupHandle KfcWorkspace LoadImageToLocal SetAippFunctions

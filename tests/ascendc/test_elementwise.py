@@ -314,4 +314,4 @@ def test_a_scalar_must_be_a_number():
 def test_generated_calls_have_their_own_names_and_documentation():
     assert (Muls.__name__, cce.vmuls.__name__) == ("Muls", "vmuls")
     assert list(inspect.signature(Muls).parameters)[:4] == ["dst", "src", "scalarValue", "count"]
-    assert Axpy.__doc__.splitlines()[-1] == "Pipe: V. Types: half, float32, half to float32."
+    assert inspect.getdoc(Axpy).endswith("\nPipe: V. Types: half, float32, half to float32.")

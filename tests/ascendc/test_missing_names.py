@@ -26,7 +26,7 @@ def test_a_missing_attribute_is_explained(module, name, words):
 @pytest.mark.parametrize(
     ("body", "error", "words"),
     [
-        ("Gelu()", NameError, "not offered"),
+        ("Hypot()", NameError, "not offered"),
         ("Dupliate()", NameError, "did you mean `Duplicate`"),
         ("vadd()", NameError, "from ascendsim.cce import vadd"),
         ("TPipe().InitBufer", AttributeError, "did you mean `InitBuffer`"),

@@ -1,0 +1,180 @@
+"""Runs a formula over tensors, in as many chunks as the scratch requires."""
+
+import inspect
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from attrs import Factory, frozen
+
+from ascendsim.ascendc._conversions import RoundMode
+from ascendsim.ascendc._events import PipeBarrier
+from ascendsim.ascendc._forms import end_count
+from ascendsim.ascendc._library._math._lanes import Lanes, Step, cast
+from ascendsim.ascendc._library._math._plans import Plan, plan
+from ascendsim.ascendc._library._math._rooms import ROOMS, Room
+from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
+from ascendsim.ascendc._masks import MaskMode, SetMaskCount, SetVectorMask
+from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.cce import _door as door
+from ascendsim.cce._constants import PIPE_V
+from ascendsim.memory.dtypes import (
+    BF16,
+    F16,
+    F32,
+    U16,
+    DType,
+    Int,
+    Scalar,
+    from_bits,
+    to_bits,
+    type_name,
+)
+from ascendsim.memory.units import block_elements, round_up
+from ascendsim.prototypes import overloads
+
+Formula: TypeAlias = Callable[..., Lanes]
+Call: TypeAlias = Callable[..., Any]
+
+FLOATS = (F16, F32)
+TEMPLATE = "<T, bool isReuseSource = false>"
+SCRATCH = "[LocalTensor<uint8_t> sharedTmpBuffer]"
+
+
+@frozen(eq=False)
+class Recipe:
+    """A call's formula, and the manners of the vendor's version."""
+
+    call: str
+    formula: Formula  # of the sources, and then of any constants
+    types: Collection[DType] = FLOATS
+    widens: bool = True  # 16-bit floats are computed as float32
+    reads_dst: bool = False  # as the formula's first argument
+    may_overlap: bool = False
+    opens_with_barrier: bool = False
+    # The types for which the caller must put a barrier before the result's next use.
+    ends_without_barrier: Collection[DType] = ()
+    room: Room = Factory(lambda self: ROOMS[self.call], takes_self=True)
+
+    def run(
+        self,
+        tensors: dict[str, LocalTensor],
+        count: Int | None,
+        sharedTmpBuffer: LocalTensor | None = None,
+        constants: tuple[Any, ...] = (),
+        isReuseSource: bool = False,
+    ) -> None:
+        """`tensors` are the destination and then the sources, under the call's names for them."""
+        if not self.reads_dst:
+            common_type(self.call, self.types, **tensors)
+        dst, src, *_ = operands = list(tensors.values())
+        count = src.GetSize() if count is None else door.field(self.call, "calCount", count, 32)
+        extents = {name: (tensor, count) for name, tensor in tensors.items()}
+        if not self.may_overlap:
+            forbid_overlap(self.call, **extents)
+
+        room, size = self.room, src.dtype.itemsize
+        in_place = int(dst.GetPhyAddr()) == int(src.GetPhyAddr())
+        reuses = bool(isReuseSource and room.reusing and src.dtype == F32 and not in_place)
+        budget = room.factor(size, reuses) * size
+        types = tuple(tensor.dtype for tensor in operands)
+        steps = _plan(self, types, constants, repr(constants), reuses, budget)
+        chunk, temporaries = max(count, 1), []
+        if steps.temporaries and count:
+            scratch = Scratch(self.call, sharedTmpBuffer, **extents)
+            # Chunks are no longer than the vendor's, so that a small scratch costs as much time.
+            each, block = max(steps.element_bytes, budget), block_elements(src.dtype)
+            scratch.require(min(room.least(size, reuses), each * round_up(count, block)))
+            chunk = scratch.chunk(count, each, block)
+            temporaries = [scratch.take(dtype, min(chunk, count)) for dtype in steps.temporaries]
+
+        SetMaskCount()
+        for start, length in spans(count, chunk):
+            if start or self.opens_with_barrier:
+                PipeBarrier(PIPE_V)
+            _issue(steps, [tensor[start] for tensor in operands] + temporaries, length)
+        if dst.dtype not in self.ends_without_barrier:
+            PipeBarrier(PIPE_V)
+        end_count()
+
+
+@lru_cache(maxsize=512)
+def _plan(
+    recipe: Recipe,
+    types: tuple[DType, ...],
+    constants: tuple[Any, ...],
+    _spelling: str,  # tells -0.0 from 0.0
+    reuses: bool,
+    budget: int,
+) -> Plan:
+    inputs = [Lanes(Step(dtype)) for dtype in types]
+    arguments = [
+        cast(each, F32) if recipe.widens and each.dtype in (F16, BF16) else each
+        for each in inputs[0 if recipe.reads_dst else 1 :]
+    ]
+    result = recipe.formula(*arguments, *constants)
+    if result.dtype != types[0]:
+        result = cast(result, types[0], RoundMode.CAST_RINT)
+    careful = plan(result, inputs, reuses=reuses, borrows_dst=False)
+    if careful.element_bytes <= budget:
+        return careful
+    return plan(result, inputs, reuses=reuses, borrows_dst=True)
+
+
+def _issue(steps: Plan, places: Sequence[LocalTensor], count: int) -> None:
+    views = {(place, tensor.dtype): tensor for place, tensor in enumerate(places)}
+    masked = 0
+    for call, tensors, rest, lanes_per_element in steps.instructions:
+        if masked:
+            PipeBarrier(PIPE_V)
+        if masked != lanes_per_element:
+            masked = lanes_per_element
+            SetVectorMask(U16, len=count * masked, mode=MaskMode.COUNTER)
+        for place, dtype in tensors:
+            if (place, dtype) not in views:
+                views[place, dtype] = places[place].ReinterpretCast(dtype)
+        call(*[views[each] for each in tensors], *rest, isSetMask=False)
+
+
+def constant(value: Scalar, dtype: DType) -> Any:
+    """A scalar argument as the Python number that C++ would have passed."""
+    return from_bits(to_bits(value, dtype), dtype).item()
+
+
+def publish(
+    function: Call, recipe: Recipe, prototype: str, extends: Callable[..., Any] | None = None
+) -> Call:
+    """Make `function` the Ascend C call of `recipe`, described by its formula's docstring."""
+    types = ", ".join(map(type_name, recipe.types))
+    function.__name__ = function.__qualname__ = recipe.call
+    function.__doc__ = f"{inspect.getdoc(recipe.formula)}\n\nPipe: V. Types: {types}."
+    return overloads(prototype, extends=extends)(door.api("aiv")(function))
+
+
+def unary(
+    *,
+    count: str = "[uint32_t calCount]",
+    scratch: str = SCRATCH,
+    extends: Callable[..., Any] | None = None,
+    **manners: Any,
+) -> Callable[[Formula], Call]:
+    """Turn a formula of one source into the call of the same name. `manners` are a `Recipe`'s."""
+
+    def decorate(formula: Formula) -> Call:
+        recipe = Recipe(formula.__name__, formula, **manners)
+
+        def call(
+            dstTensor: LocalTensor,
+            srcTensor: LocalTensor,
+            sharedTmpBuffer: LocalTensor | None = None,
+            calCount: Int | None = None,
+            *,
+            isReuseSource: bool = False,
+        ) -> None:
+            tensors = {"dstTensor": dstTensor, "srcTensor": srcTensor}
+            recipe.run(tensors, calCount, sharedTmpBuffer, isReuseSource=isReuseSource)
+
+        parameters = ["LocalTensor<T> dstTensor", "LocalTensor<T> srcTensor", scratch, count]
+        return publish(call, recipe, f"{TEMPLATE}({', '.join(filter(None, parameters))})", extends)
+
+    return decorate
