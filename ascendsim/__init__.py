@@ -11,10 +11,10 @@ if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing
     from ascendsim.chips import Chip
     from ascendsim.diagnostics import Finding, Location
-    from ascendsim.host.arguments import from_torch
     from ascendsim.host.empties import empty
     from ascendsim.host.kernels import Kernel, kernel
     from ascendsim.host.launching import launch
+    from ascendsim.host.tensors import from_torch, to_torch
     from ascendsim.report.result import KernelError, Result
     from ascendsim.tuning.sweeps import sweep
     from ascendsim.tuning.table import Sweep
@@ -32,6 +32,7 @@ __all__ = [
     "kernel",
     "launch",
     "sweep",
+    "to_torch",
 ]
 
 # Imported on first use, so that the command starts without loading NumPy.
@@ -44,10 +45,11 @@ _HOMES = {
     "Result": "report.result",
     "Sweep": "tuning.table",
     "empty": "host.empties",
-    "from_torch": "host.arguments",
+    "from_torch": "host.tensors",
     "kernel": "host.kernels",
     "launch": "host.launching",
     "sweep": "tuning.sweeps",
+    "to_torch": "host.tensors",
 }
 
 if not _typing.TYPE_CHECKING:

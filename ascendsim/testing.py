@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendsim.host.arguments import from_torch, is_torch_tensor
+from ascendsim.host.tensors import from_torch, is_torch_tensor
 from ascendsim.memory.dtypes import BF16, S4, Array
 
 __all__ = ["assert_close"]

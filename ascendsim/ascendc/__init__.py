@@ -42,6 +42,7 @@ from ascendsim.ascendc._tensors import *
 from ascendsim.ascendc._transposes import *
 from ascendsim.ascendc._turns import *
 from ascendsim.ascendc._utilities import *
+from ascendsim.cce import nullptr as nullptr
 from ascendsim.cce._constants import *
 from ascendsim.cce._door import publish as _publish
 

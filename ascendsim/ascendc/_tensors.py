@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._shapes import ShapeInfo
-from ascendsim.cce import Pointer
+from ascendsim.cce import Pointer, nullptr
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import element_offset
 from ascendsim.diagnostics import Fault
@@ -161,8 +161,10 @@ class GlobalTensor(Tensor):
         self.position = TPosition.GM
         self._pointer, self._size = None, 0
 
-    def SetGlobalBuffer(self, buffer: Pointer, bufferSize: SupportsIndex = 0) -> None:
+    def SetGlobalBuffer(self, buffer: Pointer | None, bufferSize: SupportsIndex = 0) -> None:
         """Point the tensor at `buffer`, which is reinterpreted as the tensor's type."""
+        if buffer is None:
+            buffer = nullptr
         if not isinstance(buffer, Pointer):
             raise TypeError(f"`buffer` of SetGlobalBuffer must be a pointer, got {buffer!r}")
         if buffer.space is not GM:

@@ -6,12 +6,12 @@ from typing import Any, NoReturn, SupportsIndex, overload
 from numpy.typing import DTypeLike
 
 from ascendsim.isa.decoder import integer
-from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import S4, DType, element_type, type_name
+from ascendsim.memory.address import NULL, Address
+from ascendsim.memory.dtypes import S4, U8, DType, element_type, type_name
 from ascendsim.memory.spaces import FB, GM, L0A, L0B, L0C, L1, UB, Space
 from ascendsim.pipes.scalar import running_core
 
-__all__ = ["Pointer", "ca", "cb", "cbuf", "cc", "fbuf", "gm", "ubuf"]
+__all__ = ["Pointer", "ca", "cb", "cbuf", "cc", "fbuf", "gm", "nullptr", "ubuf"]
 
 _new: Callable[..., "Pointer"] = tuple.__new__
 
@@ -19,7 +19,7 @@ _new: Callable[..., "Pointer"] = tuple.__new__
 class Pointer(Address):
     """A C pointer: `p + n` moves by elements, `p[i]` is a scalar access, `int(p)` its address.
 
-    Pointers compare by memory and address.
+    Pointers compare by memory and address, and a null one equals None.
     """
 
     __slots__ = ()
@@ -53,14 +53,14 @@ class Pointer(Address):
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pointer):
-            return False
+            return other is None and not self
         return self.address == other.address and self.space is other.space
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __hash__(self) -> int:
-        return hash((self.space, self.address))
+        return hash((self.space, self.address) if self else None)
 
     def __lt__(self, other: "Pointer") -> bool:
         return self._bytes_past(other) < 0
@@ -110,6 +110,9 @@ class Pointer(Address):
 
     def __repr__(self) -> str:
         return f"<{type_name(self.dtype)}* {self.space.name} {self.address:#x}>"
+
+
+nullptr = Pointer(GM, 0, U8, NULL)
 
 
 def element_offset(what: str, offset: Any) -> int:

@@ -53,7 +53,7 @@ class Fixes:
 
     def _barrier(self, first: Flight, second: Flight) -> str:
         kind, machine = first.core.kind, self._machine
-        if len(machine.indices(kind)) > getattr(machine.chip, f"{kind}_count"):
+        if machine.takes_turns(kind):
             return "use two launches: blocks that take turns on cores cannot wait for each other"
         if kind != second.core.kind:
             who, calls = "core", "SyncAll(isAIVOnly=False)"

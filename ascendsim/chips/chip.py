@@ -51,7 +51,7 @@ class Chip:
 
     @staticmethod
     def load(name_or_path: "str | os.PathLike[str] | Chip | None" = None) -> "Chip":
-        """A preset (910B1 to 910B4), the chip that a TOML file describes, or the default."""
+        """A preset, such as 910B4, the chip that a TOML file describes, or the default."""
         if name_or_path is None:
             name_or_path = DEFAULT_CHIP.get()
         if isinstance(name_or_path, Chip):
@@ -80,9 +80,12 @@ class Chip:
     def queue_depth(self, pipe: Pipe) -> int:
         return self.queue_depths[pipe.name.lower()]
 
-    def launch_overhead_us(self, cores: int) -> float:
+    def launch_overhead_us(self, cores: int, start: str = "first") -> float:
         """The part of the profiler's Task Duration in which no kernel instruction runs."""
-        return self.launch.first_core_us + self.launch.further_core_us * max(cores - 1, 0)
+        launch = self.launch
+        if start == "repeat":
+            return max(launch.repeat_min_us, launch.repeat_base_us + launch.repeat_core_us * cores)
+        return launch.first_core_us + launch.further_core_us * max(cores - 1, 0)
 
     @property
     def peak_gm_bytes_per_cycle(self) -> float:

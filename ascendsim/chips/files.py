@@ -10,7 +10,10 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import attrs
 
-PRESETS = ("910B1", "910B2", "910B3", "910B4")
+PRESETS = (
+    *("910B1", "910B2", "910B2C", "910B3", "910B4", "910B4-1"),
+    *("910_9362", "910_9372", "910_9381", "910_9382", "910_9391", "910_9392"),
+)
 FORMAT = 1
 
 _BASE = "A2"

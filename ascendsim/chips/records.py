@@ -42,6 +42,9 @@ class Sync:
 class Launch:
     first_core_us: float = number()
     further_core_us: float = number()
+    repeat_base_us: float = number()
+    repeat_core_us: float = number()
+    repeat_min_us: float = number()
 
 
 @frozen(kw_only=True)

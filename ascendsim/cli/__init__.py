@@ -22,7 +22,7 @@ app = typer.Typer(
 
 Chip = Annotated[
     str | None,
-    Option(metavar="NAME|FILE", help="910B1 to 910B4, or a TOML file.  [default: 910B2]"),
+    Option(metavar="NAME|FILE", help="From `ascendsim list`, or a TOML file.  [default: 910B2]"),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, to standard output.")]
 
@@ -58,6 +58,7 @@ def run(
     trace: Annotated[Path | None, _option("FILE", "Write Trace Event JSON.")] = None,
     profile: Annotated[Path | None, _option("DIR", "Write msprof's tables.")] = None,
     json: Json = False,
+    strict: Annotated[bool, Option("--strict", help="Count warnings as errors.")] = False,
     shape: Annotated[str | None, _option("N,N", "The size of the inputs.")] = None,
     dtype: Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")] = None,
     seed: Annotated[int | None, _option("N", "For the random inputs.")] = None,
@@ -75,6 +76,9 @@ def run(
     ] = None,
     block_dim: Annotated[int | None, _option("N", "Use at most this many blocks.")] = None,
     l2: Annotated[str | None, _option("cold|warm", "Warm starts with the inputs in L2.")] = None,
+    start: Annotated[
+        str | None, _option("first|repeat", "A repeated launch starts sooner.")
+    ] = None,
     jitter_seed: Annotated[int | None, _option("N", "Perturb the latencies.")] = None,
     no_data: Annotated[bool, Option("--no-data", help="Timing and findings only.")] = False,
 ) -> None:
@@ -82,6 +86,7 @@ def run(
     from ascendsim.cli.jobs import Job
     from ascendsim.cli.reporting import Reports
     from ascendsim.cli.running import run_target
+    from ascendsim.host.launching import strictly
 
     job = Job(
         options=_given(shape=shape, dtype=dtype, seed=seed),
@@ -90,11 +95,12 @@ def run(
         outputs=output or [],
         goldens=golden or [],
         tolerances=_given(rtol=rtol, atol=atol, max_mismatch=max_mismatch),
-        launch_options=_given(block_dim=block_dim, l2=l2, jitter_seed=jitter_seed),
+        launch_options=_given(block_dim=block_dim, l2=l2, start=start, jitter_seed=jitter_seed),
         no_data=no_data,
     )
     reports = Reports(html, trace, profile, json)
-    raise typer.Exit(run_target(target, arguments or [], chip, job, reports))
+    with strictly(strict):
+        raise typer.Exit(run_target(target, arguments or [], chip, job, reports))
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """Maps a launch's arrays into GM."""
 
 import ctypes
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,8 +9,10 @@ import numpy as np
 
 from ascendsim.cce import Pointer
 from ascendsim.host.empties import state_of
+from ascendsim.host.layouts import gaps_between, is_sliced, span
+from ascendsim.host.tensors import from_torch, is_torch_tensor
 from ascendsim.memory.address import Buffer
-from ascendsim.memory.dtypes import BF16, F32, F64, S4, U8, Array, DType, element_type
+from ascendsim.memory.dtypes import F32, F64, S4, U8, Array, DType, element_type
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, GlobalMemory
 from ascendsim.memory.units import round_up
@@ -19,7 +20,7 @@ from ascendsim.memory.units import round_up
 _ALIGNMENT = 512
 _GAP = 64 * 1024
 # Types that the core does not have, and the ones that their bytes are made of.
-_STORED_AS: dict[DType, DType] = {np.dtype("c8"): F32, np.dtype("c16"): F64, np.dtype(bool): U8}
+_STORED_AS: dict[DType, DType] = {np.dtype("c8"): F32, np.dtype("c16"): F64}
 
 
 class _Argument(NamedTuple):
@@ -30,34 +31,21 @@ class _Argument(NamedTuple):
     host_address: int
 
 
-def is_torch_tensor(value: object) -> bool:
-    torch = sys.modules.get("torch")  # whoever has a tensor has imported it
-    return torch is not None and isinstance(value, torch.Tensor)
-
-
-def from_torch(tensor: Any) -> Array:
-    """A NumPy array over the memory of a CPU torch tensor, bfloat16 included."""
-    if tensor.device.type != "cpu":
-        raise ValueError(f"a tensor must be on the CPU, but this one is on {tensor.device}")
-    import torch  # the caller has a tensor, so it is installed
-
-    tensor = tensor.detach()
-    array: Array = (
-        tensor.view(torch.int16).numpy().view(BF16)
-        if tensor.dtype is torch.bfloat16
-        else tensor.numpy()
-    )
-    return array
+def as_array(value: object) -> Array | None:
+    """An array over the memory of `value`, if that is of a kind that becomes GM."""
+    if is_torch_tensor(value):
+        return from_torch(value)
+    if isinstance(value, bytes | bytearray):
+        return np.frombuffer(value, U8)
+    return value if isinstance(value, np.ndarray) else None
 
 
 def map_arguments(args: Mapping[str, Any], moves_data: bool) -> tuple[GlobalMemory, list[Any]]:
     """GM for a launch, and the values of `args` with a pointer in place of each array."""
     arrays = []
     for position, (name, value) in enumerate(args.items()):
-        if is_torch_tensor(value):
-            value = from_torch(value)
-        if isinstance(value, np.ndarray):
-            arrays.append(_Argument(position, name, value, _check(name, value), value.ctypes.data))
+        if (array := as_array(value)) is not None:
+            arrays.append(_Argument(position, name, array, _check(name, array), array.ctypes.data))
 
     passed, allocations, start = list(args.values()), [], _GAP
     for group in _sharing_memory(arrays):
@@ -84,15 +72,17 @@ def _check(name: str, array: Array) -> DType:
             "as uint8 and use `.cast(int4b_t)` in the kernel"
         )
     try:
-        dtype = _STORED_AS.get(array.dtype) or element_type(array.dtype)
+        is_record = array.dtype.names is not None and not array.dtype.hasobject
+        dtype = U8 if is_record else _STORED_AS.get(array.dtype) or element_type(array.dtype)
     except TypeError:
         raise TypeError(
             f"`{name}` has the unsupported dtype {array.dtype}; use floats or integers"
         ) from None
-    if not array.flags.c_contiguous:
+    if not is_sliced(array):
         raise ValueError(
-            f"`{name}` is not C-contiguous (shape {array.shape}, strides {array.strides}); "
-            f"pass np.ascontiguousarray({name})"
+            f"`{name}` is not C-contiguous (shape {array.shape}, strides {array.strides}), "
+            f"nor a slice of an array that is; pass the array that it is a view of, or "
+            f"np.ascontiguousarray({name})"
         )
     return dtype
 
@@ -108,19 +98,21 @@ def _sharing_memory(arrays: list[_Argument]) -> list[list[_Argument]]:
         if argument.host_address >= reach:
             groups.append([])
         groups[-1].append(argument)
-        reach = max(reach, argument.host_address + argument.array.nbytes)
+        reach = max(reach, argument.host_address + span(argument.array))
     return sorted(groups, key=lambda group: min(each.position for each in group))
 
 
 def _allocate(group: list[_Argument], start: int, moves_data: bool) -> Allocation:
     first = group[0].host_address
-    size = max(each.host_address + each.array.nbytes for each in group) - first
+    size = max(each.host_address + span(each.array) for each in group) - first
     memory = (ctypes.c_uint8 * size).from_address(first)
     memory.owners = [each.array for each in group]  # type: ignore[attr-defined]
     data = np.frombuffer(memoryview(memory), U8)
     name = min(group, key=lambda each: each.position).name
     read_only = frozenset(each.name for each in group if not each.array.flags.writeable)
     allocation = Allocation(name, start, data, read_only)
+    if not all(each.array.flags.c_contiguous for each in group):
+        allocation.gaps = gaps_between((each.array for each in group), first, size)
     if not moves_data:
         allocation.follow_stores()
     if size and (state := state_of(data)):
@@ -128,6 +120,30 @@ def _allocate(group: list[_Argument], start: int, moves_data: bool) -> Allocatio
         allocation.find_marks = lambda: (state if moves_data else state.rehearsal()).marks(data)
         allocation.find_blanks = partial(state.marks, data)
     return allocation
+
+
+def resident_ranges(memory: GlobalMemory, l2: str | Sequence[Any]) -> list[tuple[int, int]]:
+    """The GM addresses that a launch's `l2` puts in the cache, oldest first."""
+    if isinstance(l2, str):
+        return [(each.start, each.stop) for each in memory.allocations if l2 == "warm"]
+    ranges = []
+    for position, value in enumerate(l2):
+        array = as_array(value)
+        if array is None:
+            raise TypeError(f"`l2[{position}]` must be an array, got {type(value).__name__}")
+        if array.size:
+            low, high = np.lib.array_utils.byte_bounds(array)
+            ranges.append(_mapped(memory, low, high, f"l2[{position}]"))
+    return ranges
+
+
+def _mapped(memory: GlobalMemory, low: int, high: int, name: str) -> tuple[int, int]:
+    """The GM addresses of a range of the host's."""
+    for allocation in memory.allocations:
+        shift = allocation.start - allocation.data.ctypes.data
+        if allocation.start <= low + shift and high + shift <= allocation.stop:
+            return low + shift, high + shift
+    raise ValueError(f"`{name}` is neither an argument of the launch nor a part of one")
 
 
 def note_writes(memory: GlobalMemory, tracked: bool, moved_data: bool) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ascendsim.host.options import whole_number
-from ascendsim.memory.dtypes import U8, Array
+from ascendsim.memory.dtypes import U8, Array, numpy_type
 from ascendsim.memory.poison import NEVER_WRITTEN, poisoned
 from ascendsim.memory.units import ceil_div, round_up
 
@@ -114,7 +114,7 @@ def empty(
     array that is an error.
     """
     dims = [whole_number("shape", dim, 0) for dim in np.array(shape, object, ndmin=1)]
-    dtype = np.dtype(dtype)
+    dtype = numpy_type(dtype)
     if dtype.hasobject or not dtype.itemsize:
         raise TypeError(f"`dtype` of empty must be a type of numbers, got {dtype}")
     storage = poisoned(int(np.prod(dims, dtype=object)) * dtype.itemsize)

@@ -7,12 +7,15 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal, SupportsIndex
 
+from attrs import evolve
+
 from ascendsim.checks import observers_for, root_causes
 from ascendsim.chips import Chip
 from ascendsim.chips.chip import DEFAULT_CHIP
+from ascendsim.diagnostics import Finding
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
-from ascendsim.host.arguments import map_arguments, note_writes
+from ascendsim.host.arguments import map_arguments, note_writes, resident_ranges
 from ascendsim.host.collector import rare_collections
 from ascendsim.host.kernels import Kernel
 from ascendsim.host.progress import progress_line
@@ -21,6 +24,7 @@ from ascendsim.pipes.options import KERNEL_TYPES, KernelType, Options
 from ascendsim.report.result import KernelError, Result, result_of
 
 _LISTENER: ContextVar[Callable[[Result], None] | None] = ContextVar("listener", default=None)
+_STRICT = ContextVar("strict", default=False)
 
 
 def launch(
@@ -30,9 +34,11 @@ def launch(
     chip: str | os.PathLike[str] | Chip | None = None,
     check: Literal["raise", "report", "off"] = "raise",
     suppress: Iterable[str] = (),
+    strict: bool = False,
     data: bool = True,
     trace: bool = True,
-    l2: Literal["cold", "warm"] = "cold",
+    l2: Literal["cold", "warm"] | Sequence[Any] = "cold",
+    start: Literal["first", "repeat"] = "first",
     jitter_seed: SupportsIndex | None = None,
     max_instructions: SupportsIndex = 20_000_000,
     tiling_key: SupportsIndex = 0,
@@ -40,17 +46,20 @@ def launch(
 ) -> Result:
     """Run `kernel` on `block_dim` blocks. Arrays among `args` become GM, changed in place.
 
-    chip: 910B1 to 910B4, the path of a TOML file, or a `Chip`. The default is 910B2.
+    chip: a name such as 910B4, the path of a TOML file, or a `Chip`. The default is 910B2.
     check: "raise" raises `KernelError` on any error; "report" returns the result whatever
         happened; "off" skips the race, initialisation and cache analyses and raises on faults.
     suppress: finding codes to drop. A fault, which stops the run, is never dropped.
+    strict: True counts warnings as errors.
     data: False gives timing only. No bytes move, and the arrays are untouched.
     trace: False keeps the totals but no timeline.
-    l2: "warm" starts with the arguments in L2, as far as they fit.
+    l2: "warm" starts with the arguments in L2, as far as they fit; a list, with those arrays.
+    start: "repeat" is a launch that follows others of the same kernel, and so starts sooner.
     jitter_seed: an integer perturbs latencies, to show what an unlucky schedule does.
     max_instructions: the run stops with `runaway` past this many.
     tiling_key: what `TILING_KEY_IS` tests.
     """
+    __tracebackhide__ = True
     if not isinstance(kernel, Kernel):
         raise TypeError(f"launch needs a function decorated with @ascendsim.kernel, got {kernel!r}")
     for name in unknown:
@@ -67,7 +76,8 @@ def launch(
         suppress=check_option.suppressed(suppress),
         data=check_option.switch("data", data),
         trace=check_option.switch("trace", trace),
-        l2=check_option.choice("l2", l2, ("cold", "warm")),
+        strict=check_option.switch("strict", strict) or _STRICT.get(),
+        start=check_option.choice("start", start, ("first", "repeat")),
         jitter_seed=(
             None if jitter_seed is None else check_option.whole_number("jitter_seed", jitter_seed)
         ),
@@ -75,7 +85,7 @@ def launch(
         tiling_key=key,
     )
     with rare_collections():
-        result = _simulate(kernel, kernel_type, args, target, options)
+        result = _simulate(kernel, kernel_type, args, target, options, check_option.residents(l2))
     if listener := _LISTENER.get():
         listener(result)
     stopped = any(finding.fatal for finding in result.findings)
@@ -85,7 +95,12 @@ def launch(
 
 
 def _simulate(
-    kernel: Kernel, kernel_type: KernelType, args: Sequence[Any], chip: Chip, options: Options
+    kernel: Kernel,
+    kernel_type: KernelType,
+    args: Sequence[Any],
+    chip: Chip,
+    options: Options,
+    l2: str | Sequence[Any],
 ) -> Result:
     gm, arguments = map_arguments(kernel._bind(args), options.data)
     with (
@@ -102,6 +117,7 @@ def _simulate(
             chip=chip,
             options=options,
             gm=gm,
+            resident=resident_ranges(gm, l2),
             on_progress=on_progress,
         )
         machine.run(observers_for(machine))
@@ -111,7 +127,26 @@ def _simulate(
             for finding in root_causes(machine.log.findings())
             if finding.code not in options.suppress or finding.fatal
         ]
-        return result_of(machine, findings)
+        return result_of(
+            machine, [_as_error(each) for each in findings] if options.strict else findings
+        )
+
+
+def _as_error(finding: Finding) -> Finding:
+    if finding.severity == "error":
+        return finding
+    note = "a warning, which counts as an error because the launch is strict"
+    return evolve(finding, severity="error", notes=(*finding.notes, note))
+
+
+@contextmanager
+def strictly(strict: bool) -> Iterator[None]:
+    """If `strict`, so is every launch inside, whatever its own options say."""
+    setting = _STRICT.set(strict)
+    try:
+        yield
+    finally:
+        _STRICT.reset(setting)
 
 
 @contextmanager

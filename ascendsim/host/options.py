@@ -1,7 +1,7 @@
 """Checks the options of a launch."""
 
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -41,14 +41,16 @@ def whole_number(name: str, value: Any, low: int | None = None, high: int | None
 
 def block_count(value: Any, kernel_type: KernelType, chip: Chip) -> int:
     blocks = whole_number("block_dim", value, 1, MAX_BLOCKS)
-    if kernel_type.aics and kernel_type.aivs:
-        limit = min(chip.aic_count, chip.aiv_count // kernel_type.aivs)
-        if blocks > limit:
-            raise ValueError(
-                f"`block_dim` is {blocks}, but a {kernel_type.name} kernel cannot have more "
-                f"blocks than the {limit} AI Cores of {chip.name}"
-            )
+    if kernel_type.aivs > chip.aiv_count:
+        raise ValueError(f"{chip.name} has too few vector cores for a {kernel_type.name} kernel")
     return blocks
+
+
+def residents(l2: Any) -> str | Sequence[Any]:
+    if isinstance(l2, list | tuple) or (isinstance(l2, str) and l2 in ("cold", "warm")):
+        return l2
+    got = repr(l2) if isinstance(l2, str | int | None) else f"a {type(l2).__name__}"
+    raise ValueError(f"`l2` must be one of cold, warm, or a list of arrays; got {got}")
 
 
 def suppressed(codes: str | Iterable[str]) -> frozenset[str]:

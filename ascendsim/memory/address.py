@@ -18,6 +18,9 @@ class Buffer(NamedTuple):
     stop: int
 
 
+NULL = Buffer("nullptr", 0, 0)
+
+
 # An address is a tuple, so that it hashes at C speed. Type checkers must not know that, or they
 # would give a pointer the `+` and `[]` of a tuple.
 if TYPE_CHECKING:

@@ -23,16 +23,23 @@ FLOATS = frozenset({F16, BF16, F32, F64})
 _NAMES: dict[DType, str] = {F16: "half", BF16: "bfloat16_t", F32: "float32", F64: "float64"}
 _NAMES |= {t: f"{t.name}_t" for t in (S8, S16, S32, S64, U8, U16, U32, U64)} | {S4: "int4b_t"}
 # Equal dtypes need not be identical, and hot paths compare by identity.
-_CANONICAL = {dtype: dtype for dtype in _NAMES}
+_CANONICAL = {dtype: dtype for dtype in _NAMES} | {np.dtype(bool): U8}
+
+
+def numpy_type(dtype: Any) -> DType:
+    """`np.dtype(dtype)`, for torch's types too."""
+    is_torch = type(dtype).__module__ == "torch"
+    resolved: DType = np.dtype(str(dtype).removeprefix("torch.") if is_torch else dtype)
+    return resolved
 
 
 def element_type(dtype: DTypeLike) -> DType:
-    """`dtype` as a NumPy dtype, if the core can hold it. Python's `float` is C's."""
+    """`dtype` as a NumPy dtype, if the core can hold it. `float` is C's, and `bool` a byte."""
     try:
-        resolved = F32 if dtype is float else np.dtype(dtype)
+        resolved = F32 if dtype is float else numpy_type(dtype)
     except TypeError:
         resolved = None
-    if dtype is None or resolved is None or resolved not in _NAMES:
+    if dtype is None or resolved is None or resolved not in _CANONICAL:
         raise TypeError(f"{dtype!r} is not an element type; use {', '.join(_NAMES.values())}")
     return _CANONICAL[resolved]
 

@@ -42,6 +42,7 @@ class Allocation:
     data: Array
     read_only: frozenset[str] = frozenset()  # the names of the arguments that are
     scratch: bool = False
+    gaps: Array | None = None  # 1 for each byte that lies between the elements of strided views
     # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
     find_marks: Callable[[], bytearray | None] = lambda: None
     stop: int = field(init=False)

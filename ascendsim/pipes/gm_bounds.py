@@ -1,13 +1,18 @@
 """What is wrong with a GM access that is not plainly inside a writable allocation."""
 
 from ascendsim.diagnostics import Fault, Problem
-from ascendsim.memory.address import Address
-from ascendsim.memory.storage import Allocation
+from ascendsim.isa.work import TransferWork
+from ascendsim.memory.address import NULL, Address
+from ascendsim.memory.dtypes import Array
+from ascendsim.memory.storage import Allocation, LazyPlanes
 from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.plans import Plan
 
 
 def unmapped(plan: Plan, at: Address) -> Fault:
+    if at.buffer == NULL or not (at.buffer or at.address):
+        message = f"{plan.instruction.name} uses a null pointer"
+        return Fault("out-of-bounds", message, "skip the access when an optional input is absent")
     return Fault(
         "out-of-bounds",
         f"{plan.instruction.name} uses GM address {at.address:#x}, where nothing is allocated",
@@ -31,7 +36,7 @@ def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
             "move by whole elements, or copy with DataCopyPad, which takes any byte address",
         )
     if start >= 0 and stop <= size:
-        return None
+        return _in_gaps(plan, offset, name, allocation.gaps)
     verb = "writes" if plan.stores else "reads"
     message = f"{call} {verb} bytes {start}..{stop} of `{name}`, which has {size}"
     exact = "copy the tail with DataCopyPad or an _align_ intrinsic, whose lengths are in bytes"
@@ -40,3 +45,22 @@ def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
         return Problem("out-of-bounds", message, exact, "warning")
     help = exact if rounded else "check the offset, the count, and the units of lengths and gaps"
     raise Fault("out-of-bounds", message, help)
+
+
+def _in_gaps(plan: Plan, offset: int, name: str, gaps: Array | None) -> Problem | None:
+    """A kernel that takes a strided view for a dense array strays between its elements."""
+    if gaps is None:
+        return None
+    planes, work = LazyPlanes(lambda _: gaps), plan.instruction.work
+    planes.gm_offset = offset
+    stray = sum(region.read(planes).tobytes().count(1) for region, _ in plan.gm_accesses)
+    bursts = work.bursts if isinstance(work, TransferWork) and plan.rounds_to_blocks else 0
+    if stray <= (0 if plan.stores else bursts * (BLOCK_BYTES - 1)):
+        return None
+    return Problem(
+        "out-of-bounds",
+        f"{plan.instruction.name} {'writes' if plan.stores else 'reads'} bytes that lie between "
+        f"the elements of `{name}`, which is a strided view",
+        "step by the view's strides, or pass a contiguous copy",
+        "warning",
+    )

@@ -2,7 +2,8 @@
 
 import contextvars
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import simpy
@@ -45,6 +46,7 @@ class Machine:
         chip: Chip,
         options: Options,
         gm: GlobalMemory,
+        resident: Iterable[tuple[int, int]] = (),
         on_progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.name, self.front_end = name, front_end
@@ -54,6 +56,8 @@ class Machine:
 
         self.env = simpy.Environment()
         self.memory_system = MemorySystem(chip, gm.size)
+        for start, stop in resident:
+            self.memory_system.warm(start, stop)
         self.batches = Batches(self.env)
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()
@@ -95,12 +99,21 @@ class Machine:
     def title_of(self, index: int) -> str:
         """What messages call a core: its name or, if blocks take turns on cores, its block."""
         kind = "aiv" if index in self.indices("aiv") else "aic"
-        if len(self.indices(kind)) > self._physical(kind):
-            return f"{kind} block {self.place(index)[0]}"
-        return f"{kind}{index - self.indices(kind).start}"
+        if not self.takes_turns(kind):
+            return f"{kind}{index - self.indices(kind).start}"
+        block, sub_block = self.place(index)
+        has_twin = len(self.indices(kind, block)) > 1
+        return f"{kind} block {block}.{sub_block}" if has_twin else f"{kind} block {block}"
 
-    def _physical(self, kind: str) -> int:
-        return self.chip.aic_count if kind == "aic" else self.chip.aiv_count
+    def takes_turns(self, kind: str) -> bool:
+        """Whether the cores of this kind run more than one block each."""
+        return bool(self.indices(kind)) and self.options.block_dim > self._capacity()
+
+    def _capacity(self) -> int:
+        """How many blocks the chip runs at once."""
+        chip, needs = self.chip, self.kernel_type
+        pools = (chip.aic_count, needs.aics), (chip.aiv_count, needs.aivs)
+        return min(cores // each for cores, each in pools if each)
 
     def fresh_memory(self, space: Space) -> Array:
         size = self.chip.capacity(space)
@@ -116,13 +129,16 @@ class Machine:
         watchers = [each for each in observers if type(each).landing is not Observer.landing]
         self.gm_hooks = [each.landing for each in watchers]
         self.local_hooks = [each.landing for each in watchers if not each.gm_only]
-        if self.options.l2 == "warm":
-            for allocation in self.gm.allocations:
-                self.memory_system.warm(allocation.start, allocation.stop)
-        for kind in ("aic", "aiv"):
-            blocks = iter(self.indices(kind))
-            for number in range(min(len(self.indices(kind)), self._physical(kind))):
-                self.env.process(self._serve(kind, f"{kind}{number}", blocks))
+        if self.takes_turns("aic") and self.takes_turns("aiv"):
+            blocks = iter(range(self.options.block_dim))
+            for number in range(self._capacity()):
+                self.env.process(self._serve_together(number, blocks))
+        else:
+            for kind in ("aic", "aiv"):
+                cores = self._capacity() if self.takes_turns(kind) else len(self.indices(kind))
+                indices = iter(self.indices(kind))
+                for number in range(cores):
+                    self.env.process(self._serve(kind, f"{kind}{number}", indices))
         try:
             with np.errstate(all="ignore"):
                 self.env.run()
@@ -141,7 +157,7 @@ class Machine:
                 planner.retire()
 
     def _serve(
-        self, kind: str, name: str, blocks: Iterator[int]
+        self, kind: str, name: str, blocks: Iterable[int]
     ) -> Generator[simpy.Event, None, None]:
         """One physical core, which takes the next block whenever it is free."""
         for index in blocks:
@@ -153,6 +169,20 @@ class Machine:
                 observer.finished(core)
             self.totals[index] = totals_of(self.running.pop(index))
             core.completions.release()
+
+    def _serve_together(
+        self, number: int, blocks: Iterator[int]
+    ) -> Generator[simpy.Event, Any, None]:
+        """An AIC and its AIVs, which take the next block when all of them are free."""
+        for block in blocks:
+            serving = []
+            for kind in ("aic", "aiv"):
+                indices = self.indices(kind, block)
+                for core, index in enumerate(indices, number * len(indices)):
+                    serving.append(self.env.process(self._serve(kind, f"{kind}{core}", [index])))
+            yield self.env.all_of(serving)
+            if self.halted:
+                return
 
     def fault(self, problem: Problem, label: Label) -> None:
         """Stop every scalar unit. What they have issued still runs, for the timeline's sake."""

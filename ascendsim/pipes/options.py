@@ -37,7 +37,8 @@ class Options:
     suppress: frozenset[str]
     data: bool
     trace: bool
-    l2: Literal["cold", "warm"]
+    strict: bool
+    start: Literal["first", "repeat"]
     jitter_seed: int | None
     max_instructions: int
     tiling_key: int

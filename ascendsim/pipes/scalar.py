@@ -281,6 +281,7 @@ class Core(Actor):
             or stop > allocation.stop
             or address % plan.gm_align
             or allocation.read_only
+            or allocation.gaps is not None
         ) and (problem := gm_bounds.examine(plan, at, allocation)):
             self.report(problem, site, plan.pipe)
         if plan.stores:

@@ -278,8 +278,8 @@ def _idle_cores(e: Evidence) -> Iterator[Advice]:
     used = max(e.analysis.balance, key=lambda each: each.cores / counts[each.kind])
     cores = sum(each.cores for each in e.analysis.balance)
     # Twice the cores must save well over what it costs to start them.
-    starting_us = chip.launch_overhead_us(2 * cores) - chip.launch_overhead_us(cores)
-    pays = run.microseconds(run.cycles) > max(8 * starting_us, 4 * chip.launch_overhead_us(1))
+    one, these, twice = (chip.launch_overhead_us(n, run.start) for n in (1, cores, 2 * cores))
+    pays = run.microseconds(run.cycles) > max(8 * (twice - these), 4 * one)
     half_bandwidth = max(each.share for each in e.analysis.bandwidth) < SATURATED / 2
     if 2 * used.cores <= counts[used.kind] and pays and half_bandwidth:
         yield Advice(

@@ -35,7 +35,9 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
     chip, memory, planners = machine.chip, machine.memory_system, machine.planners.values()
     blocks = [machine.totals[index] for index in sorted(machine.totals)]
     cycles = max(block.end for block in blocks)
-    overhead_us = chip.launch_overhead_us(len({block.name for block in blocks}))
+    overhead_us = chip.launch_overhead_us(
+        len({block.name for block in blocks}), machine.options.start
+    )
     sites = [site.location for site in machine.sites.sites]
     reported = [location for finding in findings for location in finding.locations]
     insertions: Counter[tuple[Location, str, str]] = Counter()
@@ -45,6 +47,7 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         kernel=machine.name,
         kernel_type=machine.kernel_type.name,
         block_dim=machine.options.block_dim,
+        start=machine.options.start,
         chip=chip,
         cycles=cycles,
         duration_us=cycles / chip.clock_mhz + overhead_us,

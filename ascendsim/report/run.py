@@ -81,6 +81,7 @@ class Run:
     kernel: str
     kernel_type: str
     block_dim: int
+    start: str
     chip: Chip
     cycles: int
     duration_us: float

@@ -42,6 +42,7 @@ def dump(stored: Stored, with_timeline: bool) -> dict[str, Any]:
         "ok": all(finding.severity != "error" for finding in run.findings),
         "bottleneck": run.busiest()[1],
         **{name: plain(getattr(run, name)) for name in _DIRECT},
+        **({} if run.start == "first" else {"start": run.start}),
         "verdict": plain(stored.verdict),
         "findings": [finding.to_dict() for finding in run.findings],
         "analysis": plain(stored.analysis),
@@ -147,6 +148,7 @@ def _load(document: Mapping[str, Any]) -> Stored:
     constants = plain(document["chip_constants"])
     run = Run(
         **{name: _typed(kinds[name], document[name]) for name in _DIRECT},
+        start=_typed(str, document.get("start", "first")),
         chip=_overlaid(Chip.load("910B2"), constants),
         findings=[_load_finding(finding) for finding in document["findings"]],
         traced=timeline is not None,

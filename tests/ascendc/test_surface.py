@@ -24,7 +24,7 @@ def test_other_packages_reach_into_cce_only_through_its_door():
     reached = {
         node.module
         for path in root.rglob("*.py")
-        if path.parent != root / "cce"
+        if not path.is_relative_to(root / "cce")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.ImportFrom) and str(node.module).startswith("ascendsim.cce._")
     }

@@ -118,7 +118,7 @@ def test_a_wrong_parent_is_named(chip_file, text, message):
 
 
 def test_an_unknown_chip_lists_the_presets(tmp_path):
-    with pytest.raises(ValueError, match=r"unknown chip '310P3'.*910B1, 910B2, 910B3, 910B4"):
+    with pytest.raises(ValueError, match=r"unknown chip '310P3'.*910B1, 910B2, .*910_9392"):
         Chip.load("310P3")
     with pytest.raises(ValueError, match=r"absent\.toml does not exist"):
         Chip.load(tmp_path / "absent.toml")

@@ -18,13 +18,13 @@ def received(*args):
     ("array", "error", "says"),
     [
         (np.zeros((4, 8)).T, ValueError, r"`x` is not C-contiguous \(shape \(8, 4\)"),
-        (np.zeros(8)[::2], ValueError, "ascontiguousarray"),
+        (np.zeros(8)[::-1], ValueError, "ascontiguousarray"),
         (np.broadcast_to(np.float32(0), 8), ValueError, "not C-contiguous"),
         (np.zeros(8, ">f4"), ValueError, "`x` is byte-swapped"),
         (np.zeros(8, object), TypeError, "`x` has the unsupported dtype object"),
         (np.zeros(8, "U2"), TypeError, "unsupported dtype"),
         (np.zeros(8, "M8[s]"), TypeError, "unsupported dtype"),
-        (np.zeros(8, "i4,f4"), TypeError, "unsupported dtype"),
+        (np.zeros(8, "i4,O"), TypeError, "unsupported dtype"),
         (np.zeros(8, ml_dtypes.int4), TypeError, "packs two"),
     ],
 )
@@ -120,6 +120,6 @@ def test_torch_tensors_are_changed_in_place(dtype):
     assert_clean(run(body, x, y))
     assert y.tolist() == [0, 4, 0, 0]
     with pytest.raises(ValueError, match="`x` is not C-contiguous"):
-        run(body, x[::2], y)
+        run(body, x.view(2, 2).t(), y)
     with pytest.raises(ValueError, match="on the CPU"):
         run(body, x.to("meta"), y)

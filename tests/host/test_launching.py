@@ -67,8 +67,6 @@ def test_bad_kernels():
         ascendsim.kernel(auto_sync="off")
     with pytest.raises(TypeError, match=r"constant.*missing.*'y'"):
         ascendsim.launch(constant)
-    with pytest.raises(ValueError, match=r"`block_dim` is 21.*20 AI Cores"):
-        run(lambda: None, type="MIX_AIC_1_2", block_dim=21, chip="910b3")
 
 
 @pytest.mark.parametrize(
