@@ -1,6 +1,7 @@
 """Mathematics and element-wise activations.
 
-A call is a formula over `Lanes`. `_plans` turns it into basic calls, and `_recipes` runs those.
+A call is a formula over `Lanes`. `_plans` turns it into basic calls, `_recipes` runs those, and
+`_calls` gives it the vendor's overloads.
 """
 
 from ascendsim.ascendc._library._math._activations import *

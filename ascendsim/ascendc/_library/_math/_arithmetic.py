@@ -1,11 +1,9 @@
 """Rounding, remainders, signs, clamps, `Xor`, and `Axpy` in float32."""
 
-from collections.abc import Callable
-from typing import Any
-
 from ascendsim.ascendc import _elementwise as basic
 from ascendsim.ascendc import _scalars
 from ascendsim.ascendc._conversions import RoundMode
+from ascendsim.ascendc._library._math._calls import COUNT, ONE_SOURCE, SCRATCH, elementwise
 from ascendsim.ascendc._library._math._lanes import (
     Lanes,
     cast,
@@ -16,17 +14,7 @@ from ascendsim.ascendc._library._math._lanes import (
     rint,
     trunc,
 )
-from ascendsim.ascendc._library._math._recipes import (
-    FLOATS,
-    SCRATCH,
-    TEMPLATE,
-    Call,
-    Formula,
-    Recipe,
-    constant,
-    publish,
-    unary,
-)
+from ascendsim.ascendc._library._math._recipes import FLOATS, Recipe, constant
 from ascendsim.ascendc._library._scratch import common_type
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
@@ -47,40 +35,45 @@ __all__ = [
     "Xor",
 ]
 
-_COUNT = "uint32_t calCount"
+_COUNTED = f"{ONE_SOURCE}, {SCRATCH}, {COUNT}"
+_CLAMP = f"{ONE_SOURCE}, {SCRATCH}, PrimT<T> scalar, {COUNT}"
+_TWO_SOURCES = (
+    "LocalTensor<T> dstTensor, LocalTensor<T> src0Tensor, LocalTensor<T> src1Tensor,"
+    f" {SCRATCH}, [{COUNT}]"
+)
 
 
-@unary(count=_COUNT, extends=_scalars.Ceil)
+@elementwise(_COUNTED, extends=_scalars.Ceil)
 def Ceil(x: Lanes) -> Lanes:
     """dst = src, rounded up. Given two integers instead, it returns `a / b`, rounded up."""
     return cast(x, F32, RoundMode.CAST_CEIL)
 
 
-@unary(count=_COUNT)
+@elementwise(_COUNTED)
 def Floor(x: Lanes) -> Lanes:
     """dst = src, rounded down."""
     return floor(x)
 
 
-@unary(count=_COUNT, may_overlap=True, ends_without_barrier=[F32])
+@elementwise(_COUNTED, may_overlap=True, ends_without_barrier=[F32])
 def Round(x: Lanes) -> Lanes:
     """dst = src, rounded to nearest with ties to even. For float32 it ends without a barrier."""
     return rint(x)
 
 
-@unary(may_overlap=True)
+@elementwise(may_overlap=True)
 def Trunc(x: Lanes) -> Lanes:
     """dst = src, rounded towards zero."""
     return trunc(x)
 
 
-@unary()
+@elementwise()
 def Frac(x: Lanes) -> Lanes:
     """dst = src - trunc(src)."""
     return x - trunc(x)
 
 
-@unary(widens=False)
+@elementwise(widens=False)
 def Sign(x: Lanes) -> Lanes:
     """dst = -1, 0 or 1, as src is negative, zero or positive. NaN gives 0."""
     # Twice `scale` lifts the smallest subnormal to 1, and an integer has no NaN or -0.
@@ -88,66 +81,25 @@ def Sign(x: Lanes) -> Lanes:
     return cast(cast(clamp(x * scale * scale, 1), integer, RoundMode.CAST_RINT), x.dtype)
 
 
-def _clamp(formula: Formula) -> Call:
-    recipe = Recipe(formula.__name__, formula, widens=False, ends_without_barrier=FLOATS)
-
-    def call(
-        dstTensor: LocalTensor,
-        srcTensor: LocalTensor,
-        sharedTmpBuffer: LocalTensor | None = None,
-        *,
-        scalar: Scalar,
-        calCount: Int,
-        isReuseSource: bool = False,
-    ) -> None:
-        tensors = {"dstTensor": dstTensor, "srcTensor": srcTensor}
-        recipe.run(tensors, calCount, constants=(constant(scalar, F32),))
-
-    operands = "LocalTensor<T> dstTensor, LocalTensor<T> srcTensor"
-    return publish(call, recipe, f"{TEMPLATE}({operands}, {SCRATCH}, PrimT<T> scalar, {_COUNT})")
-
-
-@_clamp
+@elementwise(_CLAMP, widens=False, ends_without_barrier=FLOATS)
 def ClampMax(x: Lanes, scalar: float) -> Lanes:
     """dst = min(src, scalar). It ends without a barrier."""
     return minimum(x, scalar)
 
 
-@_clamp
+@elementwise(_CLAMP, widens=False, ends_without_barrier=FLOATS)
 def ClampMin(x: Lanes, scalar: float) -> Lanes:
     """dst = max(src, scalar). It ends without a barrier."""
     return maximum(x, scalar)
 
 
-def _binary(**manners: Any) -> Callable[[Formula], Call]:
-    def decorate(formula: Formula) -> Call:
-        recipe = Recipe(formula.__name__, formula, **manners)
-
-        def call(
-            dstTensor: LocalTensor,
-            src0Tensor: LocalTensor,
-            src1Tensor: LocalTensor,
-            sharedTmpBuffer: LocalTensor | None = None,
-            calCount: Int | None = None,
-            *,
-            isReuseSource: bool = False,
-        ) -> None:
-            tensors = {"dstTensor": dstTensor, "src0Tensor": src0Tensor, "src1Tensor": src1Tensor}
-            recipe.run(tensors, calCount, sharedTmpBuffer)
-
-        operands = "LocalTensor<T> dstTensor, LocalTensor<T> src0Tensor, LocalTensor<T> src1Tensor"
-        return publish(call, recipe, f"{TEMPLATE}({operands}, {SCRATCH}, [{_COUNT}])")
-
-    return decorate
-
-
-@_binary(opens_with_barrier=True)
+@elementwise(_TWO_SOURCES, opens_with_barrier=True)
 def Fmod(a: Lanes, b: Lanes) -> Lanes:
     """dst = src0 - trunc(src0 / src1) * src1, each step rounded to float32, unlike C's `fmod`."""
     return a - trunc(a / b) * b
 
 
-@_binary(types=(S16, U16))
+@elementwise(_TWO_SOURCES, types=(S16, U16))
 def Xor(a: Lanes, b: Lanes) -> Lanes:
     """dst = src0 ^ src1, bit by bit."""
     return (a | b) & ~(a & b)
@@ -158,7 +110,7 @@ _AXPY = Recipe("Axpy", lambda y, x, scalar: x * scalar + y, reads_dst=True)
 
 @overloads(
     "<T, U, bool isReuseSource = false>(LocalTensor<T> dstTensor, LocalTensor<U> srcTensor,"
-    f" PrimT<U> scalarValue, LocalTensor<uint8_t> sharedTmpBuffer, {_COUNT})",
+    f" PrimT<U> scalarValue, LocalTensor<uint8_t> sharedTmpBuffer, {COUNT})",
     extends=basic.Axpy,
 )
 @door.api("aiv")

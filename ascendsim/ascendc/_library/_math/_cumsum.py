@@ -10,7 +10,8 @@ from ascendsim.ascendc._conversions import Cast, RoundMode
 from ascendsim.ascendc._elementwise import Add, Adds
 from ascendsim.ascendc._events import PipeBarrier
 from ascendsim.ascendc._forms import BinaryRepeatParams, begin_count, end_count
-from ascendsim.ascendc._library._math._recipes import FLOATS, SCRATCH
+from ascendsim.ascendc._library._math._calls import SCRATCH
+from ascendsim.ascendc._library._math._recipes import FLOATS
 from ascendsim.ascendc._library._math._sizes import checked_type_size
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._tensors import LocalTensor

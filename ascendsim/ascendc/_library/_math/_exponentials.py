@@ -3,8 +3,9 @@
 import math
 
 from ascendsim.ascendc import _elementwise as basic
+from ascendsim.ascendc._library._math._calls import COUNT, ONE_SOURCE, SCRATCH, elementwise
 from ascendsim.ascendc._library._math._lanes import Lanes, clamp, exp, floor, ln, sqrt, with_sign
-from ascendsim.ascendc._library._math._recipes import FLOATS, SCRATCH, Recipe, unary
+from ascendsim.ascendc._library._math._recipes import FLOATS, Recipe
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, Int
@@ -15,57 +16,57 @@ __all__ = ["Acosh", "Asinh", "Atanh", "Cosh", "Exp", "Log", "Log2", "Log10", "Si
 _LN_2 = math.log(2)
 
 
-@unary(scratch="", widens=False, ends_without_barrier=FLOATS)
+@elementwise(f"{ONE_SOURCE}, [{COUNT}]", widens=False, ends_without_barrier=FLOATS)
 def Log(x: Lanes) -> Lanes:
     """dst = ln(src). It ends without a barrier."""
     return ln(x)
 
 
-@unary(ends_without_barrier=[F32])
+@elementwise(ends_without_barrier=[F32])
 def Log2(x: Lanes) -> Lanes:
     """dst = log2(src). For float32 it ends without a barrier."""
     return ln(x) * (1 / _LN_2)
 
 
-@unary(scratch="", widens=False, ends_without_barrier=FLOATS)
+@elementwise(f"{ONE_SOURCE}, [{COUNT}]", widens=False, ends_without_barrier=FLOATS)
 def Log10(x: Lanes) -> Lanes:
     """dst = log10(src). It ends without a barrier."""
     return ln(x) * (1 / math.log(10))
 
 
-@unary()
+@elementwise()
 def Sinh(x: Lanes) -> Lanes:
     """dst = sinh(src)."""
     return exp(x - _LN_2) - exp(-x - _LN_2)
 
 
-@unary()
+@elementwise()
 def Cosh(x: Lanes) -> Lanes:
     """dst = cosh(src)."""
     larger = exp(abs(x) - _LN_2)
     return larger + 0.25 / larger
 
 
-@unary()
+@elementwise()
 def Tanh(x: Lanes) -> Lanes:
     """dst = tanh(src)."""
     square = exp(clamp(x, 10) * 2)
     return (square - 1) / (square + 1)
 
 
-@unary()
+@elementwise()
 def Asinh(x: Lanes) -> Lanes:
     """dst = asinh(src), for src within 65504 of zero."""
     return with_sign(ln(sqrt(x * x + 1) + abs(x)), x)
 
 
-@unary()
+@elementwise()
 def Acosh(x: Lanes) -> Lanes:
     """dst = acosh(src), for src from 1 to 65504."""
     return ln(sqrt(x * x - 1) + x)
 
 
-@unary(ends_without_barrier=[F16])
+@elementwise(ends_without_barrier=[F16])
 def Atanh(x: Lanes) -> Lanes:
     """dst = atanh(src), for src between -1 and 1. For half it ends without a barrier."""
     return ln((1 + x) / (1 - x)) * 0.5
@@ -86,7 +87,7 @@ _EXP = Recipe("Exp", _exp_by_series)
 
 @overloads(
     "<T, uint8_t taylorExpandLevel, bool isReuseSource = false>"
-    f"(LocalTensor<T> dstLocal, LocalTensor<T> srcLocal, {SCRATCH}, uint32_t calCount)",
+    f"(LocalTensor<T> dstLocal, LocalTensor<T> srcLocal, {SCRATCH}, {COUNT})",
     extends=basic.Exp,
 )
 @door.api("aiv")

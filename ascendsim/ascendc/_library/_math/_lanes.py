@@ -11,7 +11,7 @@ from ascendsim.ascendc import _elementwise as basic
 from ascendsim.ascendc._conversions import Cast, RoundMode
 from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._forms import BinaryRepeatParams, UnaryRepeatParams, dense_repeat_strides
-from ascendsim.memory.dtypes import F32, S32, U16, U32, DType, raw_type
+from ascendsim.memory.dtypes import BF16, F16, F32, S32, U16, U32, DType, raw_type
 
 Term: TypeAlias = "Lanes | float"
 
@@ -109,6 +109,11 @@ def filled(value: float, dtype: DType) -> Lanes:
 def cast(x: Lanes, dtype: DType, mode: RoundMode = RoundMode.CAST_NONE) -> Lanes:
     strides = UnaryRepeatParams(1, 1, *dense_repeat_strides(dtype, x.dtype))
     return Lanes(Step(dtype, Cast, (x,), (mode, 0, 1, strides)))
+
+
+def widened(x: Lanes) -> Lanes:
+    """A 16-bit float as float32. Any other type stays as it is."""
+    return cast(x, F32) if x.dtype in (F16, BF16) else x
 
 
 def floor(x: Lanes) -> Lanes:

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from ascendsim.ascendc._conversions import RoundMode
+from ascendsim.ascendc._library._math._calls import COUNT, SCRATCH, TEMPLATE
 from ascendsim.ascendc._library._math._lanes import (
     Lanes,
     Term,
@@ -18,7 +19,7 @@ from ascendsim.ascendc._library._math._lanes import (
     sign_bit,
     sign_mask,
 )
-from ascendsim.ascendc._library._math._recipes import SCRATCH, TEMPLATE, Recipe, constant
+from ascendsim.ascendc._library._math._recipes import Recipe, constant
 from ascendsim.ascendc._library._math._rooms import power_room
 from ascendsim.ascendc._library._scratch import common_type
 from ascendsim.ascendc._tensors import LocalTensor
@@ -83,7 +84,7 @@ def _recipe(tensors: tuple[str, ...], integers: bool) -> Recipe:
 
 @overloads(
     *(
-        f"{TEMPLATE}(LocalTensor<T> dstTensor, {operands}, {SCRATCH}, [uint32_t calCount])"
+        f"{TEMPLATE}(LocalTensor<T> dstTensor, {operands}, {SCRATCH}, [{COUNT}])"
         for operands in (
             "LocalTensor<T> src0Tensor, LocalTensor<T> src1Tensor",
             "LocalTensor<T> src0Tensor, PrimT<T> src1Scalar",

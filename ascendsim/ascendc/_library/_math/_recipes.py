@@ -1,6 +1,5 @@
 """Runs a formula over tensors, in as many chunks as the scratch requires."""
 
-import inspect
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -10,7 +9,7 @@ from attrs import Factory, frozen
 from ascendsim.ascendc._conversions import RoundMode
 from ascendsim.ascendc._events import PipeBarrier
 from ascendsim.ascendc._forms import end_count
-from ascendsim.ascendc._library._math._lanes import Lanes, Step, cast
+from ascendsim.ascendc._library._math._lanes import Lanes, Step, cast, widened
 from ascendsim.ascendc._library._math._plans import Plan, plan
 from ascendsim.ascendc._library._math._rooms import ROOMS, Room
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
@@ -19,7 +18,6 @@ from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.memory.dtypes import (
-    BF16,
     F16,
     F32,
     U16,
@@ -28,17 +26,12 @@ from ascendsim.memory.dtypes import (
     Scalar,
     from_bits,
     to_bits,
-    type_name,
 )
 from ascendsim.memory.units import block_elements, round_up
-from ascendsim.prototypes import overloads
 
 Formula: TypeAlias = Callable[..., Lanes]
-Call: TypeAlias = Callable[..., Any]
 
 FLOATS = (F16, F32)
-TEMPLATE = "<T, bool isReuseSource = false>"
-SCRATCH = "[LocalTensor<uint8_t> sharedTmpBuffer]"
 
 
 @frozen(eq=False)
@@ -109,8 +102,7 @@ def _plan(
 ) -> Plan:
     inputs = [Lanes(Step(dtype)) for dtype in types]
     arguments = [
-        cast(each, F32) if recipe.widens and each.dtype in (F16, BF16) else each
-        for each in inputs[0 if recipe.reads_dst else 1 :]
+        widened(each) if recipe.widens else each for each in inputs[0 if recipe.reads_dst else 1 :]
     ]
     result = recipe.formula(*arguments, *constants)
     if result.dtype != types[0]:
@@ -139,42 +131,3 @@ def _issue(steps: Plan, places: Sequence[LocalTensor], count: int) -> None:
 def constant(value: Scalar, dtype: DType) -> Any:
     """A scalar argument as the Python number that C++ would have passed."""
     return from_bits(to_bits(value, dtype), dtype).item()
-
-
-def publish(
-    function: Call, recipe: Recipe, prototype: str, extends: Callable[..., Any] | None = None
-) -> Call:
-    """Make `function` the Ascend C call of `recipe`, described by its formula's docstring."""
-    types = ", ".join(map(type_name, recipe.types))
-    function.__name__ = function.__qualname__ = recipe.call
-    function.__doc__ = f"{inspect.getdoc(recipe.formula)}\n\nPipe: V. Types: {types}."
-    return overloads(prototype, extends=extends)(door.api("aiv")(function))
-
-
-def unary(
-    *,
-    count: str = "[uint32_t calCount]",
-    scratch: str = SCRATCH,
-    extends: Callable[..., Any] | None = None,
-    **manners: Any,
-) -> Callable[[Formula], Call]:
-    """Turn a formula of one source into the call of the same name. `manners` are a `Recipe`'s."""
-
-    def decorate(formula: Formula) -> Call:
-        recipe = Recipe(formula.__name__, formula, **manners)
-
-        def call(
-            dstTensor: LocalTensor,
-            srcTensor: LocalTensor,
-            sharedTmpBuffer: LocalTensor | None = None,
-            calCount: Int | None = None,
-            *,
-            isReuseSource: bool = False,
-        ) -> None:
-            tensors = {"dstTensor": dstTensor, "srcTensor": srcTensor}
-            recipe.run(tensors, calCount, sharedTmpBuffer, isReuseSource=isReuseSource)
-
-        parameters = ["LocalTensor<T> dstTensor", "LocalTensor<T> srcTensor", scratch, count]
-        return publish(call, recipe, f"{TEMPLATE}({', '.join(filter(None, parameters))})", extends)
-
-    return decorate

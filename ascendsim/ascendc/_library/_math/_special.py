@@ -2,6 +2,7 @@
 
 import math
 
+from ascendsim.ascendc._library._math._calls import COUNT, ONE_SOURCE, SCRATCH, elementwise
 from ascendsim.ascendc._library._math._lanes import (
     Lanes,
     cast,
@@ -19,7 +20,6 @@ from ascendsim.ascendc._library._math._lanes import (
     sign_mask,
     with_sign,
 )
-from ascendsim.ascendc._library._math._recipes import unary
 from ascendsim.memory.dtypes import F16, F32
 
 __all__ = ["Digamma", "Erf", "Erfc", "Lgamma"]
@@ -33,7 +33,7 @@ _LARGE = 4
 _ALL_INTEGERS = 2.0**24
 
 
-@unary()
+@elementwise()
 def Erf(x: Lanes) -> Lanes:
     """dst = erf(src)."""
     x = clamp(x, 4)
@@ -41,7 +41,7 @@ def Erf(x: Lanes) -> Lanes:
     return x * polynomial(square, _ERF_ABOVE) / polynomial(square, _ERF_BELOW)
 
 
-@unary()
+@elementwise()
 def Erfc(x: Lanes) -> Lanes:
     """dst = 1 - erf(src), without cancellation."""
 
@@ -72,7 +72,7 @@ def _positive_lgamma(a: Lanes) -> Lanes:
     return select(sign_mask(a - _LARGE), small, large)
 
 
-@unary(count="uint32_t calCount", ends_without_barrier=[F16])
+@elementwise(f"{ONE_SOURCE}, {SCRATCH}, {COUNT}", ends_without_barrier=[F16])
 def Lgamma(x: Lanes) -> Lanes:
     """dst = ln|gamma(src)|. For half it ends without a barrier."""
 
@@ -100,7 +100,7 @@ def _positive_digamma(a: Lanes) -> Lanes:
     return total - 1 / a
 
 
-@unary(count="uint32_t calCount")
+@elementwise(f"{ONE_SOURCE}, {SCRATCH}, {COUNT}")
 def Digamma(x: Lanes) -> Lanes:
     """dst = gamma'(src) / gamma(src). It is NaN at negative integers, and -inf at zero."""
 

@@ -2,6 +2,7 @@
 
 import math
 
+from ascendsim.ascendc._library._math._calls import elementwise
 from ascendsim.ascendc._library._math._lanes import (
     Lanes,
     clamp,
@@ -11,7 +12,7 @@ from ascendsim.ascendc._library._math._lanes import (
     rint,
     sqrt,
 )
-from ascendsim.ascendc._library._math._recipes import FLOATS, unary
+from ascendsim.ascendc._library._math._recipes import FLOATS
 
 __all__ = ["Acos", "Asin", "Atan", "Cos", "Sin", "Tan"]
 
@@ -43,21 +44,21 @@ def _reduced_atan(t: Lanes, scale: int) -> Lanes:
     return t * polynomial(t * t, fit(lambda u: scale * math.atan(u**0.5) / u**0.5, 0, 1, 9))
 
 
-@unary()
+@elementwise()
 def Sin(x: Lanes) -> Lanes:
     """dst = sin(src), for src within 65504 of zero."""
     turns = rint(x * (1 / math.pi))
     return _reduced_sin(_flipped_if_odd(_less_half_turns(x, turns), turns))
 
 
-@unary()
+@elementwise()
 def Cos(x: Lanes) -> Lanes:
     """dst = cos(src), for src within 65504 of zero."""
     turns = floor(x * (1 / math.pi)) + 0.5
     return clamp(_reduced_sin(_flipped_if_odd(_less_half_turns(x, turns), turns + 0.5)), 1)
 
 
-@unary()
+@elementwise()
 def Tan(x: Lanes) -> Lanes:
     """dst = tan(src), for src within 65504 of zero."""
 
@@ -71,21 +72,21 @@ def Tan(x: Lanes) -> Lanes:
     return numerator / _less_half_turns(x, pole, 4) / _less_half_turns(x, pole + 1, 4)
 
 
-@unary()
+@elementwise()
 def Asin(x: Lanes) -> Lanes:
     """dst = asin(src), for src from -1 to 1."""
     tan_of_half = x / (sqrt((1 - x) * (1 + x)) + 1)
     return _reduced_atan(tan_of_half, 2)
 
 
-@unary(ends_without_barrier=FLOATS)
+@elementwise(ends_without_barrier=FLOATS)
 def Acos(x: Lanes) -> Lanes:
     """dst = acos(src), for src from -1 to 1. It ends without a barrier."""
     tan_of_quarter = sqrt(1 - x) / (sqrt(1 + x) + math.sqrt(2))
     return _reduced_atan(tan_of_quarter, 4)
 
 
-@unary()
+@elementwise()
 def Atan(x: Lanes) -> Lanes:
     """dst = atan(src)."""
     x = clamp(x, 2.0**40)
