@@ -20,7 +20,7 @@ from ascendsim.cce import _door as door
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, Int
-from ascendsim.memory.units import MAX_REPEATS, block_elements, round_up
+from ascendsim.memory.units import block_elements, round_up
 from ascendsim.prototypes import c, cpp_struct, overloads
 
 __all__ = [
@@ -161,22 +161,16 @@ def _along_rows(
 def _turn(rows: list[LocalTensor], turned: LocalTensor, width: int, back: bool) -> None:
     """Transpose `rows` into the dense matrix `turned`, or `back`."""
     height, block = len(rows), block_elements(turned.dtype)
+    repeats = width // block
+    strides = (height, 1) if repeats > 1 else (0, 0)
+    params = TransDataTo5HDParams(False, False, repeats, *(strides[::-1] if back else strides))
     for top in range(0, height, _BAND):
-        for first, repeats in spans(width // block, MAX_REPEATS):
-            band = [row[first * block] for row in rows[top : top + _BAND]]
-            lines = [
-                turned[(first * block + column) * height + top + part]
-                for column in range(block)
-                for part in range(0, _BAND, block)
-            ]
-            strides = (height, 1) if repeats > 1 else (0, 0)
-            if not back:
-                TransDataTo5HD(lines, band, TransDataTo5HDParams(False, False, repeats, *strides))
-                continue
-            if turned.dtype == F32:  # whose output rows take two entries each
-                lines = lines[::2] + lines[1::2]
-                band = [band[row + part] for row in range(block) for part in (0, block)]
-            TransDataTo5HD(band, lines, TransDataTo5HDParams(False, False, repeats, *strides[::-1]))
+        band, parts = rows[top : top + _BAND], range(top, top + _BAND, block)
+        lines = [turned[column * height + part] for column in range(block) for part in parts]
+        if back and turned.dtype == F32:  # whose output rows take two entries each
+            lines = lines[::2] + lines[1::2]
+            band = [band[row + part] for row in range(block) for part in (0, block)]
+        TransDataTo5HD(*((band, lines) if back else (lines, band)), params)
     PipeBarrier(PIPE_V)
 
 
