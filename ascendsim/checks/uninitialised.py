@@ -86,9 +86,9 @@ class UninitialisedCheck(Observer):
             else:
                 shadow.clear_marks(step.dst)
         if stays_clean and not plan.instruction.resolve:
-            if len(shadow.clean_plans) >= _KEPT_PLANS:
-                shadow.clean_plans.clear()
             shadow.clean_plans.add(plan)
+            if len(shadow.clean_plans) > _KEPT_PLANS:
+                shadow.clean_plans.clear()
 
     def finished(self, core: Core) -> None:
         self._shadows.pop(core, None)

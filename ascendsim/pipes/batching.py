@@ -27,16 +27,16 @@ class Batches:
         self._pending: defaultdict[int, list[tuple[int, Flight]]] = defaultdict(list)
         self._loaded: set[Allocation] = set()
 
-    def complete_at(self, flight: Flight, end: int) -> None:
-        """See to it that `flight` takes effect as of cycle `end`."""
+    def complete_at(self, flight: Flight, end: int, contested: bool) -> None:
+        """See to it that `flight` takes effect as of cycle `end`.
+
+        It is `contested` if it stores where another core may have.
+        """
         plan, allocation, core = flight.plan, flight.allocation, flight.core.index
         if allocation is None:
             shares = plan.resolves  # it may fault, which must stop the others in time
         elif plan.stores:
-            shares = allocation.claim(
-                core, flight.address + plan.gm_start, flight.address + plan.gm_stop
-            )
-            shares = shares or allocation in self._loaded
+            shares = contested or allocation in self._loaded
         else:
             self._loaded.add(allocation)
             shares = allocation.stored_to > 0

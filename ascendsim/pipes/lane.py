@@ -205,4 +205,8 @@ class Lane(Actor):
             )  # fmt: skip
             flight.immediate = immediate
             self.in_flight.append(flight)
-            core.machine.batches.complete_at(flight, end)
+            contested = False
+            if allocation is not None and plan.stores:
+                stored = address + plan.gm_start, address + plan.gm_stop
+                contested = allocation.claim(core.index, *stored)
+            core.machine.batches.complete_at(flight, end, contested)

@@ -1,6 +1,8 @@
 """Results as JSON-ready dictionaries, and back."""
 
+import inspect
 from collections.abc import Mapping
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -104,7 +106,15 @@ def _typed(kind: Any, value: Any) -> Any:
         context = _typed(str, value.get("function", "")), _typed(kind | None, value.get("caller"))
         return Location(_typed(str, value["file"]), _typed(int, value["line"]), *context)
     fields = kind.__annotations__
-    return kind(**{name: _typed(field, value[name]) for name, field in fields.items()})
+    names = [name for name in fields if name in value or name not in _optional_fields(kind)]
+    return kind(**{name: _typed(fields[name], value[name]) for name in names})
+
+
+@cache
+def _optional_fields(record: type) -> set[str]:
+    """Those with defaults, as a field that is newer than a stored file must have."""
+    parameters = inspect.signature(record).parameters
+    return {name for name, each in parameters.items() if each.default is not each.empty}
 
 
 def _dump_block(block: CoreTotals) -> dict[str, Any]:

@@ -124,3 +124,9 @@ def test_an_unknown_chip_lists_the_presets(tmp_path):
         Chip.load(tmp_path / "absent.toml")
     with pytest.raises(TypeError, match="chip must be a name"):
         Chip.load(910)
+
+
+def test_a_file_of_format_1_still_opens_and_gets_the_newer_constants():
+    chip = Chip.load(Path(__file__).with_name("format_1.toml"))
+    assert (chip.clock_mhz, chip.scalar["matmul_step"]) == (1800, 420)
+    assert (chip.scalar_arithmetic.divide, chip.launch.repeat_min_us) == (12, 0.67)

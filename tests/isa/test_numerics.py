@@ -24,6 +24,12 @@ def test_half_arithmetic_has_numpys_bits(fast, plain):
         assert_same_bits(fast(EVERY_HALF, other), plain(EVERY_HALF, other))
 
 
+def test_the_fast_paths_are_in_use():
+    """Or the tests here would compare NumPy with itself."""
+    assert (halves.add, halves.multiply) == (halves._add, halves._multiply)
+    assert (halves.widen, halves.narrow) == (halves._widen, halves._narrow)
+
+
 def test_widening_has_numpys_bits():
     assert_same_bits(halves.widen(EVERY_HALF), EVERY_HALF.astype("f4"))
 

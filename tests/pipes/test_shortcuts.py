@@ -5,11 +5,16 @@ import numpy as np
 import pytest
 
 import ascendsim
-from ascendsim.checks import local_races
+from ascendsim.ascendc import _copies
+from ascendsim.cce import *
+from ascendsim.checks import local_races, uninitialised
 from ascendsim.isa.numerics import halves
 from ascendsim.kernels import cast, fft, matmul, rope, rotate_matrix, transpose021
-from ascendsim.pipes import batching, effects, plans
+from ascendsim.memory.footprints import History
+from ascendsim.pipes import batching, effects, lane, plans
 from benchmarks.streaming_add import operands, queue_add
+from tests.checks.random_programs import Program
+from tests.sync_harness import *
 
 
 def normal(dtype, *shapes):
@@ -35,21 +40,94 @@ JOBS = {
 }
 
 
+def stream(x, y, forgets):
+    """Hundreds of unordered instructions a core, then a read of the first that may not wait."""
+    row = get_block_idx() * 600
+    for tile in range(600):
+        load(32 * tile, x + 8 * (row + tile), blocks=1)
+    if not forgets:
+        sync(PIPE_MTE2, PIPE_MTE3)
+    for tile in range(600):
+        store(y + 8 * (row + tile), 32 * tile, blocks=1)
+
+
+def run_stream(forgets):
+    x, y = normal(np.float32, (2, 4800), (2, 4800))
+    return y, run(stream, x, y, forgets, block_dim=2)
+
+
+def goes_stale(y):
+    """The second store has the plan of the first, whose bytes were all written."""
+    publish(y)
+    pipe_barrier(PIPE_ALL)
+    absolute(0, 1024)
+    pipe_barrier(PIPE_ALL)
+    store(y + 64, 0)
+
+
+def run_goes_stale():
+    y = np.zeros(128, np.float32)
+    return y, run(goes_stale, y)
+
+
+JOBS |= {"stream": lambda: run_stream(False)}
+BROKEN_JOBS = {"stream": lambda: run_stream(True), "uninitialised": run_goes_stale}
+
+
 def observed(job):
     output, result = job()
     arrays = output if isinstance(output, tuple) else (output,)
     return [array.tobytes() for array in arrays], list(result.timeline), result.findings
 
 
-@pytest.mark.parametrize("name", JOBS)
-def test_the_plain_paths_agree(name, monkeypatch):
-    fast = observed(JOBS[name])
+def take_plain_paths(monkeypatch):
     monkeypatch.setattr(batching, "_BATCH", 0)
+    monkeypatch.setattr(lane, "_HORIZON", 0)
     monkeypatch.setattr(plans, "_CACHED_PLANS", 0)
     monkeypatch.setattr(effects, "shortcut", lambda plan, planes: effects.plain_effect)
     monkeypatch.setattr(local_races, "_SMALL_KERNEL", 0)
+    monkeypatch.setattr(History, "_SHORT", History.LIMIT)
+    monkeypatch.setattr(uninitialised, "_KEPT_PLANS", 0)
+    monkeypatch.setattr(_copies, "_STREAMS", {})
     monkeypatch.setattr(halves, "add", np.add)
     monkeypatch.setattr(halves, "multiply", np.multiply)
     monkeypatch.setattr(halves, "widen", lambda values: values.astype(np.float32))
     monkeypatch.setattr(halves, "narrow", lambda values: values.astype(np.float16))
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_the_plain_paths_agree(name, monkeypatch):
+    fast = observed(JOBS[name])
+    take_plain_paths(monkeypatch)
     assert observed(JOBS[name]) == fast
+
+
+@pytest.mark.parametrize("name", BROKEN_JOBS)
+def test_they_agree_on_a_broken_kernel(name, monkeypatch):
+    fast = observed(BROKEN_JOBS[name])
+    assert fast[-1], "the kernel must have findings to compare"
+    take_plain_paths(monkeypatch)
+    assert observed(BROKEN_JOBS[name]) == fast
+
+
+def test_they_agree_on_which_lines_of_random_programs_race(monkeypatch):
+    def verdicts():
+        results = [Program(seed).launch() for seed in range(40)]
+        found = [
+            {(f.code, f.severity, frozenset(f.locations)) for f in r.findings} for r in results
+        ]
+        return [result.cycles for result in results], found
+
+    fast = verdicts()
+    assert sum(map(bool, fast[1])) > 20
+    take_plain_paths(monkeypatch)
+    assert verdicts() == fast
+
+
+def test_the_stream_is_long_enough_to_complete_a_batch_while_it_runs(monkeypatch):
+    sizes, land = [], batching._land
+    monkeypatch.setattr(
+        batching, "_land", lambda flights: (sizes.append(len(flights)), land(flights))
+    )
+    run_stream(False)
+    assert sum(size > 0 for size in sizes) > 4

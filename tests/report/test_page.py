@@ -141,6 +141,20 @@ def test_a_finding_jumps_to_both_of_its_instructions(view):
         assert page.inner_text("#selection h3") == name
 
 
+def test_a_finding_links_to_each_of_its_callers(view):
+    def leaf():
+        ascendsim.cce.trap()
+
+    def middle():
+        leaf()
+
+    page = view(ascendsim.launch(ascendsim.kernel(lambda: middle()), check="report"))
+    callers = page.locator("#findings .label small span > *")
+    assert callers.count() == 2
+    callers.first.click()
+    assert page.inner_text("#source .current").endswith("leaf()")
+
+
 def test_the_panels_show_the_kernels_lines_buffers_and_roofline(view):
     result = run_exponentials(buffers=(1, 2))
     page, hottest = view(result), result.analysis.lines[0]

@@ -59,6 +59,30 @@ def test_a_file_of_version_1_still_opens(tmp_path):
     assert "温度" in json.dumps(document["sources"], ensure_ascii=False)
 
 
+def key_paths(value, prefix=""):
+    """The names in a document, down to the tables whose keys are data."""
+    if isinstance(value, list):
+        for each in value:
+            yield from key_paths(each, prefix)
+    elif isinstance(value, dict) and prefix != "/sources":
+        for key, each in value.items():
+            yield f"{prefix}/{key}"
+            yield from key_paths(each, f"{prefix}/{key}")
+
+
+def test_what_is_written_today_has_every_name_of_version_1():
+    promised = set(key_paths(json.loads(VERSION_1.read_text(encoding="utf-8"))))
+    written = {path for run in RUNS.values() for path in key_paths(run().to_dict())}
+    assert promised - written == set()
+
+
+def test_an_older_file_gets_the_defaults_of_what_it_lacks():
+    document = json.loads(VERSION_1.read_text(encoding="utf-8"))
+    del document["verdict"]["advice"]
+    result = Result.from_dict(document)
+    assert (result.verdict.advice, result.chip.scalar_arithmetic.divide) == ((), 12)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
