@@ -14,6 +14,7 @@ if _typing.TYPE_CHECKING:
     from ascendsim.host.empties import empty
     from ascendsim.host.kernels import Kernel, kernel
     from ascendsim.host.launching import launch
+    from ascendsim.host.tensor_lists import TensorList
     from ascendsim.host.tensors import from_torch, to_torch
     from ascendsim.report.result import KernelError, Result
     from ascendsim.tuning.sweeps import sweep
@@ -27,6 +28,7 @@ __all__ = [
     "Location",
     "Result",
     "Sweep",
+    "TensorList",
     "empty",
     "from_torch",
     "kernel",
@@ -44,6 +46,7 @@ _HOMES = {
     "Location": "diagnostics",
     "Result": "report.result",
     "Sweep": "tuning.table",
+    "TensorList": "host.tensor_lists",
     "empty": "host.empties",
     "from_torch": "host.tensors",
     "kernel": "host.kernels",

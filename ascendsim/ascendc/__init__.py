@@ -38,6 +38,7 @@ from ascendsim.ascendc._scalars import *
 from ascendsim.ascendc._shapes import *
 from ascendsim.ascendc._sorting import *
 from ascendsim.ascendc._system import *
+from ascendsim.ascendc._tensor_lists import *
 from ascendsim.ascendc._tensors import *
 from ascendsim.ascendc._transposes import *
 from ascendsim.ascendc._turns import *

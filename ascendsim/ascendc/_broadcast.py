@@ -16,6 +16,7 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, U8, U16, U32, Int, raw_type
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, ceil_div, round_up
+from ascendsim.prototypes import cpp
 
 __all__ = ["BroadCast", "Broadcast"]
 
@@ -47,6 +48,11 @@ class _Scratch(NamedTuple):
         return start + self.used, nbytes - self.used
 
 
+@cpp(
+    "<T, int32_t dim, int32_t axis, bool isReuseSource = false>(LocalTensor<T> dst,"
+    " LocalTensor<T> src, uint32_t dstShape[dim], uint32_t srcShape[dim],"
+    " [LocalTensor<uint8_t> sharedTmpBuffer])"
+)
 @door.api("aiv")
 def Broadcast(
     dst: LocalTensor,

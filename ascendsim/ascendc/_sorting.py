@@ -1,7 +1,7 @@
 """Sorting of 8-byte records: a score at byte 0 and a uint32_t index at byte 4."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 from attrs import Factory, define
 from numpy.typing import DTypeLike
@@ -12,6 +12,7 @@ from ascendsim.ascendc._tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._typed import half_or_float
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Int
+from ascendsim.prototypes import c, cpp, cpp_struct
 
 __all__ = [
     "GetMrgSortResult",
@@ -23,30 +24,35 @@ __all__ = [
     "Sort32",
 ]
 
-_RECORD_BYTES = 8
+RECORD_BYTES = 8
 _QUEUES = range(4)
 
+_Queue: TypeAlias = Annotated[LocalTensor | None, "LocalTensor<T>"]
 
+
+@cpp_struct(template="<T>")
 @define
 class MrgSortSrcList:
     """The queues of a merge. Those that `validBit` leaves out need not be given."""
 
-    src1: LocalTensor | None = None
-    src2: LocalTensor | None = None
-    src3: LocalTensor | None = None
-    src4: LocalTensor | None = None
+    src1: _Queue = None
+    src2: _Queue = None
+    src3: _Queue = None
+    src4: _Queue = None
 
 
+@cpp_struct()
 @define
 class MrgSort4Info:
     """Each queue's length in records; `validBit` is 3, 7 or 15 for two, three or four queues."""
 
-    elementLengths: Sequence[Int] = Factory(lambda: [0, 0, 0, 0])
+    elementLengths: Annotated[Sequence[Int], "uint16_t[4]"] = Factory(lambda: [0, 0, 0, 0])
     ifExhaustedSuspension: bool = False
-    validBit: Int = 0
-    repeatTimes: Int = 1
+    validBit: c.uint16 = 0
+    repeatTimes: c.uint16 = 1
 
 
+@cpp("<T>(LocalTensor<T> dst, LocalTensor<T> src0, LocalTensor<uint32_t> src1, int32_t repeatTime)")
 @door.api("aiv")
 def Sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeatTime: Int) -> None:
     """Each repeat sorts 32 scores from `src0`, with 32 uint32_t from `src1`, into 32 records.
@@ -59,6 +65,7 @@ def Sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeatTime: I
     cce.vbitsort(pointer_of("Sort32", "dst", dst), scores, indices, repeatTime)
 
 
+@cpp("<T>(LocalTensor<T> dst, MrgSortSrcList<T> src, MrgSort4Info params)")
 @door.api("aiv")
 def MrgSort(
     dst: LocalTensor,
@@ -76,18 +83,20 @@ def MrgSort(
     given, p = as_struct(MrgSortSrcList, src, call), as_struct(MrgSort4Info, params, call)
     if len(p.elementLengths) != len(_QUEUES):
         raise ValueError(f"`elementLengths` of MrgSort needs 4 lengths, got {p.elementLengths!r}")
+    valid = door.field(call, "validBit", p.validBit, 4)
     queues = [
-        None if queue is None else pointer_of(call, f"src{number}", queue)
-        for number, queue in enumerate((given.src1, given.src2, given.src3, given.src4), 1)
+        pointer_of(call, f"src{number + 1}", queue) if queue and valid >> number & 1 else None
+        for number, queue in enumerate((given.src1, given.src2, given.src3, given.src4))
     ]
     counts = [door.field(call, "elementLengths", count, 16) for count in p.elementLengths]
     lengths = sum(counts[queue] << (16 * queue) for queue in _QUEUES)
     config = door.field(call, "repeatTimes", p.repeatTimes, 8)
-    config |= door.field(call, "validBit", p.validBit, 4) << 8
+    config |= valid << 8
     config |= bool(p.ifExhaustedSuspension) << 12
     cce.vmrgsort4(pointer_of(call, "dst", dst), queues, lengths, config)
 
 
+@cpp("(uint16_t& taken1, uint16_t& taken2, uint16_t& taken3, uint16_t& taken4)")
 @door.api("aiv")
 def GetMrgSortResult() -> tuple[Any, ...]:
     """How many records the last `MrgSort` took from each of its four queues.
@@ -98,6 +107,7 @@ def GetMrgSortResult() -> tuple[Any, ...]:
     return tuple(taken >> (16 * queue) & 0xFFFF for queue in _QUEUES)
 
 
+@cpp("<T>(uint32_t elemCount) -> uint32_t")
 def GetSortLen(T: DTypeLike, elemCount: Int) -> int:
     """How many elements of type `T` hold `elemCount` records.
 
@@ -106,6 +116,7 @@ def GetSortLen(T: DTypeLike, elemCount: Int) -> int:
     return door.integer("GetSortLen", "elemCount", elemCount) * _per_record("GetSortLen", T)
 
 
+@cpp("<T>(uint32_t elemOffset) -> uint32_t")
 def GetSortOffset(T: DTypeLike, elemOffset: Int) -> int:
     """At which element of type `T` record number `elemOffset` starts.
 
@@ -115,4 +126,4 @@ def GetSortOffset(T: DTypeLike, elemOffset: Int) -> int:
 
 
 def _per_record(call: str, T: DTypeLike) -> int:
-    return _RECORD_BYTES // half_or_float(call, T).itemsize
+    return RECORD_BYTES // half_or_float(call, T).itemsize

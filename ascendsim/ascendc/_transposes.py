@@ -52,8 +52,18 @@ _TYPES = (S8, U8, S16, U16, F16, S32, U32, F32)
 
 @cpp_enum(base="uint8_t")
 class TransposeType(IntEnum):
-    """A 16x16 matrix, or a change between channels-first and channels-last order."""
+    """1 to 7 go with a tiling. The last three are a 16x16 matrix and changes of channel order."""
 
+    TRANSPOSE_TYPE_NONE = 0
+    TRANSPOSE_NZ2ND_0213 = 1
+    TRANSPOSE_NZ2NZ_0213 = 2
+    TRANSPOSE_NZ2NZ_012_WITH_N = 3
+    TRANSPOSE_NZ2ND_012_WITH_N = 4
+    TRANSPOSE_NZ2ND_012_WITHOUT_N = 5
+    TRANSPOSE_NZ2NZ_012_WITHOUT_N = 6
+    TRANSPOSE_ND2ND_ONLY = 7
+    TRANSPOSE_ND_UB_GM = 8
+    TRANSPOSE_GRAD_ND_UB_GM = 9
     TRANSPOSE_ND2ND_B16 = 10
     TRANSPOSE_NCHW2NHWC = 11
     TRANSPOSE_NHWC2NCHW = 12
@@ -108,6 +118,8 @@ def Transpose(
         raise TypeError("Transpose takes `sharedTmpBuffer` and `transposeParams` together")
     params = as_struct(TransposeParamsExt, transposeParams or (), call)
     kind = member_of(TransposeType, call, "transposeType", params.transposeType)
+    if kind < TransposeType.TRANSPOSE_ND2ND_B16:
+        raise ValueError(f"`transposeType` of TransposeParamsExt cannot be {kind.name}")
     if kind is TransposeType.TRANSPOSE_ND2ND_B16:
         cce.vtranspose(pointer_of(call, "dst", dst), pointer_of(call, "src", src))
         return

@@ -1,6 +1,7 @@
 """Vendor names that ascendsim does not offer, and what to say of any name that is missing."""
 
 import difflib
+import re
 import sys
 from collections.abc import Callable, Collection
 from typing import NoReturn
@@ -12,15 +13,11 @@ NOT_OFFERED = {
         GetRankDim GetRankId GetWindowsInAddr GetWindowsOutAddr InitV2 InterHcclGroupSync Query
         ReduceScatter SetCcTiling SetCcTilingV2""",
     "it belongs to the high-level library; build it from the basic calls": """
-        AdjustSoftMaxRes AscendAntiQuant AscendDequant AscendQuant Concat ConfusionTranspose
-        Extract LayerNorm RmsNorm SelectWithBytesMask SimpleSoftMax SoftMax
-        SoftMaxFlashV2TilingFunc SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad SoftmaxGradFront Sort
-        Sum TopK""",
+        AdjustSoftMaxRes LayerNorm RmsNorm SimpleSoftMax SoftMax
+        SoftMaxFlashV2TilingFunc SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad SoftmaxGradFront Sum""",
     "it belongs to the client/server or batch Matmul; use MatmulImpl on the cube core": """
         IterateBatch SetBatchNum SetLocalWorkspace SetSelfDefineData SetUserDefInfo SetWorkspace
         WaitIterateAll WaitIterateBatch GetSysWorkSpacePtr SetSysWorkspace""",
-    "it describes tensor lists or shapes; pass arrays and sizes as arguments instead": """
-        ListTensorDesc GetDataPtr GetDesc GetDim GetShape SetShapeAddr""",
     "Atlas A2 does not have it": """
         AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BitwiseAnd BitwiseNot BitwiseOr
         BitwiseXor BroadCastVecToMM Clamp DeInterleave Fma Hypot Interleave IsFinite IsInf IsNan
@@ -43,10 +40,16 @@ _SPELT = {
 }
 
 
+def reason_for(name: str) -> str:
+    """Why `name` is not offered, if that is known. A call's size functions share its reason."""
+    call = re.sub(r"^Get(\w+)(MaxMinTmpSize|TmpBufferFactorSize)$", r"\1", name)
+    return _REASONS.get(name) or _REASONS.get(call, "")
+
+
 def about_missing(name: str, offered: Collection[str]) -> str:
     """Why `name` is missing, or what may be meant by it; "" if there is nothing to say."""
-    if name in _REASONS:
-        return f"`{name}` is a vendor name that is not offered: {_REASONS[name]}"
+    if reason := reason_for(name):
+        return f"`{name}` is a vendor name that is not offered: {reason}"
     if name in _SPELT:
         return f"in Python, `{name}` is written `{_SPELT[name]}`"
     by_lower_case = {each.lower(): each for each in sorted(offered)}

@@ -10,6 +10,7 @@ import numpy as np
 from ascendsim.cce import Pointer
 from ascendsim.host.empties import state_of
 from ascendsim.host.layouts import gaps_between, is_sliced, span
+from ascendsim.host.tensor_lists import TensorList, blank_descriptor
 from ascendsim.host.tensors import from_torch, is_torch_tensor
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import F32, F64, S4, U8, Array, DType, element_type
@@ -42,6 +43,17 @@ def as_array(value: object) -> Array | None:
 
 def map_arguments(args: Mapping[str, Any], moves_data: bool) -> tuple[GlobalMemory, list[Any]]:
     """GM for a launch, and the values of `args` with a pointer in place of each array."""
+    lists = {name: value for name, value in args.items() if isinstance(value, TensorList)}
+    descriptors = {name: blank_descriptor(members) for name, members in lists.items()}
+    members = {f"{name}[{i}]": each for name in lists for i, each in enumerate(lists[name])}
+    memory, passed = _map_arrays({**args, **descriptors, **members}, moves_data)
+    pointers = iter(passed[len(args) :])
+    for name, descriptor in descriptors.items():
+        descriptor[-len(lists[name]) :] = [int(next(pointers)) for _ in lists[name]]
+    return memory, passed[: len(args)]
+
+
+def _map_arrays(args: Mapping[str, Any], moves_data: bool) -> tuple[GlobalMemory, list[Any]]:
     arrays = []
     for position, (name, value) in enumerate(args.items()):
         if (array := as_array(value)) is not None:

@@ -13,7 +13,7 @@ from ascendsim.isa.result_registers import VMS4_SR
 from ascendsim.isa.steps import Step, fill, unchanged
 from ascendsim.isa.work import VectorWork
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import F16, F32, U32, Array, DType
+from ascendsim.memory.dtypes import F16, F32, F64, U32, Array, DType
 from ascendsim.memory.regions import Planes, Region, Strided
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.units import ceil_div
@@ -122,8 +122,9 @@ def vmrgsort4(
 
 
 def _ranks(score_bits: Array, dtype: DType) -> Array:
-    """Keys that sort ascending. NaN ranks with -Inf, and -0 with +0."""
-    ranks: Array = np.fmin(-score_bits.view(dtype).astype(F32), np.inf)
+    """Keys that sort ascending. NaN comes first, as the manual says of TopK. -0 ranks with +0."""
+    scores = score_bits.view(dtype).astype(F64)
+    ranks: Array = -np.nan_to_num(scores, nan=np.inf)
     return ranks
 
 

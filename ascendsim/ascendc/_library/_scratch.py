@@ -52,14 +52,21 @@ class Scratch:
     What is handed out must not overlap `operands`, which are named as the call names them.
     """
 
-    def __init__(self, call: str, sharedTmpBuffer: LocalTensor | None, **operands: Operand) -> None:
-        self._call, self._operands = call, operands
+    def __init__(
+        self,
+        call: str,
+        sharedTmpBuffer: LocalTensor | None,
+        name: str = "sharedTmpBuffer",
+        /,
+        **operands: Operand,
+    ) -> None:
+        self._call, self._name, self._operands = call, name, operands
         self._is_stack = sharedTmpBuffer is None
         if sharedTmpBuffer is None:
             sharedTmpBuffer = PopStackBuffer(U8)
-        pointer_of(call, "sharedTmpBuffer", sharedTmpBuffer)
+        pointer_of(call, name, sharedTmpBuffer)
         self._memory = sharedTmpBuffer.ReinterpretCast(U8)
-        typed_pointer(call, "sharedTmpBuffer", self._memory, (U8,))
+        typed_pointer(call, name, self._memory, (U8,))
         self._used = 0
 
     @property
@@ -71,9 +78,9 @@ class Scratch:
         """Stop unless `nbytes` are left. Ask for all that a call needs, so the message is whole."""
         if nbytes <= self.free:
             return
-        source, help = "`sharedTmpBuffer`", "pass a larger `sharedTmpBuffer`"
+        source, help = f"`{self._name}`", f"pass a larger `{self._name}`"
         if self._is_stack:
-            source, help = "unallocated UB", "leave more of UB free, or pass a `sharedTmpBuffer`"
+            source, help = "unallocated UB", f"leave more of UB free, or pass a `{self._name}`"
         needed = self._used + round_up(nbytes, BLOCK_BYTES)
         message = (
             f"{self._call} needs at least {needed} bytes of scratch, "
@@ -88,7 +95,7 @@ class Scratch:
         tensor = self._memory[self._used].ReinterpretCast(dtype)
         tensor.SetSize(count)
         self._used += nbytes
-        name = "unallocated UB" if self._is_stack else "sharedTmpBuffer"
+        name = "unallocated UB" if self._is_stack else self._name
         forbid_overlap(self._call, **{name: (tensor, count)}, **self._operands)
         return tensor
 
