@@ -8,7 +8,7 @@ from ascendsim.cce._not_offered import NOT_OFFERED
 @pytest.mark.parametrize(
     ("module", "name", "words"),
     [
-        (ascendc, "SoftmaxFlashV2", "not offered"),
+        (ascendc, "AllReduce", "not offered"),
         (ascendc, "DataCopyPadd", "did you mean `DataCopyPad`"),
         (ascendc, "vadd", "it is in ascendsim.cce"),
         (cce, "setflag", "did you mean `set_flag`"),

@@ -4,7 +4,10 @@ from ascendsim.ascendc._library._fills import *
 from ascendsim.ascendc._library._filters import *
 from ascendsim.ascendc._library._head_transposes import *
 from ascendsim.ascendc._library._math import *
+from ascendsim.ascendc._library._norms import *
 from ascendsim.ascendc._library._padding import *
+from ascendsim.ascendc._library._reduce import *
+from ascendsim.ascendc._library._softmax import *
 from ascendsim.ascendc._library._sort import *
 from ascendsim.ascendc._library._topk import *
 from ascendsim.ascendc._library._trans_data import *
