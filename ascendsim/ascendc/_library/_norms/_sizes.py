@@ -3,7 +3,7 @@
 from ascendsim.ascendc._library._rows import BLOCK, REPEAT
 from ascendsim.ascendc._library._shape_arguments import Shape, axes, is_half
 from ascendsim.memory.units import REPEAT_BYTES, ceil_div, round_up
-from ascendsim.prototypes import cpp, overloads
+from ascendsim.prototypes import cpp
 
 __all__ = [
     "GetBatchNormMaxMinTmpSize",
@@ -59,22 +59,23 @@ def _is_basic(height: int, width: int) -> bool:
     return height % BLOCK == 0 and width % REPEAT == 0
 
 
-@overloads(f"({_INPUT}, {_SIZES})", host=True)
-def _layer_norm_sizes(srcShape: Shape, typeSize: int, isReuseSource: bool) -> tuple[int, int]:
-    call = "GetLayerNormMaxMinTmpSize"
-    b, s, h = axes(call, srcShape, "B S padded_H")
-    return _with_means(b * s, h, is_half(call, typeSize), isReuseSource)
-
-
-@overloads(f"({_INPUT}, {_OUTPUTS}, {_SIZES})", extends=_layer_norm_sizes, host=True)
+@cpp(f"({_INPUT}, [{_OUTPUTS}], {_SIZES})", host=True)
 def GetLayerNormMaxMinTmpSize(
-    srcShape: Shape, typeSize: int, isReuseSource: bool, isComputeRstd: bool, isOnlyOutput: bool
+    srcShape: Shape,
+    typeSize: int,
+    isReuseSource: bool,
+    isComputeRstd: bool | None = None,
+    isOnlyOutput: bool = False,
 ) -> tuple[int, int]:
     """The most and the least scratch, in bytes, for `LayerNorm`.
 
-    The shape is [B, S, padded H, H], or [A, R] if `isComputeRstd` and `isOnlyOutput` are given.
+    The shape is [B, S, padded H, H], or [A, R] if `isComputeRstd` is given.
     """
-    variances = FLOAT * round_up(axes("GetLayerNormMaxMinTmpSize", srcShape, "A R")[0], BLOCK)
+    call = "GetLayerNormMaxMinTmpSize"
+    if isComputeRstd is None:
+        b, s, h = axes(call, srcShape, "B S padded_H")
+        return _with_means(b * s, h, is_half(call, typeSize), isReuseSource)
+    variances = FLOAT * round_up(axes(call, srcShape, "A R")[0], BLOCK)
     options = isReuseSource, isComputeRstd, isOnlyOutput
     most, least = GetNormalizeMaxMinTmpSize(srcShape, typeSize, typeSize, *options)
     return most + variances, least + variances
