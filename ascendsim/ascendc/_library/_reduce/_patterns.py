@@ -154,6 +154,12 @@ def _products_of_rows(job: _Job) -> None:
         pick(v, dst[first], rows)
 
 
+def _ends_by_blocks(src: Rows) -> bool:
+    """Whether the vendor's row extremes end with whole blocks, which it follows with no barrier."""
+    is_long_half = src.dtype == F16 and src.width >= repeat_elements(F16)
+    return src.dtype != U8 and src.width >= block_elements(src.dtype) and not is_long_half
+
+
 def _reduction(
     name: str,
     result: str,
@@ -180,7 +186,8 @@ def _reduction(
         kept, reduced = (height, width) if is_along_rows else (width, height)
         operands = {"dstTensor": (dstTensor, kept), "srcTensor": (srcTensor, height * src.pitch)}
         forbid_overlap(name, **operands)
-        with row_steps(barrier_after=not is_along_rows or kind not in (MAX, MIN)) as v:
+        is_left_open = is_along_rows and kind in (MAX, MIN) and _ends_by_blocks(src)
+        with row_steps(barrier_after=not is_left_open) as v:
             job = _Job(
                 v, dstTensor, src, isReuseSource, lambda: Scratch(name, sharedTmpBuffer, **operands)
             )
