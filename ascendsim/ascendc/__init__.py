@@ -26,6 +26,9 @@ from ascendsim.ascendc._matmul.host.platform import *
 from ascendsim.ascendc._matmul.host.simple import *
 from ascendsim.ascendc._matmul.host.tilers import *
 from ascendsim.ascendc._matmul.impl import *
+from ascendsim.ascendc._matmul.registration import *
+from ascendsim.ascendc._matmul.static_tiling import *
+from ascendsim.ascendc._matmul.template import *
 from ascendsim.ascendc._matmul.tiling import *
 from ascendsim.ascendc._matmul.types import *
 from ascendsim.ascendc._mmad import *

@@ -1,6 +1,8 @@
 """DataCopy, and the fills of the cube's memories."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from ascendsim import cce
@@ -14,6 +16,7 @@ from ascendsim.ascendc._copy_params import (
 )
 from ascendsim.ascendc._copy_paths import copies_here
 from ascendsim.ascendc._layout_copies import nd_to_nz, nz_to_nd
+from ascendsim.ascendc._matmul.link import is_relayed, relay_to_l1
 from ascendsim.ascendc._sliced_copies import copy_slice
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
@@ -88,6 +91,8 @@ def DataCopy(
             return
     if source.space is L0C and target.space in (GM, L1):
         _fixpipe.copy_from_l0c(target, source, params)
+    elif is_relayed(target):
+        relay_to_l1(src, partial(_copy_by_params, target, params=deepcopy(params)))
     elif copies_here(_CALL, target, source):
         if moreParams is None or isinstance(moreParams, DataCopyEnhancedParams):
             _copy_by_params(target, source, params)

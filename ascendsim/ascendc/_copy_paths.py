@@ -45,13 +45,13 @@ def _check_types(call: str, dst: Pointer, src: Pointer) -> None:
 
 def _needs_server(call: str, src: Space) -> Fault:
     through_gm = "copy to GM, set a cross-core flag, and " if src is UB else ""
-    help = f"{through_gm}copy from GM to L1 under `if ASCEND_IS_AIC:`"
+    help = f"{through_gm}copy from GM to L1 under `if ASCEND_IS_AIC:`, or use REGIST_MATMUL_OBJ"
     if "AIC" not in door.kernel_type():
         help = f'declare the kernel with type="AIC_ONLY"; or with "MIX_AIC_1_2", and {help}'
     return Fault(
         "illegal-instruction",
         f"{call}: a vector core cannot write L1; the vendor's library hands this copy from "
-        f"{src.name} to the Matmul server on the cube core, which is not simulated",
+        f"{src.name} to the Matmul server on the cube core, and none is running",
         help,
     )
 

@@ -58,7 +58,7 @@ _PIPES = {
 # The library compiles these to nothing on the other kind of core.
 _DROPPED_ON = {
     "aic": "MTE2_V V_MTE2 MTE3_V V_MTE3 S_V V_S V_V",
-    "aiv": "MTE2_MTE1 MTE1_MTE2 MTE1_M M_MTE1 M_FIX FIX_M",
+    "aiv": "MTE2_MTE1 MTE1_MTE2 MTE3_MTE1 MTE1_MTE3 MTE1_M M_MTE1 M_FIX FIX_M",
 }
 _EMITTED_ON = {
     kind: {event: pipes for event, pipes in _PIPES.items() if event.name not in dropped.split()}

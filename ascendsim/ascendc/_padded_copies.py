@@ -1,8 +1,10 @@
 """DataCopyPad: copies between GM and UB whose length is in bytes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+from attrs import evolve
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
@@ -14,8 +16,11 @@ from ascendsim.ascendc._copy_params import (
     Nd2NzParams,
 )
 from ascendsim.ascendc._copy_paths import copies_here
+from ascendsim.ascendc._events import HardEvent, exchange
+from ascendsim.ascendc._matmul.link import Link, is_relayed, relay_to_l1
+from ascendsim.ascendc._positions import TPosition
 from ascendsim.ascendc._structs import as_struct
-from ascendsim.ascendc._tensors import Tensor, pointer_of
+from ascendsim.ascendc._tensors import GlobalTensor, Tensor, pointer_of, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import scalar_bits
@@ -79,6 +84,9 @@ def DataCopyPad(
             f"{_CALL} cannot copy from {source.space.name} to {target.space.name} on Atlas A2",
             "it joins GM and UB only: use DataCopy on other paths",
         )
+    if is_relayed(target):
+        _through_the_server(target, src, dataCopyParams, as_struct(Nd2NzParams, padParams, _CALL))
+        return
     if not copies_here(_CALL, target, source):
         return
 
@@ -96,6 +104,19 @@ def DataCopyPad(
         STORES[size](target, source, 0, bursts, length, 0, 0, src_gap, dst_gap)
     else:
         raise TypeError(f"{_CALL} to GM writes exactly `blockLen` bytes, and takes no `padParams`")
+
+
+def _through_the_server(dst: Pointer, src: Tensor, params: Any, layout: Nd2NzParams) -> None:
+    """From UB to L1: the bursts go to GM, where `layout` describes them."""
+    from ascendsim.ascendc._layout_copies import nd_to_nz  # which imports this module
+
+    rows, pitch = (door.integer(_CALL, "padParams", n) for n in (layout.nValue, layout.srcDValue))
+    room = door.core_state(Link).room(rows * pitch * dst.dtype.itemsize, for_input=True)
+    staged = tensor_over(GlobalTensor, room.cast(dst.dtype), 0, TPosition.GM)
+    exchange(HardEvent.V_MTE3)
+    with door.vouch():
+        DataCopyPad(staged, src, params)
+    relay_to_l1(staged, partial(nd_to_nz, dst, params=evolve(layout)))
 
 
 def _bursts_of(params: Any, padding: Any) -> DataCopyExtParams | DataCopyParams:

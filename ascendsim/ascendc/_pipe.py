@@ -1,6 +1,8 @@
 """`TPipe` and `TBufPool`: bump allocators over the local memories."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import SupportsIndex
 
 from attrs import define
@@ -36,6 +38,7 @@ class _Arena:
     start: int
     stop: int
     size: int
+    shared: range = range(0)  # by the Matmul objects that were made last
 
 
 @define
@@ -106,16 +109,19 @@ class _Allocator:
         space = space_of(position)
         arena, nbytes = self._arena(space), round_up(nbytes, BLOCK_BYTES)
         free = arena.stop - arena.start
-        if nbytes > free:
+        # The vector cores of a block have one L1 between them, and each takes a part.
+        sharers = cce.get_subblockdim() if position is TPosition.TSCM else 1
+        if sharers * nbytes > free:
             raise Fault(
                 "buffer-overflow",
-                f"`{name}` needs {nbytes} bytes of {space.name}, but only {free} of "
+                f"`{name}` needs {sharers * nbytes} bytes of {space.name}, but only {free} of "
                 f"{arena.size} are left",
                 "use smaller tiles or fewer buffers; lengths are in bytes",
             )
         if position is TPosition.TSCM:
-            arena.stop -= nbytes
-            return Buffer(name, arena.stop, arena.stop + nbytes)
+            arena.stop -= sharers * nbytes
+            start = arena.stop + cce.get_subblockid() * nbytes
+            return Buffer(name, start, start + nbytes)
         arena.start += nbytes
         return Buffer(name, arena.start - nbytes, arena.start)
 
@@ -275,3 +281,16 @@ def PopStackBuffer(dtype: DTypeLike, position: TPosition | int = TPosition.LCM) 
     pointer = cce.Pointer(space_of(position), extent.start, element_type(dtype), extent)
     size = 8 * (extent.stop - extent.start) // bit_width(pointer.dtype)
     return tensor_over(LocalTensor, pointer, size, position)
+
+
+@contextmanager
+def shared_l1(pipe: TPipe) -> Iterator[TBufPool]:
+    """L1 for a Matmul object, to its last byte. Those made one after another get the same."""
+    arena, pool = pipe._arena(L1), TBufPool(TPosition.A1, _MAX_BUFFERS)
+    start = arena.shared.start if arena.shared.stop == arena.start else arena.start
+    stop = arena.stop + (_L1_RESERVE if arena.stop == arena.size else 0)
+    pool._extent = Buffer("Matmul", start, stop)
+    pipe._pools.append(pool)
+    yield pool
+    arena.start = max(arena.start, min(pool._arena(L1).start, arena.stop))
+    arena.shared = range(start, arena.start)

@@ -16,7 +16,7 @@ from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
 
-__all__ = ["TBuf", "TQue", "TQueBind"]
+__all__ = ["TSCM", "TBuf", "TQue", "TQueBind"]
 
 # The pipes that fill and that use a buffer, by where its data comes from and goes to.
 _PIPES_BETWEEN = {
@@ -295,6 +295,13 @@ class TQue(TQueBind):
             super().__init__(position, TPosition.GM, depth)
         else:
             super().__init__(_FEEDS.get(space, TPosition.GM), position, depth)
+
+
+class TSCM(TQueBind):
+    """A vector core's queue of buffers in L1, which the Matmul server fills from `position`."""
+
+    def __init__(self, position: TPosition | int, depth: SupportsIndex = 1) -> None:
+        super().__init__(position, TPosition.TSCM, depth)
 
 
 class TBuf:

@@ -12,9 +12,6 @@ NOT_OFFERED = {
         GetHcclContext Hccl AllGather AllReduce AlltoAll AlltoAllV BatchWrite Commit Finalize
         GetRankDim GetRankId GetWindowsInAddr GetWindowsOutAddr InitV2 InterHcclGroupSync Query
         ReduceScatter SetCcTiling SetCcTilingV2""",
-    "it belongs to the client/server or batch Matmul; use MatmulImpl on the cube core": """
-        IterateBatch SetBatchNum SetLocalWorkspace SetSelfDefineData SetUserDefInfo SetWorkspace
-        WaitIterateAll WaitIterateBatch GetSysWorkSpacePtr SetSysWorkspace""",
     "Atlas A2 does not have it": """
         AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BitwiseAnd BitwiseNot BitwiseOr
         BitwiseXor BroadCastVecToMM Clamp DeInterleave Fma Hypot Interleave IsFinite IsInf IsNan

@@ -10,6 +10,7 @@ from ascendsim.pipes.flags import Flag
 from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.lane import SET, SIGNAL, WAIT, Lane
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.messages import Expectation
 from ascendsim.pipes.scalar import Core
 
 Party: TypeAlias = Core | Lane
@@ -26,6 +27,7 @@ class _Wait(NamedTuple):
     why: str = ""
     help: str = ""
     stuck_set: Label | None = None
+    leads: bool = False  # whether it explains a cycle better than the other waits in it
 
 
 class DeadlockCheck(Observer):
@@ -54,7 +56,7 @@ class DeadlockCheck(Observer):
         # In a cycle, begin with a wait whose set was never issued, or else the earliest wait.
         head = min(
             (wait for wait in cause if wait.awaited),
-            key=lambda wait: (wait.stuck_set is not None, wait.label.time or 0),
+            key=lambda wait: (not wait.leads, wait.stuck_set is not None, wait.label.time or 0),
         )
         cause = cause[cause.index(head) :] + cause[: cause.index(head)]
         notes = [f"{_who(wait)} waits for {wait.awaited}: {wait.why}" for wait in cause if wait.why]
@@ -81,6 +83,8 @@ class DeadlockCheck(Observer):
             return self._counter_wait(party, subject, site)
         if reason == "software":
             return self._software_wait(party, subject, site)
+        if reason == "message":
+            return self._message_wait(party, subject, site)
         pipe = subject.pipe.name
         text = f"the {pipe} queue is full" if reason == "queue" else f"waits for {pipe} to finish"
         return _Wait(party.label(site, text), "", subject)
@@ -162,6 +166,14 @@ class DeadlockCheck(Observer):
         for group in groups or [Group(2, flag_id, partners, receivers)]:
             arrived = counters.pending.get(group, {})
             yield from ((group, sender) for sender in group.senders if sender not in arrived)
+
+    def _message_wait(self, core: Core, expectation: Expectation, site: Site) -> _Wait:
+        awaited, help, partners = expectation
+        label = core.label(site, f"waits for {awaited}")
+        for other in filter(None, map(self._machine.running.get, partners)):
+            return _Wait(label, awaited, other, f"{other.title} is blocked", help, leads=True)
+        why = f"{self._machine.title_of(partners[0])} has ended"
+        return _Wait(label, awaited, None, why, help)
 
     def _software_wait(self, core: Core, awaited: str, site: Site) -> _Wait:
         machine = self._machine

@@ -127,7 +127,7 @@ class UninitialisedCheck(Observer):
             marks = _spread(step.taint(*map(_per_element, sources)), dst)
         worst = int(_bytes_of(marks).max())
         allocation = flight.allocation
-        if dst.space is GM and allocation and not allocation.scratch:
+        if dst.space is GM and allocation and not (allocation.scratch or flight.site.vouched):
             if worst:
                 what = f"`{allocation.name}`"
                 self._report(flight, worst, what, f"stores them to {what}")

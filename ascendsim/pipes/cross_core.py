@@ -54,6 +54,8 @@ class Counters:
         self.counters: defaultdict[tuple[int, int], Counter] = defaultdict(Counter)
         # For each group, the sets of each sender that still wait for the rest of their round.
         self.pending: defaultdict[Group, dict[int, deque[Signal]]] = defaultdict(dict)
+        # By cube core and flag: the one vector core that counts its sets, where not both do.
+        self.addressees: dict[tuple[int, int], range] = {}
 
     def of(self, core: int) -> list[tuple[int, Counter]]:
         """The counters of one core that have been used, with their ids."""
@@ -82,6 +84,7 @@ class Counters:
         if mode == 1 and core.kind == "aiv":
             return Group(mode, flag_id, aivs, aivs)
         if mode == 2 and aics and aivs:
+            aivs = self.addressees.get((core.index, flag_id), aivs)
             return Group(mode, flag_id, *((aics, aivs) if core.kind == "aic" else (aivs, aics)))
         raise Fault(
             "illegal-instruction",

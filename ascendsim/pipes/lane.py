@@ -21,8 +21,8 @@ from ascendsim.pipes.trace import pack_row
 if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
 
-# What an entry asks for, and its subject: a Plan, a Flag, a Flag, nothing, or (mode, id).
-EXECUTE, SET, WAIT, BARRIER, SIGNAL = range(5)
+# What an entry asks for, and its subject: a Plan, a Flag, a Flag, nothing, (mode, id), a function.
+EXECUTE, SET, WAIT, BARRIER, SIGNAL, CALL = range(6)
 
 GmOperand: TypeAlias = tuple[Allocation, int, bool]  # the allocation, address and L2 bypass
 # Kind, subject, site, cycle of issue, the scalar unit's clock then, GM operand and immediate.
@@ -145,9 +145,12 @@ class Lane(Actor):
                     self.known = join(self.known, clock)
             elif kind == BARRIER:
                 self.free = time = self._barrier(site, issued, time)
-            else:
+            elif kind == SIGNAL:
                 self.free = time
                 self._signal(subject, site, issued, max(time, self.done))
+            else:
+                self.free = time
+                subject(self, max(time, self.done))
 
             queue.popleft()
             vacancies.append(time)

@@ -22,6 +22,7 @@ from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.frontend import FrontEnd
 from ascendsim.pipes.gm import MemorySystem
 from ascendsim.pipes.jitter import Jitter
+from ascendsim.pipes.messages import Messages
 from ascendsim.pipes.options import KernelType, Options
 from ascendsim.pipes.plans import Planner
 from ascendsim.pipes.rendezvous import Rendezvous
@@ -61,6 +62,7 @@ class Machine:
         self.batches = Batches(self.env)
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()
+        self.messages = Messages()
         self.watchdog = Watchdog(self, on_progress)
         self.tally = Tally()
         self.planners = {kind: Planner(self, kind) for kind in ("aic", "aiv")}

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
 
@@ -22,7 +23,7 @@ from ascendsim.pipes.clocks import COMPONENT, EPOCH, Clock, Knowledge, advance, 
 from ascendsim.pipes.effects import Completions
 from ascendsim.pipes.flags import Flag, double_set
 from ascendsim.pipes.frontend import Player
-from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
+from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
 from ascendsim.pipes.plans import Plan, wrong_core
 from ascendsim.pipes.scalar_memory import ScalarMemory
 from ascendsim.pipes.trace import pack_row
@@ -33,11 +34,15 @@ if TYPE_CHECKING:
     from ascendsim.pipes.machine import Machine
 
 # Why a scalar unit is blocked: ("flag", Flag), ("queue", Lane), ("drain", Lane),
-# ("counter", id) or ("software", text).
+# ("counter", id), ("message", Expectation) or ("software", text).
 Reason: TypeAlias = tuple[str, Any]
 
 _RANKS_PER_CORE = 16
 _KEPT_CALLS = 1024
+
+
+class KernelReturn(BaseException):
+    """Ends the kernel on one core, as a `return` in a macro does."""
 
 
 class _NoCore:
@@ -91,6 +96,7 @@ class Core(Actor):
     plan: Callable[[tuple[Any, ...]], Plan]
     api_site: Site | None  # of the Ascend C call in progress
     api_calls: deque[tuple[int, str]]  # the latest ones: when each began, and its name
+    fault_site: Site | None  # of the request in which a fault arose
     library_state: dict[type, Any]
     destructors: list[tuple[Callable[[], None], Site]]
 
@@ -138,6 +144,7 @@ class Core(Actor):
         self.extents = Extents()
         self.api_site = None
         self.api_calls = deque(maxlen=_KEPT_CALLS)
+        self.fault_site = None
         self.library_state = {}
         self.destructors = []
 
@@ -169,7 +176,8 @@ class Core(Actor):
         _RUNNING.set(self)
         try:
             self.time += machine.start_delay(self)
-            self.player.run()
+            with suppress(KernelReturn):
+                self.player.run()
             while self.destructors:
                 destructor, self.api_site = self.destructors.pop()
                 destructor()
@@ -181,7 +189,7 @@ class Core(Actor):
         except GreenletExit:
             pass
         except Fault as fault:
-            site = self.api_site or self.player.fault_site(fault)
+            site = self.fault_site or self.api_site or self.player.fault_site(fault)
             machine.fault(fault.problem, self.label(site))
         except BaseException as error:
             error.add_note(f"in kernel `{machine.name}` on {self.title}, at cycle {self.time}")
@@ -391,6 +399,10 @@ class Core(Actor):
 
     def signal(self, pipe: Pipe, mode: int, flag_id: int, site: Site) -> None:
         self._push(self.lanes[pipe], SIGNAL, (mode, flag_id), site, self._costs["cross_core"])
+
+    def when_finished(self, pipe: Pipe, action: Callable[[Lane, int], None], site: Site) -> None:
+        """Have `action` called with the cycle at which `pipe` finishes what it has been given."""
+        self._push(self.lanes[pipe], CALL, action, site, self._issue_cost)
 
     # What happens before what
 

@@ -27,6 +27,7 @@ _SYNC_ROLES = {
     "SyncAll": Role.MEET,
     "IBSet": Role.MEET,
     "IBWait": Role.MEET,
+    "wait_message": Role.MEET,
 }
 _SPACE_NAMES = {space: space.name for space in Space}
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import ascendsim
 from ascendsim import ascendc as ac
-from ascendsim.ascendc import CubeFormat, MatmulImpl, TCubeTiling, TPosition, matmul_tiling
+from ascendsim.ascendc import CubeFormat, MatmulImpl, TPosition, matmul_tiling
 from ascendsim.host.launching import watching
 from tests.cube_harness import (
     as_zn,
@@ -22,50 +22,7 @@ from tests.cube_harness import (
     quant_word,
     small_integers,
 )
-
-FLOATS = [ac.half, ac.bfloat16_t, ac.float32]
-
-
-def in_gm(dtype, transposed=False, layout=CubeFormat.ND):
-    return ac.MatmulType(TPosition.GM, layout, dtype, isTrans=transposed)
-
-
-def tiling_for(m, n, k, base=(16, 16, 16), **changes):
-    tiling = TCubeTiling(1, m, n, k, k, m, n, k, *base, 2, 2, 1, 1, dbL0A=2, dbL0B=2, dbL0C=1)
-    return attrs.evolve(tiling, **changes)
-
-
-def all_tiles(mm, a, b, c, *bias, transposed=(False, False)):
-    mm.SetTensorA(a, transposed[0])
-    mm.SetTensorB(b, transposed[1])
-    if bias:
-        mm.SetBias(*bias)
-    mm.IterateAll(c)
-    mm.End()
-
-
-def launch(body, tiling, *arrays, types=None, config=ac.CFG_NORM, **options):
-    """Call `body(mm, ...)` with a tensor for each array: A, B, C and any others."""
-    types = types or [in_gm(array.dtype) for array in arrays[:3]]
-
-    @ascendsim.kernel(type="AIC_ONLY")
-    def kernel(*pointers):
-        pipe, mm = ac.TPipe(), MatmulImpl(*types, config=config)
-        mm.Init(tiling, pipe)
-        inputs = [global_tensor(pointer, types[0].dtype) for pointer in pointers[:2]]
-        body(mm, *inputs, *map(global_tensor, pointers[2:]))
-
-    result = ascendsim.launch(kernel, *arrays, **options)
-    assert not result.findings, result.findings[0]
-    return result
-
-
-def problem(m, n, k, dtype=np.float16, out=np.float32):
-    return small_integers((m, k), dtype, 1), small_integers((k, n), dtype, 2), np.zeros((m, n), out)
-
-
-def count(result, prefix):
-    return sum(record.name.startswith(prefix) for record in result.timeline)
+from tests.matmul.harness import FLOATS, all_tiles, count, in_gm, launch, problem, tiling_for
 
 
 @st.composite
@@ -73,21 +30,22 @@ def tilings(draw):
     m, n, k = (draw(st.integers(1, 110)) for _ in range(3))
     base = [draw(st.sampled_from([16, 32, 48, 64])) for _ in range(3)]
     limits = {"depthA1": (1, 9), "depthB1": (1, 9), "stepM": (1, 3), "stepN": (1, 3)}
+    limits |= {"stepKa": (1, 4), "stepKb": (1, 4)}
     limits |= {"iterateOrder": (0, 1), "isBias": (0, 1), "dbL0A": (1, 2), "dbL0C": (1, 2)}
     return tiling_for(
         m, n, k, base, **{name: draw(st.integers(*to)) for name, to in limits.items()}
     )
 
 
-@settings(max_examples=120)
+@settings(max_examples=160)
 @given(
     tilings(),
     st.sampled_from([*FLOATS, ac.int8_t]),
     st.tuples(st.booleans(), st.booleans()),
-    st.booleans(),
+    st.builds(ac.MatmulConfig, enUnitFlag=st.booleans(), doMultiDataLoad=st.booleans()),
     st.none() | st.integers(0, 99),
 )
-def test_any_tiling_gives_the_product_on_any_schedule(tiling, dtype, transposed, unit_flags, seed):
+def test_any_tiling_gives_the_product_on_any_schedule(tiling, dtype, transposed, config, seed):
     sums = np.int32 if dtype is ac.int8_t else np.float32
     a, b, _ = problem(tiling.M, tiling.N, tiling.Ka, dtype)
     c, bias = ascendsim.empty((tiling.M, tiling.N), sums), small_integers(tiling.N, sums)
@@ -99,7 +57,7 @@ def test_any_tiling_gives_the_product_on_any_schedule(tiling, dtype, transposed,
         c,
         *[bias] * tiling.isBias,
         types=[in_gm(dtype, transposed[0]), in_gm(dtype, transposed[1]), in_gm(sums)],
-        config=ac.MatmulConfig(enUnitFlag=unit_flags),
+        config=config,
         jitter_seed=seed,
     )
     assert (c == exact_product(a, b) + tiling.isBias * bias).all()
@@ -366,8 +324,8 @@ def test_illegal_tilings(changes, error, words):
         (lambda mm, a, b, c: mm.SetTensorB(c), TypeError, "of half, but this one is of float32"),
         (lambda mm, a, b, c: mm.SetBias(c), ValueError, "isBias"),
         (lambda mm, a, b, c: mm.SetTail(-2), ValueError, "`tailM`"),
-        (lambda mm, a, b, c: mm.WaitIterateAll(), AttributeError, "client/server"),
-        (lambda mm, a, b, c: mm.IterateBatch(c), AttributeError, "not simulated"),
+        (lambda mm, a, b, c: mm.WaitIterateAll(), AttributeError, "WaitIterateAll"),
+        (lambda mm, a, b, c: mm.IterateBatch(c, False, 0, False), TypeError, "needs a `layout`"),
     ],
 )
 def test_misuse(body, error, words):
@@ -379,11 +337,10 @@ def test_types_that_do_not_exist_or_are_not_simulated():
     half, single = in_gm(ac.half), in_gm(ac.float32)
     with pytest.raises(TypeError, match="B, with A of half, cannot be float32"):
         MatmulImpl(half, single, single)
-    with pytest.raises(NotImplementedError, match="C is at VECIN"):
-        MatmulImpl(half, half, ac.MatmulType(TPosition.VECIN, CubeFormat.ND, ac.float32))
-    for client_side in (ac.Matmul, ac.REGIST_MATMUL_OBJ):
-        with pytest.raises(NotImplementedError, match="use MatmulImpl"):
-            client_side(half, half, single)
+    with pytest.raises(TypeError, match="A is in L1, so it must be NZ"):
+        MatmulImpl(ac.MatmulType(TPosition.TSCM, CubeFormat.ND, ac.half), half, single)
+    with pytest.raises(NotImplementedError, match="intraBlockPartSum"):
+        MatmulImpl(half, half, single, config=ac.MatmulConfig(intraBlockPartSum=True))
 
 
 def test_in_a_mixed_kernel_only_the_cube_core_works():

@@ -4,16 +4,19 @@ from contextlib import nullcontext
 
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._matmul.operands import Operand, copy_as_nz
-from ascendsim.ascendc._matmul.tiling import TCubeTiling
-from ascendsim.ascendc._matmul.types import CubeFormat, accumulator_of
-from ascendsim.ascendc._pipe import TPipe
+from ascendsim.ascendc._matmul.l1 import Spare
+from ascendsim.ascendc._matmul.operands import Operand, Sparse, copy_as_nz
+from ascendsim.ascendc._matmul.template import Template
+from ascendsim.ascendc._matmul.tiling import TCubeTiling, Tile
+from ascendsim.ascendc._matmul.types import ONE_ROW_FORMATS, CubeFormat, accumulator_of
+from ascendsim.ascendc._pipe import TBufPool, TPipe
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.ascendc._queues import TBuf, TQue
 from ascendsim.cce import PIPE_M, PIPE_MTE1, Pointer, set_flag, wait_flag
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, S4, S8, U8
-from ascendsim.memory.units import ceil_div
+from ascendsim.memory.dtypes import F16, F32, S4, S8, U8, DType
+from ascendsim.memory.spaces import L1
+from ascendsim.memory.units import block_elements, ceil_div, round_up
 
 # TPipe sets M_MTE1 ids 0 and 1, for the halves of L0A and L0B, and this one for the bias table.
 _BIAS_EVENT = 2
@@ -35,8 +38,15 @@ class _SharedL0:
         self.pipe, self.halved = pipe, None
         self.a = self._take(pipe, TPosition.A2, chip.l0a_bytes)
         self.b = self._take(pipe, TPosition.B2, chip.l0b_bytes)
-        self.c = self._take(pipe, TPosition.CO1, chip.l0c_bytes)
+        self._c: Pointer | None = None
         self.bias = self._take(pipe, TPosition.C2, chip.bt_bytes)
+
+    def c(self) -> Pointer:
+        """L0C is left to the kernel as long as every C is at CO1."""
+        if self._c is None:
+            assert self.pipe is not None
+            self._c = self._take(self.pipe, TPosition.CO1, door.chip().l0c_bytes)
+        return self._c
 
     @staticmethod
     def _take(pipe: TPipe, position: TPosition, nbytes: int) -> Pointer:
@@ -55,46 +65,60 @@ class _SharedL0:
 
 class Cube:
     def __init__(
-        self, pipe: TPipe, tiling: TCubeTiling, a: Operand, b: Operand, unit_flags: bool
+        self,
+        pipe: TPipe,
+        pool: TBufPool,
+        template: Template,
+        t: TCubeTiling,
+        a: Operand,
+        b: Operand,
     ) -> None:
-        self._a, self._b, self._base_k = a, b, tiling.baseK
-        self.unit_flags = unit_flags
+        self._a, self._b, self._base_k = a, b, t.baseK
+        self.unit_flags = template.config.enUnitFlag and not template.config.isEnableChannelSplit
         self._l0 = l0 = door.core_state(_SharedL0)
         l0.allocate(pipe)
 
-        def halves(at: Pointer, nbytes: int) -> list[Pointer]:
-            return [at, at + nbytes // 2]
+        def halves(at: Pointer, nbytes: int, dtype: DType) -> list[Pointer]:
+            return [at.cast(dtype), (at + nbytes // 2).cast(dtype)]
 
         chip, dtype = door.chip(), a.kind.dtype
-        self._l0a = [at.cast(dtype) for at in halves(l0.a, chip.l0a_bytes)]
-        self._l0b = [at.cast(dtype) for at in halves(l0.b, chip.l0b_bytes)]
-        self._l0c = [at.cast(accumulator_of(dtype)) for at in halves(l0.c, chip.l0c_bytes)]
-        self._halved = tiling.dbL0A == tiling.dbL0B == 2
-        self._two_results = tiling.dbL0C == 2 and not unit_flags
+        self._l0a, self._l0b = (
+            halves(l0.a, chip.l0a_bytes, dtype),
+            halves(l0.b, chip.l0b_bytes, dtype),
+        )
+        if template.c.pos is not TPosition.CO1:
+            self._l0c = halves(l0.c(), chip.l0c_bytes, accumulator_of(dtype))
+        self._halved = t.dbL0A == t.dbL0B == 2
+        self._two_results = t.dbL0C == 2 and not self.unit_flags
         self._half = self._result_half = 0
         self._being_stored = False
+        self._step_cost = "matmul_step"
+        if template.copies_blocks:
+            self._step_cost = "matmul_constant_step" if template.constants else "matmul_block_step"
+        self._aligned_columns = 1
+        if template.c.format is CubeFormat.ND_ALIGN and b.kind.format is CubeFormat.ND:
+            self._aligned_columns = min(map(block_elements, (template.c.dtype, dtype)))
+        self._bias_queue = Spare(pool, TQue(TPosition.C1, 1), 4 * t.baseN) if t.isBias else None
 
-        self._bias_queue = TQue(TPosition.C1, 1) if tiling.isBias else None
-        if self._bias_queue is not None:
-            pipe.InitBuffer(self._bias_queue, 1, 4 * tiling.baseN)
+    def columns_of(self, n: int) -> int:
+        """A row of an ND_ALIGN result runs on over the zeros that B was padded with."""
+        return round_up(n, self._aligned_columns) if self._b.k_down else n
 
     def multiply(
-        self, i: int, j: int, m: int, n: int, all_k: int, bias: Pointer | None, accumulate: bool
+        self, tile: Tile, steps: range, bias: Pointer | None, accumulate: bool, into: Pointer | None
     ) -> None:
-        """Compute tile (i, j), which is m x n, over all of K."""
-        a, b, dtype = self._a, self._b, self._a.kind.dtype
+        """Sum the products of these steps along K."""
+        a, b = self._a, self._b
         self._l0.use(self._halved)
-        c = self._claim_result(accumulate)
+        c = self._claim_result(accumulate) if into is None else into
+        m, n = tile.m, tile.n
         # A mad of one row would read A as a vector.
-        rows = 16 if m == 1 and a.kind.format is not CubeFormat.VECTOR else m
+        rows = 16 if m == 1 and a.kind.format not in ONE_ROW_FORMATS else m
         needs_barrier = (rows // 16) * (n // 16) < _SELF_ORDERING_FRACTALS
-        align_k = a.k_down and dtype == F32
-        mad = cce.mad_s4 if dtype == S4 else cce.mad
-        steps = ceil_div(all_k, self._base_k)
-        for step in range(steps):
-            door.spend("matmul_step")
-            k, half = min(self._base_k, all_k - step * self._base_k), self._half
-            a1, b1 = a.fetch(i, m, step, k, steps), b.fetch(j, n, step, k, steps)
+        for step in steps:
+            door.spend(self._step_cost)
+            k, half = min(self._base_k, a.k - step * self._base_k), self._half
+            a1, b1 = a.fetch(tile.i, step), b.fetch(tile.j, step)
             from_bias = bias is not None and not step
             if bias is not None and from_bias:
                 self._load_bias(bias, n)
@@ -105,36 +129,50 @@ class Cube:
             set_flag(PIPE_MTE1, PIPE_M, half)
             wait_flag(PIPE_MTE1, PIPE_M, half)
 
-            unit_flag = (3 if step == steps - 1 else 2) if self.unit_flags else 0
-            modes = (unit_flag, align_k, from_bias, not (step or from_bias or accumulate))
-            # The library leaves int8's K padding unwritten, and its results are right.
-            with door.vouch() if dtype == S8 else nullcontext():
-                mad(c, self._l0a[half], self._l0b[half], rows, k, n, *modes)
+            unit_flag = (3 if step == steps[-1] else 2) if self.unit_flags else 0
+            from_zero = step == steps[0] and not (from_bias or accumulate)
+            self._mad(c, half, (rows, k, self.columns_of(n), unit_flag), (from_bias, from_zero))
             if needs_barrier:
                 cce.pipe_barrier(PIPE_M)
 
             set_flag(PIPE_M, PIPE_MTE1, half)
             if from_bias:
                 set_flag(PIPE_M, PIPE_MTE1, _BIAS_EVENT)
-            a.slots.release()
-            b.slots.release()
+            a.release()
+            b.release()
             self._half ^= self._halved
 
+    def _mad(
+        self, c: Pointer, half: int, shape: tuple[int, int, int, int], start: tuple[bool, bool]
+    ) -> None:
+        dtype, operands = self._a.kind.dtype, (c, self._l0a[half], self._l0b[half], *shape)
+        # The library leaves int8's K padding unwritten, and its results are right.
+        with door.vouch() if dtype == S8 else nullcontext():
+            if isinstance(self._b, Sparse):
+                cce.mad_sp(*operands, *start)
+            else:
+                mad = cce.mad_s4 if dtype == S4 else cce.mad
+                mad(*operands, self._a.k_down and dtype == F32, *start)
+
     def _load_bias(self, bias: Pointer, n: int) -> None:
-        queue = self._bias_queue
-        assert queue is not None
+        if bias.space is L1:
+            self._fill_bias_table(bias, n)
+            return
+        assert self._bias_queue is not None
+        queue = self._bias_queue.get()
         tensor = queue.AllocTensor(bias.dtype)
         copy_as_nz(tensor.GetPhyAddr(), bias, 1, n, n, 1)
         queue.EnQue(tensor)
         tensor = queue.DeQue(bias.dtype)
+        self._fill_bias_table(tensor.GetPhyAddr(), n)
+        queue.FreeTensor(tensor)
+
+    def _fill_bias_table(self, src: Pointer, n: int) -> None:
         wait_flag(PIPE_M, PIPE_MTE1, _BIAS_EVENT)
-        units = ceil_div(n * bias.dtype.itemsize, _BIAS_UNIT_BYTES)
-        cce.copy_cbuf_to_bt(
-            int(self._l0.bias), tensor.GetPhyAddr(), bias.dtype == F16, 1, units, 0, 0
-        )
+        units = ceil_div(n * src.dtype.itemsize, _BIAS_UNIT_BYTES)
+        cce.copy_cbuf_to_bt(int(self._l0.bias), src, src.dtype == F16, 1, units, 0, 0)
         set_flag(PIPE_MTE1, PIPE_M, _BIAS_EVENT)
         wait_flag(PIPE_MTE1, PIPE_M, _BIAS_EVENT)
-        queue.FreeTensor(tensor)
 
     def _claim_result(self, accumulate: bool) -> Pointer:
         if self._being_stored:
@@ -156,9 +194,9 @@ class Cube:
         return self._l0c[self._result_half]
 
     def close(self) -> None:
-        self._a.slots.close()
-        self._b.slots.close()
+        self._a.close()
+        self._b.close()
         if self._bias_queue is not None:
-            self._bias_queue.FreeAllEvent()
+            self._bias_queue.buffer.FreeAllEvent()
         exchange(HardEvent.FIX_M)
         self._being_stored = False

@@ -1,18 +1,21 @@
-"""The way of A and B from GM through L1 into L0. `outer` is A's m, or B's n."""
+"""The way of A and B into L1. `outer` is A's m, or B's n; a `tile` is counted along it."""
 
 from ascendsim import cce
 from ascendsim.ascendc._layout_copies import ND_TO_NZ
-from ascendsim.ascendc._matmul.l1 import Slots
-from ascendsim.ascendc._matmul.tiling import square_side
-from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
+from ascendsim.ascendc._matmul import l0
+from ascendsim.ascendc._matmul.l0 import INDEX_ROW_BYTES, SPARSE_K, Window
+from ascendsim.ascendc._matmul.l1 import Blocks, Slots
+from ascendsim.ascendc._matmul.template import Hooks, Template
+from ascendsim.ascendc._matmul.tiling import ORDER_M, TCubeTiling, square_side, tile_bytes
+from ascendsim.ascendc._matmul.types import L1_POSITIONS, CubeFormat
+from ascendsim.ascendc._pipe import TBufPool
+from ascendsim.ascendc._positions import TPosition
+from ascendsim.ascendc._tensors import LocalTensor, tensor_over
 from ascendsim.cce import Pointer
-from ascendsim.memory.dtypes import S4, S8, bit_width
-from ascendsim.memory.spaces import L0A
-from ascendsim.memory.units import FRACTAL_SIDE, MAX_REPEATS, block_elements, ceil_div, round_up
+from ascendsim.memory.dtypes import S4, S8, U8
+from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, block_elements, ceil_div, round_up
 
 _LARGEST_FIELD = 0xFFFF  # of a pitch or a gap
-# No stride, a 1 x 1 filter, no dilation: a 3-D load then reads a plain zN matrix.
-_NO_FILTER = (1, 1, 1, 1, 1, 1, False, False)
 
 
 def copy_as_nz(
@@ -33,102 +36,203 @@ def copy_as_nz(
 
 
 class Operand:
-    """A or B. It is stored as [k, outer] if `k_down`, and otherwise as [outer, k]."""
+    """A or B, wholly in L1. It is stored as [k, outer] if `k_down`, and otherwise as [outer, k]."""
 
-    def __init__(
-        self, kind: MatmulType, slots: Slots, base_outer: int, base_k: int, group: int
-    ) -> None:
-        self.kind, self.slots = kind, slots
-        self.gm: Pointer | None = None
+    def __init__(self, name: str, template: Template, t: TCubeTiling, hooks: Hooks) -> None:
+        self.name, self.kind = name, template.a if name == "A" else template.b
+        self.source: Pointer | float | None = None
         self.k_down = False
         self.whole_outer = self.whole_k = 0  # of the matrix in GM
-        self._base_outer, self._base_k, self._group = base_outer, base_k, group
-        self._c0, self._square = block_elements(kind.dtype), square_side(kind.dtype)
-        self._cached_group = 0
+        self.outer = self.k = 0  # of this core's part
+        self._base_outer, self._base_k = t.baseM if name == "A" else t.baseN, t.baseK
+        self._hooks = hooks
+        self._c0, self._square = block_elements(self.kind.dtype), square_side(self.kind.dtype)
 
-    def fetch(self, tile: int, outer: int, step: int, k: int, k_steps: int) -> Pointer:
-        """Have the tile in L1. The cache holds one group of tile rows of A, or columns of B."""
-        group, member = divmod(tile, self._group)
-        if group != self._cached_group:
-            self._cached_group = group
-            self.slots.drop_cache()
+    def fetch(self, tile: int, step: int) -> Window:
+        """Have a tile in L1, for MTE1 to read."""
+        assert isinstance(self.source, Pointer)
+        at = (tile * self._base_outer, step * self._base_k)
+        return self._window(self.source, (self.outer, self.k), at)
 
-        def copy(dst: Pointer) -> None:
-            self._copy(dst, tile * self._base_outer, outer, step * self._base_k, k)
+    def load(self, dst: Pointer, src: Window, outer: int, k: int) -> None:
+        if self.kind.format is CubeFormat.VECTOR:
+            l0.load_row(dst, src.at, k)
+        else:
+            l0.load_tile(dst, src, outer, k, self.k_down)
 
-        return self.slots.fetch(member * k_steps + step, copy).cast(self.kind.dtype)
+    def release(self) -> None:
+        """The tile last fetched has been read."""
 
-    def _copy(self, dst: Pointer, outer_at: int, outer: int, k_at: int, k: int) -> None:
-        assert self.gm is not None
-        along_k, along_outer = (k_at, k, self.whole_k), (outer_at, outer, self.whole_outer)
+    def forget(self) -> None:
+        """What L1 holds of the operand is out of date."""
+
+    def close(self) -> None:
+        """Give back every buffer and event id."""
+
+    def _height(self, outer: int, k: int) -> int:
+        if self.kind.format is CubeFormat.VECTOR:
+            return 1
+        return round_up(k, self._square) if self.k_down else round_up(outer, FRACTAL_SIDE)
+
+    def _window(self, image: Pointer, size: tuple[int, int], at: tuple[int, int]) -> Window:
+        """The tile at (outer, k) of an image of that size."""
+        height, (row, column) = self._height(*size), at[::-1] if self.k_down else at
+        return Window(image.cast(self.kind.dtype) + column * height, height, row)
+
+
+class _Scalar(Operand):
+    """An A that is one row of one value."""
+
+    def fetch(self, tile: int, step: int) -> Window:
+        return Window(cce.cbuf(0, U8), 0)
+
+    def load(self, dst: Pointer, src: Window, outer: int, k: int) -> None:
+        assert isinstance(self.source, float)
+        l0.fill_row(dst, self.source, k)
+
+
+class _InGm(Operand):
+    """It passes through `_buffers`, which hold tiles of one `_group` along `outer` at a time."""
+
+    _buffers: Slots | Blocks
+    _group = 0
+
+    def release(self) -> None:
+        self._buffers.release()
+
+    def forget(self) -> None:
+        self._buffers.drop_cache()
+
+    def close(self) -> None:
+        self._buffers.close()
+
+    def _enter_group(self, group: int) -> None:
+        if group != self._group:
+            self._group = group
+            self.forget()
+
+    def _extent(self, tile: int, step: int, tiles: int = 1, steps: int = 1) -> tuple[int, int]:
+        """The (outer, k) of a block, which the end of the core's part may cut short."""
+        outer = min(tiles * self._base_outer, self.outer - tile * self._base_outer)
+        return outer, min(steps * self._base_k, self.k - step * self._base_k)
+
+    def _copy(self, dst: Pointer, tile: int, step: int, outer: int, k: int) -> None:
+        assert isinstance(self.source, Pointer)
+        hooks, is_a = self._hooks, self.name == "A"
+        if callback := hooks.functions.CopyA1 if is_a else hooks.functions.CopyB1:
+            room = tile_bytes(self.kind.dtype, outer, k, self.k_down)
+            local = tensor_over(LocalTensor, dst.cast(S8), room, TPosition[f"{self.name}1"])
+            block = (tile, step, outer, k) if is_a else (step, tile, k, outer)
+            hooks.call(callback, local, self.source, *block)
+            return
+        along_k = (step * self._base_k, k, self.whole_k)
+        along_outer = (tile * self._base_outer, outer, self.whole_outer)
         down, across = (along_k, along_outer) if self.k_down else (along_outer, along_k)
         (row, rows, all_rows), (column, columns, pitch) = down, across
-        height = round_up(rows, self._square if self.k_down else FRACTAL_SIDE)
+        height = self._height(outer, k)
         if self.kind.format is CubeFormat.VECTOR:
-            copy_as_nz(dst, self.gm + column, 1, columns, round_up(columns, 2), 1)
+            copy_as_nz(dst, self.source + column, 1, columns, round_up(columns, 2), 1)
         elif self.kind.format is CubeFormat.ND:
-            copy_as_nz(dst, self.gm + (row * pitch + column), rows, columns, pitch, height)
+            copy_as_nz(dst, self.source + (row * pitch + column), rows, columns, pitch, height)
         else:
             gm_height, c0 = round_up(all_rows, FRACTAL_SIDE), self._c0
-            src, dst = self.gm + (column * gm_height + row * c0), dst.cast(self.kind.dtype)
-            blocks, gap = ceil_div(columns, c0), gm_height - rows
-            if gap <= _LARGEST_FIELD:
-                cce.copy_gm_to_cbuf(dst, src, 0, blocks, rows, gap, height - rows, 0)
-                return
-            for at in range(0, columns, c0):
-                cce.copy_gm_to_cbuf(dst + at * height, src + at * gm_height, 0, 1, rows, 0, 0, 0)
-
-    def load(self, dst: Pointer, src: Pointer, outer: int, k: int) -> None:
-        """From L1 into L0A as zZ, or into L0B as nZ."""
-        outer16, lines = round_up(outer, FRACTAL_SIDE), ceil_div(k, self._c0)
-        if self.kind.format is CubeFormat.VECTOR:
-            cce.load_cbuf_to_ca(dst, src, 0, ceil_div(lines, FRACTAL_SIDE), 1, 0, 0, False, cce.inc)
-        elif self.k_down and bit_width(dst.dtype) <= 8:
-            self._transpose_squares(dst, src, outer, lines)
-        elif self.k_down:
-            _load_3d(dst, src, round_up(k, FRACTAL_SIDE), outer16, transpose=True)
-        elif dst.space is L0A:
-            _load_3d(dst, src, outer16, lines * self._c0, transpose=False)
-        else:
-            load = cce.load_cbuf_to_cb_s4 if dst.dtype is S4 else cce.load_cbuf_to_cb
-            fractals = lines * outer16 // FRACTAL_SIDE
-            for first in range(0, fractals, MAX_REPEATS):
-                count = min(MAX_REPEATS, fractals - first)
-                load(
-                    dst + first * FRACTAL_SIDE * self._c0,
-                    src,
-                    first,
-                    count,
-                    1,
-                    0,
-                    0,
-                    False,
-                    cce.inc,
-                )
-
-    def _transpose_squares(self, dst: Pointer, src: Pointer, outer: int, deep: int) -> None:
-        """int8 and int4, which no 3-D load transposes. The tile is `deep` squares along k."""
-        side = self._c0
-        wide = ceil_div(outer, side)
-        if dst.space is L0A:
-            for at in range(0, wide * deep * side * side, deep * side * side):
-                cce.load_cbuf_to_ca_transpose(dst + at, src + at, 0, deep, 1, 0, cce.inc, deep - 1)
-            return
-        load = (
-            cce.load_cbuf_to_cb_transpose_s4 if dst.dtype is S4 else cce.load_cbuf_to_cb_transpose
-        )
-        outer16 = round_up(outer, FRACTAL_SIDE)
-        for u in range(deep):
-            if u and outer16 % side:
-                # The last square of a row spills into the next row, which must land after it.
-                cce.pipe_barrier(cce.PIPE_MTE1)
-            to, source = dst + u * side * outer16, src + u * side * side
-            load(to, source, 0, wide, deep, side // FRACTAL_SIDE - 1, cce.inc, 0)
+            src = self.source + (column * gm_height + row * c0)
+            _copy_lines(dst, src, ceil_div(columns, c0), rows, gm_height, height)
 
 
-def _load_3d(dst: Pointer, src: Pointer, rows: int, columns: int, transpose: bool) -> None:
-    """A whole zN image, as one row of pixels. B has an image register of its own."""
-    is_b = dst.space is not L0A
-    (cce.set_fmatrix_b if is_b else cce.set_fmatrix)(rows | 1 << 16)
-    load = cce.img2colv2_cbuf_to_cb if is_b else cce.img2colv2_cbuf_to_ca
-    load(dst, src, columns, rows, 0, 0, *_NO_FILTER, transpose, is_b, columns)
+class _ByTiles(_InGm):
+    """The Norm template."""
+
+    _buffers: Slots
+
+    def allocate(self, pool: TBufPool, t: TCubeTiling, nbytes: int, depth: int, step: int) -> None:
+        k_steps, position = ceil_div(t.singleCoreK, t.baseK), TPosition[f"{self.name}1"]
+        self._buffers = Slots(pool, position, nbytes, depth, k_steps * step, k_steps)
+        is_swept = (t.iterateOrder == ORDER_M) == (self.name == "A")
+        self._tiles = 1 if is_swept else step
+
+    def fetch(self, tile: int, step: int) -> Window:
+        group, member = divmod(tile, self._tiles)
+        self._enter_group(group)
+        size, number = self._extent(tile, step), member * ceil_div(self.k, self._base_k) + step
+        image = self._buffers.fetch(number, lambda dst: self._copy(dst, tile, step, *size))
+        return Window(image.cast(self.kind.dtype), self._height(*size))
+
+
+class _ByBlocks(_InGm):
+    """The MDL template."""
+
+    _buffers: Blocks
+
+    def allocate(self, pool: TBufPool, t: TCubeTiling, nbytes: int, depth: int, step: int) -> None:
+        # A tile can be picked out of a block only at a whole square.
+        steps = t.stepKa if self.name == "A" else t.stepKb
+        self._steps = 1 if self._base_k % self._square else min(steps, depth)
+        stays = ceil_div(t.singleCoreK, t.baseK) * step <= depth
+        self._tiles = step if stays and not self._base_outer % self._square else 1
+        self._tiles = min(self._tiles, depth // self._steps)
+        tiles = self._tiles * self._steps
+        position = TPosition[f"{self.name}1"]
+        self._buffers = Blocks(pool, position, tiles * nbytes, min(depth // tiles, 2))
+
+    def fetch(self, tile: int, step: int) -> Window:
+        (group, member), (number, within) = divmod(tile, self._tiles), divmod(step, self._steps)
+        self._enter_group(group)
+        first = (tile - member, step - within)
+        size = self._extent(*first, self._tiles, self._steps)
+        blocks = ceil_div(self.k, self._steps * self._base_k)
+        image = self._buffers.fetch(number, blocks, lambda dst: self._copy(dst, *first, *size))
+        return self._window(image, size, (member * self._base_outer, within * self._base_k))
+
+
+class Sparse(_ByTiles):
+    """A B of [n, k / 2]. In L1, each tile's indices follow it."""
+
+    indices: Pointer | None = None
+
+    def load(self, dst: Pointer, src: Window, outer: int, k: int) -> None:
+        l0.load_sparse(dst, src.at, outer, k)
+
+    def _copy(self, dst: Pointer, tile: int, step: int, outer: int, k: int) -> None:
+        assert isinstance(self.source, Pointer)
+        if self.indices is None:
+            raise ValueError("Matmul: call SetSparseIndex before Iterate")
+        row, column = tile * self._base_outer, step * self._base_k
+        height, pitch, lines = self._height(outer, k), self.whole_k // 2, ceil_div(k, SPARSE_K)
+        copy_as_nz(dst, self.source + (row * pitch + column // 2), outer, k // 2, pitch, height)
+        gm_height = round_up(self.whole_outer, FRACTAL_SIDE)
+        src = self.indices + (column // SPARSE_K * gm_height + row) * INDEX_ROW_BYTES
+        blocks, gm_blocks = (rows * INDEX_ROW_BYTES // BLOCK_BYTES for rows in (height, gm_height))
+        _copy_lines(dst + lines * height * BLOCK_BYTES, src, lines, blocks, gm_blocks, blocks)
+
+
+def operand_for(
+    name: str, template: Template, t: TCubeTiling, hooks: Hooks, pool: TBufPool
+) -> Operand:
+    """A or B, with the buffers that it needs in L1."""
+    is_a, arguments = name == "A", (name, template, t, hooks)
+    kind = template.a if is_a else template.b
+    if kind.format is CubeFormat.SCALAR:
+        return _Scalar(*arguments)
+    if kind.pos in L1_POSITIONS:
+        return Operand(*arguments)
+    made: _ByTiles | _ByBlocks
+    if kind.indexPosition is not None:
+        made = Sparse(*arguments)
+    else:
+        made = _ByBlocks(*arguments) if template.copies_blocks else _ByTiles(*arguments)
+    outer, depth, step = (t.baseM, t.depthA1, t.stepM) if is_a else (t.baseN, t.depthB1, t.stepN)
+    made.allocate(
+        pool, t, tile_bytes(kind.dtype, outer, t.baseK, kind.isTrans == is_a), depth, step
+    )
+    return made
+
+
+def _copy_lines(dst: Pointer, src: Pointer, lines: int, rows: int, pitch: int, height: int) -> None:
+    """Runs of `rows` blocks, which are `pitch` blocks apart in GM and `height` in L1."""
+    dst, c0 = dst.cast(src.dtype), block_elements(src.dtype)
+    if pitch - rows <= _LARGEST_FIELD:
+        cce.copy_gm_to_cbuf(dst, src, 0, lines, rows, pitch - rows, height - rows, 0)
+        return
+    for at in range(0, lines * c0, c0):
+        cce.copy_gm_to_cbuf(dst + at * height, src + at * pitch, 0, 1, rows, 0, 0, 0)

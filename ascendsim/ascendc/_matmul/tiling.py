@@ -1,11 +1,11 @@
 """`TCubeTiling`: what it makes of a product, and the rules that it must obey."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 from attrs import asdict, define
 
-from ascendsim.ascendc._matmul.types import CubeFormat, MatmulType
+from ascendsim.ascendc._matmul.types import L1_POSITIONS, CubeFormat, MatmulType
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType, bit_width
@@ -89,6 +89,17 @@ class TCubeTiling:
     mxTypePara: c.plain_int32 = 0
 
 
+class Tile(NamedTuple):
+    """Tile (i, j) of C: m x n elements, from `row` and `column`."""
+
+    i: int
+    j: int
+    row: int
+    column: int
+    m: int
+    n: int
+
+
 def square_side(dtype: DType) -> int:
     """The granule of a tile that must be transposed on its way into L0."""
     return max(FRACTAL_SIDE, block_elements(dtype))
@@ -117,15 +128,13 @@ def _by_groups(sweep: int, grouped: int, step: int) -> Iterator[tuple[int, int]]
                 yield swept, member
 
 
-def checked(given: Any, a: MatmulType, b: MatmulType) -> TCubeTiling:
+def checked(given: TCubeTiling, a: MatmulType, b: MatmulType, by_blocks: bool) -> TCubeTiling:
     """A copy of `given` in plain integers, or an error that names the field at fault."""
-    if not isinstance(given, TCubeTiling):
-        raise TypeError(f"MatmulImpl.Init needs a TCubeTiling, got {given!r}")
     fields = {
         name: door.integer("TCubeTiling", name, value, signed=True)
         for name, value in asdict(given).items()
     }
-    for name in _AT_LEAST_ONE:
+    for name in (*_AT_LEAST_ONE, *("stepKa", "stepKb") * by_blocks):
         if fields[name] < 1:
             raise ValueError(f"`{name}` of TCubeTiling must be at least 1, got {fields[name]}")
     for name, limit in _AT_MOST.items():
@@ -146,6 +155,8 @@ def _granules(a: MatmulType, b: MatmulType) -> dict[str, int]:
     granules = {"baseM": FRACTAL_SIDE, "baseN": FRACTAL_SIDE, "baseK": FRACTAL_SIDE}
     if b.isTrans and not a.isTrans:
         granules["baseK"] = min(FRACTAL_SIDE, c0)
+    if b.indexPosition is not None:
+        granules["baseK"] = 2 * c0
     # A tile of an NZ matrix starts at a whole line.
     for operand, across in (
         (a, "baseM" if a.isTrans else "baseK"),
@@ -160,7 +171,8 @@ def _check_capacities(t: TCubeTiling, a: MatmulType, b: MatmulType) -> None:
     chip = door.chip()
     a_bytes = tile_bytes(a.dtype, t.baseM, t.baseK, a.isTrans)
     b_bytes = tile_bytes(b.dtype, t.baseN, t.baseK, not b.isTrans)
-    l1_bytes = t.depthA1 * a_bytes + t.depthB1 * b_bytes
+    copied = [kind.pos not in L1_POSITIONS for kind in (a, b)]
+    l1_bytes = copied[0] * t.depthA1 * a_bytes + copied[1] * t.depthB1 * b_bytes
     for memory, capacity, needed, fields in (
         ("L0A", chip.l0a_bytes, max(t.dbL0A, 1) * a_bytes, "baseM baseK dbL0A"),
         ("L0B", chip.l0b_bytes, max(t.dbL0B, 1) * b_bytes, "baseK baseN dbL0B"),

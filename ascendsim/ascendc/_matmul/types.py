@@ -1,23 +1,27 @@
-"""The template arguments of a Matmul object, and which combinations of them exist."""
+"""The types of a Matmul's operands, and which combinations of them exist."""
 
 from enum import IntEnum
 
 from attrs import field, frozen
+from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._positions import TPosition
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, S32, U8, DType, element_type, type_name
 from ascendsim.prototypes import cpp_enum
 
-__all__ = ["CubeFormat", "MatmulType"]
+__all__ = ["CubeFormat", "LayoutMode", "MatmulType", "SparseMatmulType"]
 
 # By the type of A and B.
 _RESULT_TYPES: dict[DType, tuple[DType, ...]] = {
     **dict.fromkeys((F16, BF16, F32), (F32, F16, BF16, S8, U8)),
     **dict.fromkeys((S8, S4), (S32, F16, S8, U8)),
 }
+_BIAS_TYPES: dict[DType, tuple[DType, ...]] = {F32: (F32, F16), S32: (S32,)}
+
 INPUT_TYPES = tuple(_RESULT_TYPES)
 UB_POSITIONS = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
-_BIAS_TYPES: dict[DType, tuple[DType, ...]] = {F32: (F32, F16), S32: (S32,)}
+L1_POSITIONS = (TPosition.TSCM, TPosition.A1, TPosition.B1, TPosition.C1)
+_POSITIONS = (TPosition.GM, *UB_POSITIONS, *L1_POSITIONS)
 
 
 @cpp_enum(namespace="")
@@ -34,24 +38,52 @@ class CubeFormat(IntEnum):
     COLUMN_MAJOR = 8
 
 
+@cpp_enum(namespace="")
+class LayoutMode(IntEnum):
+    NONE = 0
+    BSNGD = 1
+    SBNGD = 2
+    BNGS1S2 = 3
+    NORMAL = 4
+
+
+ONE_ROW_FORMATS = (CubeFormat.VECTOR, CubeFormat.SCALAR)
 _FORMATS = {
-    "A": (CubeFormat.ND, CubeFormat.NZ, CubeFormat.VECTOR),
+    "A": (CubeFormat.ND, CubeFormat.NZ, *ONE_ROW_FORMATS),
     "B": (CubeFormat.ND, CubeFormat.NZ),
     "C": (CubeFormat.ND, CubeFormat.NZ, CubeFormat.ND_ALIGN),
-    "the bias": (CubeFormat.ND,),
+    "the bias": (CubeFormat.ND, CubeFormat.NZ, CubeFormat.ND_ALIGN),  # the same, for one row
 }
 
 
 @frozen
 class MatmulType:
-    """One operand. `isTrans` allows A to be stored as [K, M], or B as [N, K]."""
+    """One operand. `isTrans` allows A to be stored as [K, M], or B as [N, K].
+
+    `layout` is that of a batch. `ibShare` says that both vector cores give the same matrix.
+    """
 
     pos: TPosition = field(converter=TPosition)
     format: CubeFormat = field(converter=CubeFormat)
     dtype: DType = field(converter=element_type)
     isTrans: bool = False
-    layout: int = 0
+    layout: LayoutMode = field(default=LayoutMode.NONE, converter=LayoutMode)
     ibShare: bool = False
+    indexPosition: TPosition | None = field(default=None, kw_only=True)  # of a sparse B
+
+
+def SparseMatmulType(
+    pos: TPosition,
+    indexPosition: TPosition,
+    format: CubeFormat,
+    dtype: DTypeLike,
+    isTrans: bool = False,
+) -> MatmulType:
+    """A B that is stored as [N, K / 2]: two of every four terms. See `SetSparseIndex`.
+
+    Pipe: none. Types: int8_t.
+    """
+    return MatmulType(pos, format, dtype, isTrans, indexPosition=TPosition(indexPosition))
 
 
 def accumulator_of(dtype: DType) -> DType:
@@ -75,27 +107,28 @@ def _require_type(what: str, dtype: DType, legal: tuple[DType, ...]) -> None:
 
 
 def check_types(a: MatmulType, b: MatmulType, c: MatmulType, bias: MatmulType) -> None:
-    """Refuse what the library cannot instantiate, or what is not simulated."""
+    """Refuse what the library cannot instantiate."""
     for (name, formats), operand in zip(_FORMATS.items(), (a, b, c, bias), strict=True):
         if not isinstance(operand, MatmulType):
-            raise TypeError(f"MatmulImpl needs a MatmulType for {name}, got {operand!r}")
-        if operand.pos is not TPosition.GM:
-            raise NotImplementedError(
-                f"MatmulImpl is simulated only with operands in GM, but {name} is at "
-                f"{operand.pos.name}; pass it through a workspace, or use LoadData and Mmad"
-            )
-        if operand.layout or operand.ibShare:
-            raise NotImplementedError(
-                f"{name} has a batch `layout` or `ibShare`, but only the Norm template is simulated"
-            )
-        # The bias type defaults to C's, and is then not used unless the tiling asks for a bias.
-        if operand.format not in formats and not (operand is c and name == "the bias"):
+            raise TypeError(f"Matmul needs a MatmulType for {name}, got {operand!r}")
+        if operand.format not in formats:
             legal = ", ".join(known.name for known in formats)
             raise TypeError(f"Matmul: {name} cannot be {operand.format.name}; use {legal}")
+        # The bias's type defaults to C's.
+        if operand.pos not in _POSITIONS and (operand != c or c.pos is not TPosition.CO1):
+            raise TypeError(f"Matmul: {name} cannot be at {operand.pos.name}; use GM, UB or TSCM")
+        if name != "the bias" and operand.pos in L1_POSITIONS and operand.format is CubeFormat.ND:
+            raise TypeError(f"Matmul: {name} is in L1, so it must be NZ")
     require_input_type(a.dtype)
     _require_type(f"B, with A of {type_name(a.dtype)},", b.dtype, (a.dtype,))
     _require_type(f"C of {type_name(a.dtype)} inputs", c.dtype, _RESULT_TYPES[a.dtype])
-    if a.isTrans and (a.dtype == S4 or a.format is CubeFormat.VECTOR):
-        raise TypeError("Matmul: an A of int4b_t, or in VECTOR format, cannot be transposed")
-    if c.format is CubeFormat.NZ and c.dtype.itemsize == 1:
-        raise NotImplementedError("MatmulImpl is not simulated with an 8-bit C as NZ; use ND")
+    if a.isTrans and (a.dtype == S4 or a.format in ONE_ROW_FORMATS):
+        raise TypeError("Matmul: an A of int4b_t, or of one row, cannot be transposed")
+    if a.format is CubeFormat.SCALAR:
+        _require_type("a SCALAR A", a.dtype, (F16, F32))
+    if a.layout != b.layout:
+        raise TypeError(f"Matmul: A's layout is {a.layout.name}, but B's is {b.layout.name}")
+    if b.indexPosition is not None:
+        wanted = (TPosition.GM, TPosition.GM, CubeFormat.ND, S8, True)
+        if (b.pos, b.indexPosition, b.format, b.dtype, b.isTrans) != wanted:
+            raise TypeError("Matmul: a sparse B must be int8_t, ND and transposed, all in GM")

@@ -18,6 +18,14 @@ from ascendsim.cce._door.cores import (
     tiling_key,
 )
 from ascendsim.cce._door.meetings import await_count, count_up, mailbox, meet, uncached
+from ascendsim.cce._door.requests import (
+    address_flag,
+    end_kernel,
+    on_behalf_of,
+    partner_count,
+    post,
+    receive,
+)
 from ascendsim.cce._door.unknowns import is_unknown, known_or_zero
 from ascendsim.cce._exports import publish
 from ascendsim.cce._not_offered import about_missing
@@ -37,6 +45,7 @@ __all__ = [
     "DcciDst",
     "MemDsbT",
     "about_missing",
+    "address_flag",
     "api",
     "at_exit",
     "await_count",
@@ -49,6 +58,7 @@ __all__ = [
     "current_half_scale",
     "declare",
     "element_offset",
+    "end_kernel",
     "field",
     "in_counter_mode",
     "integer",
@@ -59,7 +69,11 @@ __all__ = [
     "language",
     "mailbox",
     "meet",
+    "on_behalf_of",
+    "partner_count",
+    "post",
     "publish",
+    "receive",
     "report",
     "scalar_bits",
     "source_line",
