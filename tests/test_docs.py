@@ -51,9 +51,9 @@ def test_the_finding_in_the_readme_is_the_real_one(tmp_path, monkeypatch):
     assert f"{raised.value.result.errors[0]}\n" in blocks(PAGES[0], "text")
 
 
-def test_the_api_page_is_current():
-    written = generate_api.PAGE.read_text(encoding="utf-8")
-    assert written == generate_api.page(), "run python docs/generate_api.py"
+def test_the_api_pages_are_current():
+    for path, text in generate_api.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run python docs/generate_api.py"
 
 
 @pytest.mark.parametrize("module", [generate_api.ascendc, generate_api.cce])

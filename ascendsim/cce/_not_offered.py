@@ -9,21 +9,34 @@ from typing import NoReturn
 # Why not: the names.
 NOT_OFFERED = {
     "it communicates between chips, and the simulator has one": """
-        GetHcclContext Hccl AllGather AllReduce AlltoAll AlltoAllV BatchWrite Commit Finalize
-        GetRankDim GetRankId GetWindowsInAddr GetWindowsOutAddr InitV2 InterHcclGroupSync Query
-        ReduceScatter SetCcTiling SetCcTilingV2""",
+        AllGather AllReduce AlltoAll AlltoAllV BatchWrite Commit Finalize GetHcclContext GetRankDim
+        GetRankId GetWindowsInAddr GetWindowsOutAddr Hccl InitV2 InterHcclGroupSync
+        Mc2CcTilingConfig Query ReduceScatter SetCcTiling SetCcTilingV2 SetHcclContext""",
     "Atlas A2 does not have it": """
-        AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin BitwiseAnd BitwiseNot BitwiseOr
-        BitwiseXor BroadCastVecToMM Clamp DeInterleave Fma Hypot Interleave IsFinite IsInf IsNan
-        LoadData2DParamsV2 LoadData3DParamsV1 LogicalAnd LogicalAnds LogicalNot LogicalOr
-        LogicalOrs LogicalXor MmadMx MrgSort4 PhiloxRandom ProposalConcat ProposalExtract Rint
-        RpSort16 Scatter SinCos Truncate VectorPadding Where load_gm_to_cbuf_unzip""",
+        AbsSub AllocMutexID Ands AntiQuantize AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
+        BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BroadCastVecToMM Clamp ClearSpr Conv2D
+        DataCopyL1ToUB DeInterleave Dequantize Divs ExpSub Fma Gemm GetBroadcastTilingInfo
+        GetRuntimeUBSize GetSpr GetSsbufBaseAddr GetUBSizeInBytes GetVecLen Hypot Interleave
+        IsFinite IsInf IsNan LoadData2DParamsV2 LoadData3DParamsV1 LoadDataUnzip LoadDataWithStride
+        LoadUnzipIndex LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs LogicalXor MarkStamp
+        MicroAPI MmadMx MrgSort4 Mull MulsCast Mutex NdDmaDci Neg Nop Ors PhiloxRandom Prelu
+        ProposalConcat ProposalExtract Quantize Reg ReleaseMutexID ResetCtrlSpr ResetLoopModePara
+        Rint RpSort16 Scatter SetAntiQuantScalar SetAntiQuantVector SetFixPipeAddr
+        SetFixPipeClipRelu SetFmatrixBitMode SetLoadDataRepeatWithStride SetLoopModePara
+        SetTensorScaleA SetTensorScaleB Simt SinCos Subs Truncate VectorPadding Where asc_mark_stamp
+        load_gm_to_cbuf_unzip""",
     "it is not modelled": """
-        AllocBuffer FreeBuffer GetBufferAddr SetAddrWithOffset copy_matrix_cbuf_to_cc get_status
-        CheckLocalMemoryIA CubeResGroupHandle KfcWorkspace LoadImageToLocal SetAippFunctions
-        get_overflow_status load_image_to_cbuf asc_copy_l12l0c asc_copy_l12l0c_sync asc_get_status
-        asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version
-        asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync""",
+        AllocBuffer CheckLocalMemoryIA CubeResGroupHandle FreeBuffer GetBufferAddr KfcWorkspace
+        LoadImageToLocal SetAddrWithOffset SetAippFunctions asc_copy_l12l0c asc_copy_l12l0c_sync
+        asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version asc_get_status
+        asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync
+        copy_matrix_cbuf_to_cc get_overflow_status get_status load_image_to_cbuf""",
+    "it belongs to the convolution library; build it from LoadData and Mmad": """
+        Conv3D Conv3DBackpropFilter Conv3DBackpropInput Conv3dBpFilterTiling Conv3DBpInputTiling
+        Conv3dTiling""",
+    "it compiles code at run time; pass the source to ascendsim instead": """
+        aclrtcAddNameExpr aclrtcCompileProg aclrtcCreateProg aclrtcDestroyProg aclrtcGetBinData
+        aclrtcGetBinDataSize aclrtcGetCompileLog aclrtcGetCompileLogSize aclrtcGetLoweredName""",
 }
 _REASONS = {name: reason for reason, names in NOT_OFFERED.items() for name in names.split()}
 _SPELT = {

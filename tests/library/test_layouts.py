@@ -54,7 +54,7 @@ def test_pad_must_end_on_a_block():
         Pad(y, x, (1, 1, 0), tmp, PadTiling(16, 15, 15))
 
     finding = only_finding(body, np.zeros(512, half), np.zeros(240, half), scratch(1024))
-    assert finding.code == "misaligned" and "is 17 elements" in finding.message
+    assert finding.code == "misaligned" and "rightPad` is 17" in finding.message
 
 
 def nz(x):

@@ -1,16 +1,14 @@
-"""Steps and checks that the sorting, selection, quantisation and layout calls share."""
+"""What the sorting, selection, quantisation and layout calls have in common."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from ascendsim.ascendc._events import PipeBarrier
 from ascendsim.ascendc._gathers import GatherMask
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce._constants import PIPE_V
-from ascendsim.diagnostics import Fault
-from ascendsim.memory.dtypes import U16, DType, bit_width
-from ascendsim.memory.units import BLOCK_BYTES, block_elements
+from ascendsim.memory.dtypes import U16
 from ascendsim.prototypes import overloads
 
 
@@ -18,37 +16,11 @@ def barrier() -> None:
     PipeBarrier(PIPE_V)
 
 
-def whole_blocks(call: str, what: str, dtype: DType, count: int) -> int:
-    """How many blocks hold `count` elements, which must fill them."""
-    blocks, rest = divmod(count, block_elements(dtype))
-    if rest:
-        raise Fault(
-            "misaligned",
-            f"{call}: {what} must be whole {BLOCK_BYTES} B blocks, but is {count} elements of "
-            f"{bit_width(dtype)} bits",
-            f"pad it to a multiple of {block_elements(dtype)} elements",
-        )
-    return blocks
-
-
 def pack_rows(dst: LocalTensor, src: LocalTensor, rows: int, blocks: int, kept_bytes: int) -> None:
     """Put the first `kept_bytes`, an even number, of rows of `blocks` blocks end to end."""
     keep_all = 7
     dst, src = dst.ReinterpretCast(U16), src.ReinterpretCast(U16)
     GatherMask(dst, src, keep_all, True, kept_bytes // U16.itemsize, (1, rows, blocks, 0))
-
-
-def check_type_size(call: str, size: int, sizes: Sequence[int] = (2, 4)) -> None:
-    if size not in sizes:
-        allowed = " or ".join(map(str, sizes))
-        raise ValueError(f"the size of the type given to {call} must be {allowed}; got {size}")
-
-
-def axes(call: str, name: str, shape: Sequence[int], count: int) -> list[int]:
-    """`shape`, which must have `count` lengths."""
-    if len(shape) != count:
-        raise ValueError(f"`{name}` of {call} must have {count} axes; got {list(shape)}")
-    return [int(length) for length in shape]
 
 
 def size_functions(

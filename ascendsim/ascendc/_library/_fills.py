@@ -5,7 +5,7 @@ from math import prod
 from typing import SupportsIndex
 
 from ascendsim.ascendc import _copies as basic
-from ascendsim.ascendc._library._blocks import check_type_size
+from ascendsim.ascendc._library._shape_arguments import check_type_size
 from ascendsim.ascendc._progressions import ArithProgression
 from ascendsim.ascendc._tensors import GlobalTensor
 from ascendsim.ascendc._utilities import InitGlobalMemory

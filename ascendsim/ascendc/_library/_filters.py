@@ -11,7 +11,8 @@ from ascendsim.ascendc import _selection as basic
 from ascendsim.ascendc._comparisons import CMPMODE, Compares
 from ascendsim.ascendc._conversions import Cast, RoundMode
 from ascendsim.ascendc._elementwise import Mul, Muls
-from ascendsim.ascendc._library._blocks import barrier, pack_rows, size_functions, whole_blocks
+from ascendsim.ascendc._library._blocks import barrier, pack_rows, size_functions
+from ascendsim.ascendc._library._rows import require_whole_blocks
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
@@ -122,8 +123,8 @@ def SelectWithBytesMask(
     )
     barrier()
     if mask_columns != columns:
-        whole_blocks(call, "`srcLastAxis`", dtype, columns)
-        blocks = whole_blocks(call, "`maskLastAxis`", mask_type, mask_columns)
+        require_whole_blocks(call, "srcLastAxis", columns, dtype)
+        blocks = require_whole_blocks(call, "maskLastAxis", mask_columns, mask_type)
         padded, mask = mask, mask if isReuseMask else scratch.take(mask_type, total)
         pack_rows(mask, padded, rows, blocks, columns * mask_type.itemsize)
         barrier()
@@ -184,7 +185,7 @@ def DropOut(
                 f"with a padded mask, `srcLastAxis` of DropOut must be a multiple of {multiple}; "
                 f"got {columns}"
             )
-        blocks = whole_blocks(call, "`maskLastAxis`", U8, mask_bytes)
+        blocks = require_whole_blocks(call, "maskLastAxis", mask_bytes, U8)
         pack_rows(maskLocal, maskLocal, rows, blocks, columns // 8 if by_bits else columns)
         barrier()
     if by_bits:

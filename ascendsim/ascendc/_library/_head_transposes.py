@@ -9,9 +9,10 @@ from ascendsim.ascendc import _transposes as basic
 from ascendsim.ascendc._copies import DataCopy
 from ascendsim.ascendc._copy_params import DataCopyParams
 from ascendsim.ascendc._fills import Duplicate
-from ascendsim.ascendc._library._blocks import axes, barrier, check_type_size
+from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._padding import WORD_TYPES
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
+from ascendsim.ascendc._library._shape_arguments import axes, check_type_size
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._transposes import TransposeType
 from ascendsim.cce import _door as door
@@ -248,7 +249,7 @@ def GetTransposeMaxMinTmpSize(
     scene = _scene(call, transposeTypeIn)
     if "h" in scene.src + scene.dst:
         return 2 * square, 2 * square
-    _, _, rows, _ = axes(call, "srcShape", srcShape, 4)
+    _, _, rows, _ = axes(call, srcShape, "B N S H/N")
     return round_up(rows, SIDE) * SIDE * typeSize, square
 
 
@@ -265,9 +266,9 @@ def GetTransposeTilingInfo(
     check_type_size(call, typeSize)
     block = BLOCK_BYTES // typeSize
     if transposeTypeIn == TransposeType.TRANSPOSE_ND2ND_ONLY:
-        return ConfusionTransposeTiling(block, *axes(call, "srcShape", srcShape, 2))
+        return ConfusionTransposeTiling(block, *axes(call, srcShape, "H W"))
     scene = _scene(call, transposeTypeIn)
-    batches, heads, rows, head_size = axes(call, "srcShape", srcShape, 4)
+    batches, heads, rows, head_size = axes(call, srcShape, "B N S H/N")
     if "h" not in scene.src + scene.dst:
         head_size = round_up(head_size, SIDE)
     sequence = {f"param{scene.sequence_field}": round_up(rows, SIDE) // scene.sequence_unit}

@@ -8,14 +8,10 @@ from ascendsim.ascendc._copies import DataCopy
 from ascendsim.ascendc._elementwise import Adds
 from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._gathers import Gather
-from ascendsim.ascendc._library._blocks import (
-    axes,
-    barrier,
-    check_type_size,
-    pack_rows,
-    whole_blocks,
-)
+from ascendsim.ascendc._library._blocks import barrier, pack_rows
+from ascendsim.ascendc._library._rows import require_whole_blocks
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
+from ascendsim.ascendc._library._shape_arguments import axes, check_type_size
 from ascendsim.ascendc._masks import ResetMask
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
@@ -132,7 +128,7 @@ def Pad(
     right = door.integer("Pad", "rightPad", padParams.rightPad)
     if width % block:
         pitch, end = left + width + right, left + width
-        whole_blocks("Pad", "a padded row", dtype, pitch)
+        require_whole_blocks("Pad", "leftPad + srcWidth + rightPad", pitch, dtype)
         operands = {"dstTensor": (dstTensor, rows * pitch), "srcTensor": (srcTensor, rows * width)}
         offsets = Scratch("Pad", sharedTmpBuffer, **operands).take(S32, _LANES)
         _spread_rows(dstTensor, srcTensor, offsets, rows, width, left, pitch)
@@ -202,7 +198,7 @@ def UnPad(
     Pipe: V. Types: int16_t, uint16_t, half, int32_t, uint32_t, float32.
     """
     dtype = common_type("UnPad", WORD_TYPES, dstTensor=dstTensor, srcTensor=srcTensor)
-    blocks = whole_blocks("UnPad", "a row of `srcTensor`", dtype, tiling.srcWidth)
+    blocks = require_whole_blocks("UnPad", "srcWidth", tiling.srcWidth, dtype)
     kept = tiling.srcWidth - door.integer("UnPad", "rightPad", unPadParams.rightPad)
     if kept < 0:
         raise ValueError(f"`rightPad` of UnPad is more than the {tiling.srcWidth} columns")
@@ -215,7 +211,7 @@ def UnPad(
 )
 def GetPadMaxMinTmpSize(srcShape: Sequence[int], typeSize: int) -> tuple[int, int]:
     """The most and the least bytes of scratch for `Pad`."""
-    height, width = axes("GetPadMaxMinTmpSize", "srcShape", srcShape, 2)
+    height, width = axes("GetPadMaxMinTmpSize", srcShape, "H W")
     return 2 * BLOCK_BYTES * round_up(height * width, 16), 2 * BLOCK_BYTES * 16
 
 
@@ -240,8 +236,8 @@ def PadTilingFunc(
     """The tiling for `Pad`. `oriSrcShape` is the part of `srcShape` that holds data."""
     call = "PadTilingFunc"
     check_type_size(call, typeSize)
-    _, data_width = axes(call, "oriSrcShape", oriSrcShape, 2)
-    height, width = axes(call, "srcShape", srcShape, 2)
+    _, data_width = axes(call, oriSrcShape, "H W")
+    height, width = axes(call, srcShape, "H W")
     return PadTiling(height, width, data_width)
 
 
@@ -252,4 +248,4 @@ def PadTilingFunc(
 def UnPadTilingFunc(srcShape: Sequence[int], stackBufferSize: int, typeSize: int) -> UnPadTiling:
     """The tiling for `UnPad`."""
     check_type_size("UnPadTilingFunc", typeSize)
-    return UnPadTiling(*axes("UnPadTilingFunc", "srcShape", srcShape, 2))
+    return UnPadTiling(*axes("UnPadTilingFunc", srcShape, "H W"))

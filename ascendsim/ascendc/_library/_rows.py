@@ -74,11 +74,13 @@ def column(tensor: LocalTensor, height: int) -> Rows:
     return dense(tensor, height, block_elements(tensor.dtype))
 
 
-def require_whole_blocks(call: str, name: str, length: int, dtype: DType) -> None:
+def require_whole_blocks(call: str, name: str, length: int, dtype: DType) -> int:
+    """How many blocks a row of `length` elements fills."""
     if length % (unit := block_elements(dtype)):
         message = f"{call}: `{name}` is {length}, but rows must be whole 32-byte blocks"
         help = f"pad each row to a multiple of {unit} {type_name(dtype)} elements"
         raise Fault("misaligned", message, help)
+    return length // unit
 
 
 def rows_at_a_time(scratch: Scratch, most: int, floats: Callable[[int], int]) -> int:

@@ -19,6 +19,11 @@ def axes(call: str, shape: Shape, names: str) -> list[int]:
 
 def is_half(call: str, type_size: int) -> bool:
     """Whether `type_size` is that of half. The only other choice is float."""
-    if type_size not in (2, 4):
-        raise ValueError(f"{call} takes a type size of 2 (half) or 4 (float), got {type_size}")
+    check_type_size(call, type_size)
     return type_size == 2
+
+
+def check_type_size(call: str, type_size: int, sizes: Sequence[int] = (2, 4)) -> None:
+    if type_size not in sizes:
+        allowed = " or ".join(map(str, sizes))
+        raise ValueError(f"{call} takes a type size of {allowed} bytes, got {type_size}")

@@ -9,8 +9,9 @@ from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._fills import Copy, Duplicate
 from ascendsim.ascendc._forms import end_count
 from ascendsim.ascendc._gathers import GatherMask
-from ascendsim.ascendc._library._blocks import barrier, check_type_size
+from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
+from ascendsim.ascendc._library._shape_arguments import check_type_size
 from ascendsim.ascendc._library._sort import (
     INDICES,
     RUN,

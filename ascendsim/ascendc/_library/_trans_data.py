@@ -7,9 +7,10 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from ascendsim.ascendc._fills import Duplicate
-from ascendsim.ascendc._library._blocks import axes, barrier
+from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._head_transposes import rows_of, transpose_squares
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
+from ascendsim.ascendc._library._shape_arguments import axes
 from ascendsim.ascendc._shapes import DataFormat
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.cce import _door as door
@@ -137,7 +138,7 @@ def _volumes(
             f"{call} converts NCDHW to or from NDC1HWC0 or FRACTAL_Z_3D, "
             f"not {sides[0][0].name} to {sides[1][0].name}"
         )
-    n, c, d, h, w = axes(call, "the NCDHW shape", plain_shape, 5)
+    n, c, d, h, w = axes(call, plain_shape, "N C D H W")
     expected = [d, ceil_div(c, SIDE), h, w]
     expected = [*expected, ceil_div(n, SIDE), SIDE, SIDE] if is_fractal else [n, *expected, SIDE]
     if list(blocked_shape) != expected:
