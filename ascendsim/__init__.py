@@ -10,6 +10,8 @@ import typing as _typing
 if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing
     from ascendsim.chips import Chip
+    from ascendsim.cpp.errors import CompileError
+    from ascendsim.cpp.module import compile
     from ascendsim.diagnostics import Finding, Location
     from ascendsim.host.empties import empty
     from ascendsim.host.kernels import Kernel, kernel
@@ -22,6 +24,7 @@ if _typing.TYPE_CHECKING:
 
 __all__ = [
     "Chip",
+    "CompileError",
     "Finding",
     "Kernel",
     "KernelError",
@@ -29,6 +32,7 @@ __all__ = [
     "Result",
     "Sweep",
     "TensorList",
+    "compile",
     "empty",
     "from_torch",
     "kernel",
@@ -40,6 +44,7 @@ __all__ = [
 # Imported on first use, so that the command starts without loading NumPy.
 _HOMES = {
     "Chip": "chips",
+    "CompileError": "cpp.errors",
     "Finding": "diagnostics",
     "Kernel": "host.kernels",
     "KernelError": "report.result",
@@ -47,6 +52,7 @@ _HOMES = {
     "Result": "report.result",
     "Sweep": "tuning.table",
     "TensorList": "host.tensor_lists",
+    "compile": "cpp.module",
     "empty": "host.empties",
     "from_torch": "host.tensors",
     "kernel": "host.kernels",

@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from ascendsim.ascendc._allocators import *
 from ascendsim.ascendc._atomics import *
 from ascendsim.ascendc._broadcast import *
 from ascendsim.ascendc._comparisons import *

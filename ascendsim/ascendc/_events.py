@@ -7,10 +7,12 @@ from ascendsim import cce
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import EVENT_IDS
 from ascendsim.diagnostics import Problem
+from ascendsim.prototypes import cpp, cpp_enum
 
 __all__ = ["HardEvent", "PipeBarrier", "SetFlag", "TQueSync", "WaitFlag"]
 
 
+@cpp_enum(base="uint8_t")
 class HardEvent(IntEnum):
     """A source pipe and a destination pipe."""
 
@@ -90,6 +92,7 @@ def wait_event(event: HardEvent, event_id: SupportsIndex) -> None:
             cce.pipe_barrier(pipes[0])
 
 
+@cpp("<HardEvent event>(int32_t eventID)")
 @door.api(id="eventID")
 def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     """Raise a flag once all that was issued to the event's source pipe has finished.
@@ -99,6 +102,7 @@ def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     set_event(as_event("SetFlag", event), eventID)
 
 
+@cpp("<HardEvent event>(int32_t eventID)")
 @door.api(id="eventID")
 def WaitFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     """Hold the event's destination pipe until the flag is up, then lower it.
@@ -108,6 +112,7 @@ def WaitFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     wait_event(as_event("WaitFlag", event), eventID)
 
 
+@cpp("<pipe_t pipe>()")
 @door.api()
 def PipeBarrier(pipe: SupportsIndex) -> None:
     """Start later work on `pipe` only when its earlier work has finished; PIPE_ALL for all pipes.
@@ -124,11 +129,13 @@ class TQueSync:
     def __init__(self, src: SupportsIndex, dst: SupportsIndex) -> None:
         self._pipes = (src, dst)
 
+    @cpp("(int32_t id)")
     @door.api()
     def SetFlag(self, id: SupportsIndex) -> None:
         """Raise the flag once the source pipe's earlier work has finished."""
         cce.set_flag(*self._pipes, id)
 
+    @cpp("(int32_t id)")
     @door.api()
     def WaitFlag(self, id: SupportsIndex) -> None:
         """Hold the destination pipe until the flag is up."""

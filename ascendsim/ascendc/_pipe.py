@@ -21,6 +21,7 @@ from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.memory.spaces import L1, Space
 from ascendsim.memory.units import BLOCK_BYTES, round_up
+from ascendsim.prototypes import cpp
 
 __all__ = ["GetTPipePtr", "PopStackBuffer", "TBufPool", "TPipe"]
 
@@ -56,6 +57,10 @@ class _Allocator:
     def _arena(self, space: Space) -> _Arena:
         raise NotImplementedError
 
+    @cpp(
+        "(const ascendsim::Object& que, uint8_t num, uint32_t len) -> true",
+        "<TPosition _at>(TBuf<_at> que, uint32_t len) -> true",
+    )
     @door.api(tbuf="que")
     def InitBuffer(
         self,
@@ -89,6 +94,9 @@ class _Allocator:
             self._queues.append(que)
         return True
 
+    @cpp(
+        "(const ascendsim::Object& bufPool, uint32_t len, [const ascendsim::Object& shareBuf]) -> true"
+    )
     @door.api()
     def InitBufPool(
         self, bufPool: "TBufPool", len: SupportsIndex, shareBuf: "TBufPool | None" = None
@@ -169,6 +177,7 @@ class TPipe(_Allocator):
         arena = self._arena(space_of(position))
         return Buffer("unallocated memory", arena.start, arena.stop)
 
+    @cpp("()")
     @door.api()
     def Reset(self) -> None:
         """Wait for freed buffers, reset the modes, and start allocating afresh. No barrier.
@@ -182,9 +191,21 @@ class TPipe(_Allocator):
         self._events.release_all()
         reset_modes()
 
+    @cpp("()")
     @door.api()
     def Destroy(self) -> None:
         """Wait for freed buffers, then for every pipe. It runs by itself when the kernel returns.
+
+        Pipe: S.
+        """
+        if door.core_state(_Current).pipe is self:
+            self.DestroyWithoutPipeAll()
+            cce.pipe_barrier(cce.PIPE_ALL)
+
+    @cpp("()")
+    @door.api()
+    def DestroyWithoutPipeAll(self) -> None:
+        """`Destroy`, without the wait for every pipe.
 
         Pipe: S.
         """
@@ -196,8 +217,8 @@ class TPipe(_Allocator):
         if cce.ASCEND_IS_AIC:
             for event_id in range(_MATMUL_IDS):
                 wait_event(HardEvent.M_MTE1, event_id)
-        cce.pipe_barrier(cce.PIPE_ALL)
 
+    @cpp("<HardEvent event>() -> TEventID")
     @door.api()
     def AllocEventID(self, event: HardEvent | int) -> int:
         """Take the lowest free id of `event`, until `ReleaseEventID`.
@@ -206,6 +227,7 @@ class TPipe(_Allocator):
         """
         return self._events[as_event("AllocEventID", event)].take() % EVENT_IDS
 
+    @cpp("<HardEvent event>() -> TEventID", "(HardEvent event) -> TEventID")
     @door.api()
     def FetchEventID(self, event: HardEvent | int) -> int:
         """The lowest free id of `event`, without taking it: set and wait at once.
@@ -214,6 +236,7 @@ class TPipe(_Allocator):
         """
         return self._events[as_event("FetchEventID", event)].lowest_free()
 
+    @cpp("<HardEvent event>(TEventID id)")
     def ReleaseEventID(self, event: HardEvent | int, id: SupportsIndex) -> None:
         """Give back an id from `AllocEventID`.
 
@@ -250,6 +273,7 @@ class TBufPool(_Allocator):
         view._extent = self._extent
         return view
 
+    @cpp("()")
     @door.api()
     def Reset(self) -> None:
         """Wait for freed buffers, and start allocating afresh. No barrier.
@@ -271,6 +295,7 @@ def GetTPipePtr() -> TPipe:
     return pipe
 
 
+@cpp("<T, TPosition position>(LocalTensor<T>& popLocal) -> true => (T, position)")
 def PopStackBuffer(dtype: DTypeLike, position: TPosition | int = TPosition.LCM) -> LocalTensor:
     """All of the memory behind `position` that the TPipe has not allocated, as scratch.
 

@@ -4,10 +4,12 @@ from enum import IntEnum
 
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.spaces import BT, FB, L0A, L0B, L0C, L1, UB, Space
+from ascendsim.prototypes import cpp_enum
 
 __all__ = ["QuePosition", "TPosition"]
 
 
+@cpp_enum(base="uint8_t")
 class TPosition(IntEnum):
     GM = 0
     A1 = 1

@@ -15,6 +15,7 @@ from ascendsim.diagnostics import Fault, Problem, QueueRole, QueueRoles
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
+from ascendsim.prototypes import cpp
 
 __all__ = ["TSCM", "TBuf", "TQue", "TQueBind"]
 
@@ -124,6 +125,7 @@ class TQueBind:
                 if flag := self._backward_ids[slot.free_id]:
                     self._core.set_flag(flag, self._core.enter())
 
+    @cpp("<T>() -> LocalTensor<T> => (T)", "<T>(LocalTensor<T>& tensor) => (T)")
     def AllocTensor(self, dtype: DTypeLike | LocalTensor) -> LocalTensor:
         """Take a free buffer. The pipe that fills it waits until its last user has finished.
 
@@ -141,6 +143,10 @@ class TQueBind:
                 slot.free_id = None
         return slot.tensor(dtype, self.position)
 
+    @cpp(
+        "<T>(LocalTensor<T> tensor) -> true",
+        "<TPosition from, TPosition to, T>(LocalTensor<T> tensor) -> true => (from, to, tensor)",
+    )
     def EnQue(self, tensor: Any, *rest: Any) -> bool:
         """`EnQue(tensor)`: announce that it is filled. `EnQue(src, dst, tensor)` picks the event.
 
@@ -167,6 +173,11 @@ class TQueBind:
         self._enqueued.append(slot)
         return True
 
+    @cpp(
+        "<T>() -> LocalTensor<T> => (T)",
+        "<TPosition from, TPosition to, T>() -> LocalTensor<T> => (from, to, T)",
+        "<T>(LocalTensor<T>& tensor) => (tensor)",
+    )
     def DeQue(self, dtype: Any, *rest: Any) -> LocalTensor:
         """`DeQue(dtype)`: the oldest tensor; the pipe that uses it waits until it is filled.
 
@@ -192,6 +203,7 @@ class TQueBind:
             ids.release(slot.forward_id)
         return slot.tensor(dtype, self.position)
 
+    @cpp("<T>(LocalTensor<T> tensor)")
     def FreeTensor(self, tensor: LocalTensor) -> None:
         """Give a buffer back, to be refilled once the work issued so far has used it.
 
@@ -209,6 +221,7 @@ class TQueBind:
         if flag := self._backward_ids[slot.free_id]:
             self._core.set_flag(flag, site)
 
+    @cpp("()")
     def FreeAllEvent(self) -> None:
         """Wait for the flag of every freed buffer, and give its id back to the pool.
 
@@ -224,18 +237,22 @@ class TQueBind:
                 if not self._depth:
                     self._forward_ids.release(slot.forward_id)
 
+    @cpp("() -> bool")
     def HasTensorInQue(self) -> bool:
         """Whether any tensor is enqueued."""
         return bool(self._enqueued)
 
+    @cpp("() -> int32_t")
     def GetTensorCountInQue(self) -> int:
         """How many tensors are enqueued."""
         return len(self._enqueued)
 
+    @cpp("() -> bool")
     def VacantInQue(self) -> bool:
         """Whether another tensor may be enqueued."""
         return len(self._enqueued) < self._depth
 
+    @cpp("() -> bool")
     def HasIdleBuffer(self) -> bool:
         """Whether `AllocTensor` would find a free buffer."""
         return any(slot.state == "free" for slot in self._slots)
@@ -311,6 +328,7 @@ class TBuf:
         self.position = _position(position)
         self._slot: _Slot | None = None
 
+    @cpp("<T>() -> LocalTensor<T> => (T)", "<T>(uint32_t len) -> LocalTensor<T> => (T, len)")
     def Get(self, dtype: DTypeLike, len: SupportsIndex | None = None) -> LocalTensor:
         """The buffer as a tensor, of `len` elements or else whole.
 
@@ -324,6 +342,7 @@ class TBuf:
             tensor.SetSize(len)
         return tensor
 
+    @cpp("<T>(uint32_t size, uint32_t bufOffset) -> LocalTensor<T> => (T, size, bufOffset)")
     def GetWithOffset(
         self, dtype: DTypeLike, size: SupportsIndex, bufOffset: SupportsIndex
     ) -> LocalTensor:
@@ -336,17 +355,21 @@ class TBuf:
         tensor.SetSize(size)
         return tensor
 
+    @cpp("<T>() -> LocalTensor<T> => (T)")
     def AllocTensor(self, dtype: DTypeLike) -> LocalTensor:
         """The same as `Get`."""
         return self.Get(dtype)
 
+    @cpp("<T>() -> LocalTensor<T> => (T)")
     def DeQue(self, dtype: DTypeLike) -> LocalTensor:
         """The same as `Get`."""
         return self.Get(dtype)
 
+    @cpp("<T>(LocalTensor<T> tensor)")
     def EnQue(self, tensor: LocalTensor) -> None:
         """Does nothing, as on the device."""
 
+    @cpp("<T>(LocalTensor<T> tensor)")
     def FreeTensor(self, tensor: LocalTensor) -> None:
         """Does nothing, as on the device."""
 

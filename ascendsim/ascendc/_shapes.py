@@ -7,7 +7,7 @@ from typing import SupportsIndex
 
 from attrs import define
 
-from ascendsim.prototypes import cpp_enum
+from ascendsim.prototypes import cpp, cpp_enum
 
 __all__ = ["DataFormat", "GetShapeSize", "ShapeInfo"]
 
@@ -52,6 +52,7 @@ class ShapeInfo:
         self.dataFormat = DataFormat(dataFormat)
 
 
+@cpp("(ShapeInfo shapeInfo) -> uint64_t")
 def GetShapeSize(shapeInfo: ShapeInfo) -> int:
     """The number of elements in the stored shape.
 

@@ -26,6 +26,8 @@ _new_object = object.__new__
 class CacheMode(IntEnum):
     CACHE_MODE_DISABLE = 0
     CACHE_MODE_NORMAL = 1
+    CACHE_MODE_LAST = 2
+    CACHE_MODE_PERSISTENT = 4
 
 
 class CacheRwMode(IntEnum):

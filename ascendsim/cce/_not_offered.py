@@ -27,7 +27,7 @@ NOT_OFFERED = {
         load_gm_to_cbuf_unzip""",
     "it is not modelled": """
         AllocBuffer CheckLocalMemoryIA CubeResGroupHandle FreeBuffer GetBufferAddr KfcWorkspace
-        LoadImageToLocal SetAddrWithOffset SetAippFunctions asc_copy_l12l0c asc_copy_l12l0c_sync
+        LoadImageToLocal SetAippFunctions asc_copy_l12l0c asc_copy_l12l0c_sync
         asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version asc_get_status
         asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync
         copy_matrix_cbuf_to_cc get_overflow_status get_status load_image_to_cbuf""",

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from ascendsim.cli.usage import leaving_quietly
 
@@ -48,11 +49,31 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-@app.command(epilog="The options from --shape on are for kernels; see `ascendsim list NAME`.")
+class _Run(TyperCommand):
+    """Notes how many arguments follow `--`, since those before it may be source files."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["passed"] = len(args) - args.index("--") - 1 if "--" in args else 0
+        return super().parse_args(ctx, args)
+
+
+@app.command(
+    cls=_Run, epilog="The options from --shape on are for kernels; see `ascendsim list NAME`."
+)
 @leaving_quietly()
 def run(
-    target: Annotated[str, Argument(help="A kernel from `ascendsim list`, or a Python script.")],
-    arguments: Annotated[list[str] | None, Argument(help="For the script, after `--`.")] = None,
+    context: typer.Context,
+    target: Annotated[
+        str, Argument(help="A C++ program, a Python script, or a kernel from `ascendsim list`.")
+    ],
+    arguments: Annotated[
+        list[str] | None, Argument(help="More C++ files; after `--`, the target's own arguments.")
+    ] = None,
+    include: Annotated[list[Path] | None, _option("DIR", "Look for headers here.", "-I")] = None,
+    define: Annotated[list[str] | None, _option("NAME=VALUE", "Define a macro.", "-D")] = None,
+    no_auto_sync: Annotated[
+        bool, Option("--no-auto-sync", help="Compile as with --cce-auto-sync=off.")
+    ] = False,
     chip: Chip = None,
     html: Annotated[Path | None, _option("FILE", "Write an offline report.")] = None,
     trace: Annotated[Path | None, _option("FILE", "Write Trace Event JSON.")] = None,
@@ -82,10 +103,10 @@ def run(
     jitter_seed: Annotated[int | None, _option("N", "Perturb the latencies.")] = None,
     no_data: Annotated[bool, Option("--no-data", help="Timing and findings only.")] = False,
 ) -> None:
-    """Run a kernel or a script, and report each launch."""
-    from ascendsim.cli.jobs import Job
+    """Run a program, a script or a kernel, and report each launch."""
+    from ascendsim.cli.jobs import BuildFlags, Job
     from ascendsim.cli.reporting import Reports
-    from ascendsim.cli.running import run_target
+    from ascendsim.cli.running import is_source, run_target
     from ascendsim.host.launching import strictly
 
     job = Job(
@@ -97,10 +118,13 @@ def run(
         tolerances=_given(rtol=rtol, atol=atol, max_mismatch=max_mismatch),
         launch_options=_given(block_dim=block_dim, l2=l2, start=start, jitter_seed=jitter_seed),
         no_data=no_data,
+        build=BuildFlags(include or [], define or [], not no_auto_sync),
     )
     reports = Reports(html, trace, profile, json)
+    words = arguments or []
+    count = max(len(words) - context.meta["passed"], 0) if is_source(target) else 0
     with strictly(strict):
-        raise typer.Exit(run_target(target, arguments or [], chip, job, reports))
+        raise typer.Exit(run_target([target, *words[:count]], words[count:], chip, job, reports))
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
@@ -16,6 +16,21 @@ from ascendsim.cli.usage import CLEAN, FOUND_ERRORS
 from ascendsim.cli.values import spelled
 from ascendsim.memory.dtypes import Array
 from ascendsim.testing import assert_close
+
+
+class BuildFlags(NamedTuple):
+    """The options that only C++ takes, as they were typed."""
+
+    include: Sequence[Path] = ()
+    define: Sequence[str] = ()
+    auto_sync: bool = True
+
+    def are_given(self) -> bool:
+        return bool(self.include or self.define or not self.auto_sync)
+
+    def macros(self) -> dict[str, str]:
+        pairs = (text.partition("=") for text in self.define)
+        return {name: value if equals else "1" for name, equals, value in pairs}
 
 
 @frozen
@@ -30,6 +45,7 @@ class Job:
     tolerances: dict[str, float]
     launch_options: dict[str, Any]
     no_data: bool
+    build: BuildFlags
 
     def flags(self) -> list[str]:
         """Those that were given."""

@@ -14,12 +14,29 @@ from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.launching import watching
 from ascendsim.report.result import KernelError
 
+_SOURCE_SUFFIXES = {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"}
+# Of a kernel's options, those that also suit each launch of a program.
+_PROGRAM_FLAGS = {"--l2", "--start", "--jitter-seed", "--no-data"}
+
+
+def is_source(name: str) -> bool:
+    return Path(name).suffix.lower() in _SOURCE_SUFFIXES
+
 
 def run_target(
-    target: str, arguments: list[str], chip_name: str | None, job: Job, reports: Reports
+    targets: list[str], arguments: list[str], chip_name: str | None, job: Job, reports: Reports
 ) -> int:
-    kernels, path = installed_kernels(), Path(target)
-    if target in kernels:
+    """Only a C++ program has several `targets`."""
+    target = targets[0]
+    kernels, path = {} if is_source(target) else installed_kernels(), Path(target)
+    if is_source(target):
+        if strays := [name for name in targets if not is_source(name)]:
+            refuse(f"{strays[0]!r} is not a C++ file; the program's own arguments follow `--`")
+        if flags := [flag for flag in job.flags() if flag not in _PROGRAM_FLAGS]:
+            refuse(f"{flags[0]} is not for C++ programs; the program's own options follow `--`")
+    elif job.build.are_given():
+        refuse("-I, -D and --no-auto-sync are for C++; a script's own options follow `--`")
+    elif target in kernels:
         if arguments:
             refuse(
                 f"{target} takes options, such as --shape 8,2048, --set NAME=VALUE or --input "
@@ -38,7 +55,11 @@ def run_target(
     reporter = Reporter(reports, read)
     transcript = Transcript(sys.stderr if reports.json else sys.stdout)
     with redirect_stdout(transcript):
-        if target in kernels:
+        if is_source(target):
+            from ascendsim.cli.programs import run_program
+
+            status = run_program(targets, arguments, job, chip, reporter)
+        elif target in kernels:
             with refusing():
                 status = run_kernel(target, kernels[target].load(), job, chip, reporter)
         else:

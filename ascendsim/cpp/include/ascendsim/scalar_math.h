@@ -6,13 +6,16 @@
 
 // Plain overloads, so that they win over the templates that `using namespace
 // std` brings in.
-#define ASCENDSIM_EXTREMES(T)                                                  \
-  constexpr T min(T a, T b) { return b < a ? b : a; }                          \
-  constexpr T max(T a, T b) { return a < b ? b : a; }
-#define ASCENDSIM_INTEGER_MATH(T)                                              \
-  ASCENDSIM_EXTREMES(T)                                                        \
-  ASCENDSIM_EXTREMES(unsigned T)                                               \
-  inline int64_t sqrt(T x) { return (int64_t)__builtin_sqrt((double)x); }
+#define ASCENDSIM_EXTREMES(T)                           \
+    constexpr T min(T a, T b) { return b < a ? b : a; } \
+    constexpr T max(T a, T b) { return a < b ? b : a; }
+#define ASCENDSIM_INTEGER_MATH(T)                  \
+    ASCENDSIM_EXTREMES(T)                          \
+    ASCENDSIM_EXTREMES(unsigned T)                 \
+    template <int = 0>                             \
+    int64_t sqrt(T x) {                            \
+        return (int64_t)__builtin_sqrt((double)x); \
+    }
 
 ASCENDSIM_INTEGER_MATH(char)
 ASCENDSIM_INTEGER_MATH(short)
@@ -25,13 +28,21 @@ ASCENDSIM_EXTREMES(half)
 #undef ASCENDSIM_INTEGER_MATH
 #undef ASCENDSIM_EXTREMES
 
-inline float sqrt(float x) { return __builtin_sqrtf(x); }
-inline half sqrt(half x) { return (half)__builtin_sqrtf((float)x); }
+// Templates, so that they do not clash with those of <cmath>.
+template <int = 0>
+float sqrt(float x) {
+    return __builtin_sqrtf(x);
+}
+template <int = 0>
+half sqrt(half x) {
+    return (half)__builtin_sqrtf((float)x);
+}
 
 // A template, so that it yields to the C library's own where that is included
 // too.
-template <class T, class = decltype(-T() < T())> constexpr T abs(T x) {
-  return x <= T() ? T() - x : x;
+template <class T, class = decltype(-T() < T())>
+constexpr T abs(T x) {
+    return x <= T() ? T() - x : x;
 }
 
 #endif

@@ -4,10 +4,11 @@
 namespace AscendC {
 
 // As SoftMaxFlashV2TilingFunc, but the scratch is counted in floats. Shipped kernels call it too.
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(
-    uint32_t height, uint32_t width, uint32_t dataSize, uint32_t statisticSize, uint32_t floats,
-    bool /* isUpdate */ = false, bool isBasicBlock = false, bool isNz = false,
-    bool isPacked = false) {
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t height, uint32_t width,
+                                                     uint32_t dataSize, uint32_t statisticSize,
+                                                     uint32_t floats, bool /* isUpdate */ = false,
+                                                     bool isBasicBlock = false, bool isNz = false,
+                                                     bool isPacked = false) {
     const uint32_t block = 32 / statisticSize;
     const bool isBasic = isBasicBlock && !isNz && height % 8 == 0 && width % 64 == 0;
     const uint32_t halfCopy = dataSize == 2 ? width + (isBasic ? 0 : block) : 0;
@@ -36,10 +37,12 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(
     return tiling;
 }
 
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(
-    const SoftMaxShapeInfo& shapeInfo, uint32_t dataTypeSize1, uint32_t dataTypeSize2,
-    uint32_t localWorkSpaceSize, bool isUpdate = false, bool isBasicBlock = false,
-    bool isDataFormatNZ = false, bool isFlashOutputBrc = false) {
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shapeInfo,
+                                                 uint32_t dataTypeSize1, uint32_t dataTypeSize2,
+                                                 uint32_t localWorkSpaceSize, bool isUpdate = false,
+                                                 bool isBasicBlock = false,
+                                                 bool isDataFormatNZ = false,
+                                                 bool isFlashOutputBrc = false) {
     return SoftMaxFlashV2TilingFuncImpl(shapeInfo.srcM, shapeInfo.srcK, dataTypeSize1,
                                         dataTypeSize2, localWorkSpaceSize / 4, isUpdate,
                                         isBasicBlock, isDataFormatNZ, isFlashOutputBrc);

@@ -19,14 +19,13 @@ inline int64_t asc_get_sub_block_id() { return get_subblockid(); }
 inline int64_t asc_get_sub_block_num() { return get_subblockdim(); }
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) { return offset; }
 
-inline void asc_get_store_atomic_config(asc_store_atomic_config &config) {
-  config.config = get_st_atomic_cfg();
+inline void asc_get_store_atomic_config(asc_store_atomic_config& config) {
+    config.config = get_st_atomic_cfg();
 }
 
 inline void asc_get_vms4_sr(uint16_t sorted_num[4]) {
-  if ASC_IS_AIV {
-    const uint64_t counts = get_vms4_sr();
-    for (int queue = 0; queue < 4; ++queue)
-      sorted_num[queue] = counts >> 16 * queue;
-  }
+    if ASC_IS_AIV {
+        const uint64_t counts = get_vms4_sr();
+        for (int queue = 0; queue < 4; ++queue) sorted_num[queue] = counts >> 16 * queue;
+    }
 }

@@ -1,0 +1,106 @@
+// TPipe and what it allocates. Each is a handle to the Python object of the same name.
+#pragma once
+
+#include "ascendsim/tensors.h"
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+struct TQueConfig {
+    bool nd2nz = false;
+    bool nz2nd = false;
+    bool scmBlockGroup = false;
+    uint32_t bufferLen = 0;
+    uint32_t bufferNumber = 0;
+    uint32_t consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false;
+    bool enableLoopQueue = false;
+};
+
+constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, uint32_t bufferLen,
+                                   uint32_t bufferNumber, uint32_t consumerSize, const TPosition[],
+                                   bool enableStaticEvtId, bool enableLoopQueue = false) {
+    return {nd2nz,        nz2nd, scmBlockGroup,     bufferLen,      bufferNumber,
+            consumerSize, {},    enableStaticEvtId, enableLoopQueue};
+}
+
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind : public ascendsim::Object {
+public:
+    TQueBind() { ASCENDSIM_FORWARD("ascendc.TQueBind", "- - -", src, dst, depth, returned(*this)); }
+#include "generated/methods/TQueBind.h"
+
+protected:
+    explicit TQueBind(TPosition position) {
+        ASCENDSIM_FORWARD("ascendc.TQue", "- -", position, depth, returned(*this));
+    }
+};
+
+template <TPosition pos, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<pos == TPosition::VECOUT ? pos : TPosition::GM,
+                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {
+public:
+    TQue() : TQue::TQueBind(pos) {}
+};
+
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
+
+template <TPosition pos = TPosition::LCM>
+class TBuf : public ascendsim::Object {
+public:
+    TBuf() { ASCENDSIM_FORWARD("ascendc.TBuf", "-", pos, returned(*this)); }
+#include "generated/methods/TBuf.h"
+};
+
+template <TPosition pos, uint32_t bufIDSize = 4>
+class TBufPool : public ascendsim::Object {
+public:
+    static constexpr TPosition poolPos = pos;
+
+    TBufPool() { ASCENDSIM_FORWARD("ascendc.TBufPool", "- -", pos, bufIDSize, returned(*this)); }
+    ~TBufPool() { Reset(); }
+#include "generated/methods/TBufPool.h"
+};
+
+class TPipe;
+inline TPipe* g_tPipePtr = nullptr;
+
+class TPipe : public ascendsim::Object {
+public:
+    TPipe() { Init(); }
+    ~TPipe() { Destroy(); }
+
+    template <int = 0>
+    void Init() {
+        ASCENDSIM_FORWARD("ascendc.TPipe", "", returned(*this));
+        g_tPipePtr = this;
+    }
+    template <TPosition pos, class T>
+    LocalTensor<T> GetAbsAddr(int32_t offset, int32_t size) const {
+        return LocalTensor<T>(pos, offset, size);
+    }
+#include "generated/methods/TPipe.h"
+};
+
+template <pipe_t src, pipe_t dst>
+class TQueSync : public ascendsim::Object {
+public:
+    TQueSync() { ASCENDSIM_FORWARD("ascendc.TQueSync", "- -", src, dst, returned(*this)); }
+#include "generated/methods/TQueSync.h"
+};
+
+}  // namespace AscendC
+
+template <int = 0>
+AscendC::TPipe* GetTPipePtr() {
+    // Python knows what to say if there is none.
+    if (!AscendC::g_tPipePtr) ASCENDSIM_FORWARD("ascendc.GetTPipePtr", "");
+    return AscendC::g_tPipePtr;
+}
+
+namespace AscendC {
+using ::GetTPipePtr;
+}

@@ -1,0 +1,213 @@
+"""The front end for compiled kernels: each core replays what its own child process sends."""
+
+import struct
+import subprocess
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from attrs import define, field
+
+from ascendsim.ascendc import LocalTensor, SetSysWorkspace
+from ascendsim.ascendc._debug import assertion_failure
+from ascendsim.cce import Pointer
+from ascendsim.cce import _door as door
+from ascendsim.cpp import addresses
+from ascendsim.cpp.calls import Handler, handler_for
+from ascendsim.cpp.channel import Channel, Code
+from ascendsim.cpp.device import Image
+from ascendsim.cpp.operands import Peer, Words
+from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
+from ascendsim.memory.dtypes import bit_width, element_type
+from ascendsim.pipes.scalar import Core
+
+# Unoptimised code does about this many operations where the device would do one instruction.
+_OPERATIONS_AN_INSTRUCTION = 10
+_PIECES = {size: element_type(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+class _Place:
+    """A line with its callers, and its two sites: for raw calls and for Ascend C's."""
+
+    __slots__ = ("inner", "location", "sites")
+
+    def __init__(self, location: Location | None) -> None:
+        self.location = location
+        self.sites: list[Site | None] = [None, None]
+        self.inner: dict[object, _Place] = {}
+
+
+@define(eq=False)
+class CompiledFrontEnd:
+    """One launch. Closing it ends every child."""
+
+    images: Mapping[str, Image]
+    symbol: str
+    arguments: Sequence[bytes]
+    addresses: addresses.AddressMap
+    system_workspace: Pointer | None
+    services: Mapping[str, Any]
+    language: Language = "cpp"
+    outermost: _Place = field(factory=lambda: _Place(None))
+    channels: set[Channel] = field(factory=set)
+
+    def player(self, core: Core) -> "_Player":
+        return _Player(self, core)
+
+    def close(self) -> None:
+        while self.channels:
+            self.channels.pop().close()
+
+
+class _Player:
+    def __init__(self, launch: CompiledFrontEnd, core: Core) -> None:
+        self._launch, self._core = launch, core
+        self._image = launch.images[core.kind]
+        self._sites: SiteTable = core.sites
+        self._places = [launch.outermost]
+        self._place = launch.outermost
+        self._channel: Channel | None = None
+        self._has_ended = False
+        self._services = {"locate": _locate, "assertion_failed": _fail, **launch.services}
+        self._handlers: list[Handler] = [getattr(self, f"_on_{code.name.lower()}") for code in Code]
+
+    def site(self, ascendc: bool) -> Site:
+        place = self._place
+        if (site := place.sites[ascendc]) is None:
+            location = place.location or self._sites.entry.location
+            site = place.sites[ascendc] = self._sites.add(location, ascendc)
+        return site
+
+    def fault_site(self, fault: Fault) -> Site:
+        return self.site(False)
+
+    def state(self) -> Hashable:
+        return (self._channel and self._channel.fingerprint) or object()
+
+    def run(self) -> None:
+        launch = self._launch
+        # In a session of its own, it is ended by us and not by Ctrl-C.
+        quiet = {"stdin": subprocess.DEVNULL, "start_new_session": True}
+        channel = self._channel = Channel([self._image.executable], **quiet)
+        launch.channels.add(channel)
+        channel.send(self._orders())
+        if launch.system_workspace is not None:
+            SetSysWorkspace(launch.system_workspace)
+        try:
+            self._replay(Peer(channel, launch.addresses))
+        except (TypeError, ValueError, OverflowError) as error:
+            if "data=False" in str(error):
+                raise
+            # Python's way to refuse an operand.
+            raise Fault("illegal-instruction", str(error)) from error
+        launch.channels.remove(channel)
+        channel.close()
+
+    def _replay(self, peer: Peer) -> None:
+        handlers, places = self._handlers, self._places
+        while not self._has_ended:
+            words = peer.channel.receive()
+            if words is None:
+                raise Fault(
+                    "trap", "the kernel's process has ended, somewhere after this line", _STRAY
+                )
+            for code in words:
+                self._place = places[next(words)]
+                handlers[code](words, peer)
+
+    def _orders(self) -> bytes:
+        """What `main` in `runtime/core.cpp` reads."""
+        core, launch = self._core, self._launch
+        machine = core.machine
+        options, rates = machine.options, machine.chip.scalar_arithmetic
+        number = [kernel.symbol for kernel in self._image.kernels].index(launch.symbol)
+        sub_blocks = machine.kernel_type.aivs if core.kind == "aiv" else 1
+        limit = min(options.max_instructions * _OPERATIONS_AN_INSTRUCTION, 2**63)
+        place = core.block_index, options.block_dim, core.sub_block, sub_blocks
+        costs = rates.integer_op, rates.float_op, rates.divide, rates.arithmetic_per_call
+        head = struct.pack(
+            "7Q4dQ", number, *place, options.tiling_key, limit, *costs, len(launch.arguments)
+        )
+        return head + b"".join(struct.pack("Q", len(each)) + each for each in launch.arguments)
+
+    def _on_description(self, words: Words, peer: Peer) -> None:
+        self._handlers.append(handler_for(bytes(peer.channel.attachment(words)), self._services))
+
+    def _on_site(self, words: Words, peer: Peer) -> None:
+        caller, line = self._place, self._image.lines[next(words) - 1]
+        if line not in caller.inner:
+            caller.inner[line] = _Place(Location(*line, caller.location))
+        self._places.append(caller.inner[line])
+
+    def _on_arithmetic(self, words: Words, peer: Peer) -> None:
+        (cycles,) = struct.unpack("d", struct.pack("q", next(words)))
+        self._core.advance(cycles, next(words) // _OPERATIONS_AN_INSTRUCTION)
+
+    def _on_load(self, words: Words, peer: Peer) -> None:
+        address, size, piece, is_float = next(words), next(words), next(words), next(words)
+        start, count = self._elements(peer, address, size, piece)
+        load = _as_tensor_call(_load) if addresses.is_tensor_element(address) else _load
+        values = load(start, count)
+        if is_float and any(map(door.is_unknown, values)):
+            peer.channel.send(b"\xff" * size)  # a NaN, as a Python kernel would have
+        else:
+            peer.channel.send(
+                np.array([each.__index__() for each in values], start.dtype).tobytes()
+            )
+
+    def _on_store(self, words: Words, peer: Peer) -> None:
+        address, size, piece = next(words), next(words), next(words)
+        start, _ = self._elements(peer, address, size, piece)
+        store = _as_tensor_call(_store) if addresses.is_tensor_element(address) else _store
+        store(start, np.frombuffer(peer.channel.attachment(words), start.dtype).tolist())
+
+    def _elements(self, peer: Peer, address: int, size: int, piece: int) -> tuple[Pointer, int]:
+        piece = min(piece, size & -size, max(_PIECES))
+        return peer.addresses.dereferenced(address, _PIECES[piece]), size // piece
+
+    def _on_fault(self, words: Words, peer: Peer) -> NoReturn:
+        kind, address = next(words), next(words)
+        limit = self._core.machine.options.max_instructions
+        raise [
+            addresses.wild_pointer(address),
+            Fault("trap", "integer division by zero", "test the divisor first"),
+            Fault(
+                "trap",
+                "the stack has overflowed",
+                "look for recursion that never ends, or for a large local array",
+            ),
+            Fault(
+                "runaway",
+                f"this loop has done the work of more than max_instructions={limit} instructions",
+                "look for a loop that never ends; if the kernel is just long, raise the limit",
+            ),
+            Fault(
+                "trap", "the kernel has aborted, or reached code that is never meant to run", _STRAY
+            ),
+        ][kind]
+
+    def _on_end(self, words: Words, peer: Peer) -> None:
+        self._has_ended = True
+
+
+_STRAY = "look for a call of `abort` or `exit`, or a write past the end of a local array"
+_as_tensor_call = door.api()
+
+
+def _load(start: Pointer, count: int) -> list[Any]:
+    return [start[i] for i in range(count)]
+
+
+def _store(start: Pointer, values: Sequence[int]) -> None:
+    for i, value in enumerate(values):
+        start[i] = value
+
+
+def _locate(tensor: LocalTensor | None) -> tuple[int, int, int]:
+    if tensor is None or tensor._pointer is None:
+        return 0, 0, 0
+    return tensor._pointer.address, tensor.GetSize() * bit_width(tensor.dtype) // 8, tensor.position
+
+
+def _fail(condition: str, *message: Any) -> NoReturn:
+    raise assertion_failure(condition, *message)

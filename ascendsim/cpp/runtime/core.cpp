@@ -1,0 +1,268 @@
+// The process that plays one core's scalar unit. `cpp/instrumentation.py` writes the calls to its
+// hooks, and `cpp/player.py` replays what it sends.
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "channel.h"
+
+namespace ascendsim {
+namespace {
+
+enum Fault { WILD_POINTER, DIVISION_BY_ZERO, STACK_OVERFLOW, ENDLESS_LOOP, ABORTED };
+
+constexpr size_t MAX_KERNELS = 4096;
+constexpr size_t MAX_DEPTH = 4096;
+constexpr size_t MAX_SITES = 1 << 18;
+constexpr size_t MAX_CALLERS = 16;
+constexpr uint64_t STACK_REACH = 1ull << 36;
+constexpr size_t FINGERPRINTED_BYTES = 1 << 16;
+
+struct Kernel {
+    void* function;
+    void (*invoke)(void* function, char** arguments);
+} kernels[MAX_KERNELS];
+
+// For each of the user's functions that is running, the line that it has reached.
+uint32_t lines[MAX_DEPTH];
+size_t depth = 0;
+const char* stack_base = nullptr;
+
+// A site is a line, with the site of its caller.
+struct Site {
+    uint64_t key;
+    uint32_t number;
+} sites[MAX_SITES];
+uint32_t site_count = 0;
+
+// Scalar work since the last call, and the rates at which it counts.
+double costs[3], covered_by_a_call, owed = 0;
+uint64_t operations = 0, operation_limit = UINT64_MAX;
+
+uint32_t site_of(uint32_t caller, uint32_t line) {
+    uint64_t key = uint64_t{caller} << 32 | line;
+    size_t slot = key * 0x9e3779b97f4a7c15 >> 46;
+    while (sites[slot].key && sites[slot].key != key) slot = (slot + 1) % MAX_SITES;
+    if (!sites[slot].key) {
+        if (site_count == MAX_SITES / 2) return caller;
+        sites[slot] = {key, ++site_count};
+        start_record(SITE, caller);
+        send(line);
+        end_record();
+    }
+    return sites[slot].number;
+}
+
+uint32_t current_site() {
+    uint32_t site = 0;
+    for (size_t i = depth > MAX_CALLERS ? depth - MAX_CALLERS : 0; i < depth; ++i) {
+        if (lines[i]) site = site_of(site, lines[i]);
+    }
+    return site;
+}
+
+[[noreturn]] void stop(Fault fault, uint64_t detail = 0) {
+    abandon_record();
+    start_record(FAULT, current_site());
+    send(fault);
+    send(detail);
+    end_record();
+    flush();
+    _exit(EXIT_SUCCESS);
+}
+
+void on_crash(int signal, uint64_t address) {
+    if (signal == SIGFPE) stop(DIVISION_BY_ZERO);
+    if (signal != SIGSEGV && signal != SIGBUS) stop(ABORTED);
+    bool is_below_stack = reinterpret_cast<uint64_t>(stack_base) - address < STACK_REACH;
+    stop(is_below_stack ? STACK_OVERFLOW : WILD_POINTER, address);
+}
+
+bool is_simulated(const void* pointer) {
+    auto address = reinterpret_cast<uint64_t>(pointer);
+    return address < SMALL || (TAGGED <= address && address < SIMULATED_END);
+}
+
+// An access of `size` bytes, in pieces of `piece`.
+void start_access(Code code, const void* pointer, size_t size, size_t piece) {
+    start_record(code, prepare_call());
+    send(reinterpret_cast<uint64_t>(pointer));
+    send(size);
+    send(piece);
+}
+
+void load(void* to, const void* from, size_t size, size_t piece, bool is_float) {
+    if (is_describing()) return (void)memset(to, 0, size);
+    start_access(LOAD, from, size, piece);
+    send(is_float);
+    end_record();
+    receive_bytes(to, size);
+}
+
+void store(void* to, const void* from, size_t size, size_t piece) {
+    start_access(STORE, to, size, piece);
+    send_bytes(from, size);
+    end_record();
+}
+
+// The widest access, up to a register's, that suits a copy of `size` bytes at `pointer`.
+size_t widest_piece(const void* pointer, size_t size) {
+    uint64_t bits = reinterpret_cast<uint64_t>(pointer) | size | sizeof(uint64_t);
+    return bits & -bits;
+}
+
+char** receive_arguments() {
+    size_t count = receive();
+    auto** arguments = static_cast<char**>(calloc(count + 1, sizeof(char*)));
+    for (size_t i = 0; i < count; ++i) {
+        size_t size = receive();
+        arguments[i] = static_cast<char*>(malloc(size + 1));
+        receive_bytes(arguments[i], size);
+    }
+    return arguments;
+}
+
+}  // namespace
+
+uint32_t prepare_call() {
+    uint32_t site = current_site();
+    if (owed > covered_by_a_call) {
+        start_record(ARITHMETIC, site);
+        send(__builtin_bit_cast(uint64_t, owed - covered_by_a_call));
+        send(operations);
+        end_record();
+        owed = 0;
+    } else if (owed > 0) {
+        owed -= covered_by_a_call;  // the rest covers the arithmetic for the next call
+    }
+    operations = 0;
+    return site;
+}
+
+uint64_t fingerprint() {
+    auto* word = static_cast<const uint64_t*>(__builtin_frame_address(0));
+    auto* last = reinterpret_cast<const uint64_t*>(stack_base);
+    if (last - word > static_cast<ptrdiff_t>(FINGERPRINTED_BYTES / sizeof *word)) return 0;
+    uint64_t hash = 0;
+    for (; word < last; ++word) hash = (hash ^ *word) * 0x100000001b3 + (hash >> 40);
+    return hash | 1;
+}
+
+}  // namespace ascendsim
+
+using namespace ascendsim;
+
+extern "C" {
+
+void ascendsim_register(uint32_t index, void* function, void (*invoke)(void*, char**)) {
+    if (index < MAX_KERNELS) kernels[index] = {function, invoke};
+}
+
+uint32_t* ascendsim_enter(uint32_t line) {
+    if (depth == MAX_DEPTH) stop(STACK_OVERFLOW);
+    lines[depth] = line;
+    return &lines[depth++];
+}
+
+void ascendsim_leave() { --depth; }
+
+void ascendsim_count(uint32_t integer, uint32_t floating, uint32_t divisions) {
+    owed += integer * costs[0] + floating * costs[1] + divisions * costs[2];
+    operations += integer + floating + divisions + 1;
+    if (operations > operation_limit) stop(ENDLESS_LOOP);
+}
+
+void ascendsim_divisor(bool is_zero) {
+    if (is_zero) stop(DIVISION_BY_ZERO);
+}
+
+uint64_t ascendsim_address(const void* pointer) {
+    auto address = reinterpret_cast<uint64_t>(pointer);
+    return TAGGED <= address && address < TAGGED_END ? static_cast<int32_t>(address) : address;
+}
+
+// Gives where the value can be read.
+const void* ascendsim_load(const void* pointer, size_t size, size_t piece, bool is_float) {
+    alignas(64) static char value[256];
+    if (!is_simulated(pointer)) return pointer;
+    load(value, pointer, size, piece, is_float);
+    return value;
+}
+
+void ascendsim_store(void* pointer, const void* value, size_t size, size_t piece) {
+    if (is_simulated(pointer)) return store(pointer, value, size, piece);
+    memcpy(pointer, value, size);
+}
+
+void* ascendsim_memmove(void* to, const void* from, size_t size) {
+    if (!size || !(is_simulated(to) || is_simulated(from))) return memmove(to, from, size);
+    void* bytes = malloc(size);
+    if (!bytes) stop(WILD_POINTER, reinterpret_cast<uint64_t>(to) + size);
+    if (is_simulated(from)) {
+        load(bytes, from, size, widest_piece(from, size), false);
+    } else {
+        memcpy(bytes, from, size);
+    }
+    ascendsim_store(to, bytes, size, widest_piece(to, size));
+    free(bytes);
+    return to;
+}
+
+void* ascendsim_memset(void* to, int byte, size_t size) {
+    if (!size || !is_simulated(to)) return memset(to, byte, size);
+    void* bytes = memset(malloc(size), byte, size);
+    store(to, bytes, size, widest_piece(to, size));
+    free(bytes);
+    return to;
+}
+
+int ascendsim_printf(const char* format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    ASCENDSIM_FORWARD("ascendc.printf", "- -", "%s", text);
+    return length;
+}
+
+void ascendsim_assertion_failed(const char* condition) {
+    ASCENDSIM_FORWARD("service.assertion_failed", "-", condition);
+    stop(ABORTED);
+}
+
+// What the compiler expects of the C++ library. Device code has no exceptions and no threads.
+int __gxx_personality_v0() { stop(ABORTED); }
+void _Unwind_Resume() { stop(ABORTED); }
+void __cxa_begin_catch() { stop(ABORTED); }
+void __cxa_pure_virtual() { stop(ABORTED); }
+void ascendsim_terminate() { stop(ABORTED); }
+int __cxa_guard_acquire(char* guard) { return !*guard; }
+void __cxa_guard_release(char* guard) { *guard = 1; }
+void __cxa_guard_abort(char*) {}
+
+}  // extern "C"
+
+int main() {
+    stack_base = static_cast<const char*>(__builtin_frame_address(0));
+    catch_crashes(on_crash);
+    const Kernel& kernel = kernels[receive()];
+    ascendsim_block_idx = receive();
+    ascendsim_block_num = receive();
+    ascendsim_subblockid = receive();
+    ascendsim_subblockdim = receive();
+    ascendsim_tiling_key = receive();
+    operation_limit = receive();
+    receive_bytes(costs, sizeof costs);
+    receive_bytes(&covered_by_a_call, sizeof covered_by_a_call);
+
+    kernel.invoke(kernel.function, receive_arguments());
+
+    start_record(END, prepare_call());
+    end_record();
+    flush();
+    _exit(EXIT_SUCCESS);
+}

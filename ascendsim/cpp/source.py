@@ -1,0 +1,288 @@
+"""Turns the vendor's dialect into plain C++, between the preprocessor and the compiler.
+
+No edit moves a line, so the compiler's locations are the user's.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from attrs import field, frozen
+
+from ascendsim.cpp import cache, headers, toolchain
+from ascendsim.cpp.errors import CompileError, is_ours
+from ascendsim.prototypes.notation import split
+
+Pass: TypeAlias = Literal["aiv", "aic", "host"]
+
+_DEVICE = "__CCE__ __CCE_AICORE__=220 __NPU_ARCH__=2201 __CCE_IS_AICORE__ __NPU_DEVICE__"
+_PREDEFINED = {
+    "aiv": f"{_DEVICE} __DAV_C220_VEC__ __DAV_VEC__",
+    "aic": f"{_DEVICE} __DAV_C220_CUBE__ __DAV_CUBE__",
+    "host": "__NPU_HOST__ __ASC_NPU_HOST__",
+}
+_MEMORIES = ("__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__biasbuf__")
+_QUALIFIERS = "__aicore__ __host__ __global__ __vector__ __cube__ __kfc_workspace__ __gm__"
+_DROP_QUALIFIERS = "#define __mix__(...)\n" + "".join(
+    f"#define {name}\n" for name in (*_QUALIFIERS.split(), *_MEMORIES)
+)
+
+_LINE_MARKER = re.compile(r'(?m)^# \d+ "((?:[^"\\]|\\.)*)".*$')
+_LITERAL = (
+    r"""R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
+)
+_PUNCTUATION = re.compile(rf"{_LITERAL}|[(){{}};]|>>>")
+_LOCAL = "|".join(_MEMORIES)
+_EXTENSION = re.compile(
+    rf"""{_LITERAL}
+    | (?P<kernel> \b__global__\b )
+    | (?P<attribute> (?<![\w\]]) \[ \s* (?:host \s*,\s*)? aicore \s* (?:,\s*host\s*)? \] )
+    | (?P<function> \b__aicore__\b )
+    | (?P<launch> (?<!operator) (?<!operator\ ) <<< )
+    | (?P<named_cast> \b(?:reinterpret|static)_cast (?= \s* < [^();]* \b__ubuf__\b ) )
+    | (?P<cast> \( (?= (?P<type> [^();,]* \b__ubuf__\b [^();,]* \* \s* \) ) \s* [\w(&*] ) )
+    | (?P<array> (?: \b(?:static|extern) \s+ )? \b(?P<memory> {_LOCAL} ) \s+
+        (?P<element> [\w:<>\s]+? ) \s+ (?P<name> \w+ ) \s* (?P<extents> (?: \[[^\]]*\] \s* )+ ) ; )
+    """,
+    re.VERBOSE,
+)
+_ATTRIBUTE_CALL = re.compile(r"(__mix__|__attribute__|decltype|alignas)\s*$")
+_LAUNCHER = re.compile(r"'(aclrtlaunch_\w+\.h)' file not found")
+
+
+@frozen
+class Options:
+    """What a build takes beside its sources."""
+
+    include: tuple[Path, ...] = field(default=(), converter=lambda paths: _absolute(paths))
+    define: tuple[tuple[str, str], ...] = field(default=(), converter=lambda given: _macros(given))
+    force_include: tuple[Path, ...] = field(default=(), converter=lambda paths: _absolute(paths))
+
+    def flags(self) -> list[str]:
+        flags = [f"-I{path}" for path in self.include]
+        flags += [f"-D{name}={value}" for name, value in self.define]
+        return flags + [word for path in self.force_include for word in ("-include", str(path))]
+
+
+def _absolute(paths: Sequence[str | os.PathLike[str]]) -> tuple[Path, ...]:
+    return tuple(Path(os.path.abspath(path)) for path in paths)
+
+
+def _macros(
+    given: Mapping[str, object] | Sequence[tuple[str, object]],
+) -> tuple[tuple[str, str], ...]:
+    spelt = {True: "1", False: "0", None: "1"}
+    pairs = dict(given).items()
+    return tuple((name, spelt[v] if isinstance(v, bool | None) else str(v)) for name, v in pairs)
+
+
+class _Edit(NamedTuple):
+    start: int
+    stop: int
+    text: str
+
+
+class Source:
+    """One file, preprocessed for one pass."""
+
+    def __init__(self, path: Path, which: Pass, options: Options, ending: str = "") -> None:
+        self.path, self._pass, self._options = path, which, options
+        self._text = _preprocessed(path, which, options) + ending
+        self._edits: list[_Edit] = []
+        self._resume = 0  # what comes before has been dealt with
+        # The type that each kernel's qualifiers give it, or "".
+        self.kernel_types: list[str] = []
+        for start, stop in self._own_spans:
+            for match in _EXTENSION.finditer(self._text, start, stop):
+                if match.lastgroup not in (None, "fence") and match.start() >= self._resume:
+                    getattr(self, f"_rewrite_{match.lastgroup}")(match)
+
+    @cached_property
+    def _markers(self) -> list[tuple[int, str]]:
+        files: dict[str, str] = {}
+        return [
+            (match.start(), files.get(match[1]) or files.setdefault(match[1], unescaped(match[1])))
+            for match in _LINE_MARKER.finditer(self._text)
+        ]
+
+    @cached_property
+    def _own_spans(self) -> list[tuple[int, int]]:
+        ours = {file: is_ours(file) for file in {file for _, file in self._markers}}
+        stops = [*(start for start, _ in self._markers[1:]), len(self._text)]
+        spans = zip(self._markers, stops, strict=True)
+        return [(start, stop) for (start, file), stop in spans if not ours[file]]
+
+    @cached_property
+    def own_text(self) -> str:
+        """What comes from the user's files."""
+        return "".join(self._text[start:stop] for start, stop in self._own_spans)
+
+    def inputs(self) -> set[str]:
+        """The files that were read, and those that would have been if they existed."""
+        read = {file for _, file in self._markers if not file.startswith("<")}
+        read = {file for file in read if "ziglang" not in Path(file).parts}
+        folders = {self.path.parent, *self._options.include}
+        return read | {str(folder / Path(file).name) for folder in folders for file in read}
+
+    def digest(self) -> str:
+        return cache.digest(self._text.encode("latin-1"), self._pass, toolchain.identity())
+
+    def compile(self, *flags: str | Path) -> str:
+        """Give the compiler's output."""
+        pieces, done = [_DROP_QUALIFIERS], 0
+        for edit in sorted(self._edits):
+            pieces += [self._text[done : edit.start], edit.text]
+            pieces += re.findall(r"\n(?:# .*)?", self._text[edit.start : edit.stop])
+            done = edit.stop
+        plain = "".join([*pieces, self._text[done:]])
+        dialect = ["-x", "c++", "-undef", "-fdelayed-template-parsing", "-O0"]
+        return toolchain.clang([*dialect, *flags, "-"], plain)
+
+    def _rewrite_kernel(self, match: re.Match[str]) -> None:
+        text = self._text
+        head = self._head(match.end())
+        if head is None:
+            return
+        opening, closing, body = head
+        front = text[max(text.rfind(mark, 0, match.start()) for mark in ";{}") + 1 : opening]
+        parameters = [
+            each.partition("=")[0] for each in split(_one_line(text[opening + 1 : closing]))
+        ]
+        parameters = [each for each in parameters if each.strip() != "void"]
+        names = [_name_of(each) for each in parameters]
+        self.kernel_types.append(kind := _declared_type(front))
+        if self._pass == "host":
+            given = "".join(f", {name or 0}" for name in names)
+            self._replace_body(body, f"::ascendsim::stage(__PRETTY_FUNCTION__{given});")
+            return
+        invoke = f"&::ascendsim::Entry<void({', '.join(parameters)})>::invoke"
+        marks = [f"ascendsim_kernel(__PRETTY_FUNCTION__, {invoke});"]
+        marks += [f"ascendsim_task_type(true, 0, KERNEL_TYPE_{kind});"] * bool(kind)
+        marks += [
+            f'ascendsim_system_workspace("{name}");'
+            for name, parameter in zip(names, parameters, strict=True)
+            if "__kfc_workspace__" in parameter
+        ]
+        self._edits.append(_Edit(*match.span(), "__attribute__((used))"))
+        self._edits.append(_Edit(body + 1, body + 1, " ".join(marks)))
+
+    def _rewrite_attribute(self, match: re.Match[str]) -> None:
+        self._edits.append(_Edit(*match.span(), " "))
+
+    def _rewrite_function(self, match: re.Match[str]) -> None:
+        """The host's pass lacks the device's macros, and has no use for its functions."""
+        if self._pass != "host" or (head := self._head(match.end())) is None:
+            return
+        start = max(self._text.rfind(mark, 0, match.start()) for mark in ";{}")
+        if not re.search(r"\b(__global__|__host__|constexpr|auto)\b", self._text[start : head[0]]):
+            self._replace_body(head[2], "__builtin_trap();")
+
+    def _rewrite_launch(self, match: re.Match[str]) -> None:
+        end = next(
+            (at for at, mark, depth in self._marks(match.end()) if mark == ">>>" and not depth), 0
+        )
+        if end:
+            closing = self._closing(end + 3)
+            configuration = _one_line(self._text[match.end() : end])
+            self._edits.append(_Edit(match.start(), end + 3, ""))
+            self._edits.append(
+                _Edit(closing + 1, closing + 1, f", ::ascendsim::launch({configuration})")
+            )
+            self._resume = end
+
+    def _rewrite_named_cast(self, match: re.Match[str]) -> None:
+        if re.match(r"[^(]*\*\s*>\s*\(", self._text[match.end() : match.end() + 200]):
+            self._edits.append(_Edit(*match.span(), "::ascendsim::ub_cast"))
+
+    def _rewrite_cast(self, match: re.Match[str]) -> None:
+        before = re.search(r"(\w+)\s*$", self._text[match.start() - 40 : match.start()])
+        if before is None or before[1] in ("return", "else"):  # else a function's parameters
+            self._edits.append(_Edit(match.end("type"), match.end("type"), "(::ascendsim::InUb)"))
+
+    def _rewrite_array(self, match: re.Match[str]) -> None:
+        array = _one_line(match["element"] + match["extents"])
+        place = (
+            f"::ascendsim::place<{array}, {_MEMORIES.index(match['memory'])}, {match.start()}>()"
+        )
+        self._edits.append(_Edit(*match.span(), f"static auto& {match['name']} = {place};"))
+
+    def _replace_body(self, body: int, statement: str) -> None:
+        self._resume = self._closing(body)
+        self._edits.append(_Edit(body + 1, self._resume, statement))
+
+    def _head(self, start: int) -> tuple[int, int, int] | None:
+        """The brackets around a function's parameters, and the brace that opens its body."""
+        opening = closing = 0
+        for at, mark, depth in self._marks(start):
+            if depth < 0 or (mark == ";" and not depth):
+                break
+            before = self._text[max(at - 20, 0) : at]
+            if mark == "(" and depth == 1 and not opening and not _ATTRIBUTE_CALL.search(before):
+                opening, closing = at, self._closing(at)
+            elif mark == "{" and depth == 1 and opening:
+                between = _one_line(self._text[closing:at])
+                # After a constructor's colon, a brace that follows a name is an initialiser's.
+                if not re.search(r"(?<!:):(?!:).*[\w>]$", between):
+                    return opening, closing, at
+        return None
+
+    def _marks(self, start: int) -> Iterator[tuple[int, str, int]]:
+        """Each piece of punctuation from `start` on, with the depth of brackets after it."""
+        depth = 0
+        for match in _PUNCTUATION.finditer(self._text, start):
+            depth += (match[0] in ("(", "{")) - (match[0] in (")", "}"))
+            yield match.start(), match[0], depth
+
+    def _closing(self, opening: int) -> int:
+        """If it is never closed, the compiler will say so."""
+        return next((at for at, _, depth in self._marks(opening) if depth <= 0), opening + 1)
+
+
+def _preprocessed(path: Path, which: Pass, options: Options) -> str:
+    is_plain = which == "host" and not re.search(rb"__global__|__aicore__|<<<", path.read_bytes())
+    builtins = "builtins" if which == "host" else "intrinsics"
+    flags = ["-x", "c++", "-E", *(f"-D{macro}" for macro in _PREDEFINED[which].split())]
+    if not is_plain or path.suffix == ".asc":
+        flags += ["-include", f"ascendsim/{builtins}.h"]
+    launchers = cache.root() / "ascendsim-generated" / "launchers"
+    for folder in (toolchain.INCLUDE, headers.include_folder(), launchers):
+        flags += ["-isystem", str(folder)]
+    while True:
+        try:
+            return toolchain.clang([*flags, *options.flags(), path])
+        except CompileError as error:
+            # The vendor's build writes a header for each kernel. One text serves for all.
+            missing = _LAUNCHER.search(str(error))
+            if not missing:
+                raise
+            launchers.mkdir(parents=True, exist_ok=True)
+            name = missing[1].removeprefix("aclrtlaunch_").removesuffix(".h")
+            text = f'#pragma once\n#include "ascendsim/launchers.h"\nASCENDSIM_LAUNCHER({name})\n'
+            (launchers / missing[1]).write_text(text)
+
+
+def unescaped(name: str) -> str:
+    """A file's name, from a line marker."""
+    return os.fsdecode(name.encode("latin-1").decode("unicode_escape").encode("latin-1"))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_LINE_MARKER.sub("", text).split())
+
+
+def _name_of(parameter: str) -> str | None:
+    """None if only its type is given."""
+    bare = re.sub(
+        r"__attribute__\s*\(\(.*\)\)|\[.*?\]+|\b(const|volatile|struct|__\w+)\b", " ", parameter
+    )
+    found = re.search(r"[\w>*&]\s*(?<![\w:])(\w+)\s*$", bare)
+    return found[1] if found else None
+
+
+def _declared_type(front: str) -> str:
+    if mix := re.search(r"__mix__\s*\(\s*(\d)\w*\s*,\s*(\d)\w*\s*\)", front):
+        return "MIX_AIV_1_0" if mix[1] == "0" else f"MIX_AIC_{mix[1]}_{mix[2]}"
+    return "AIV_ONLY" if "__vector__" in front else "AIC_ONLY" if "__cube__" in front else ""
