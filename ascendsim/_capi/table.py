@@ -59,7 +59,7 @@ def _spelt_out(prototype: str) -> str:
 
 def _only_on(kind: str | None, lower: Lowering) -> Lowering:
     def serve(*arguments: Any) -> Any:
-        return lower(*arguments) if kind in (None, door.core_kind()) else 0
+        return lower(*arguments) if kind in (None, door.core_kind()) else None
 
     return serve
 
