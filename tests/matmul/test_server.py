@@ -349,5 +349,5 @@ def test_a_kernel_without_a_cube_core_has_no_server():
     def kernel():
         ac.REGIST_MATMUL_OBJ(ac.TPipe(), None, ac.Matmul(HALF, HALF, HALF))
 
-    with pytest.raises(ascendsim.KernelError, match="no cube core"):
+    with pytest.raises(ascendsim.KernelError, match="needs a cube core"):
         ascendsim.launch(kernel)

@@ -60,6 +60,7 @@ class Caller(Setters):
             super()._use_bias(self._bias)
         self._is_fresh, self._bias, self._fetched = False, None, 0
 
+    @cpp("(::ascendsim::GivenTiling cubeTiling, TPipe* _tpipe = nullptr)")
     @door.api()
     def Init(self, cubeTiling: TCubeTiling | None, tpipe: TPipe | None = None) -> None:
         """Give the object a tiling, in place of any that it was registered with.

@@ -37,8 +37,10 @@ class Matmul(BatchCalls):
     Pipe: S and MTE3; MTE2 for results in UB. Types: half, bfloat16_t, float32, int8_t, int4b_t.
     """
 
-    def __new__(cls, *arguments: Any, ASCENDC_CUBE_ONLY: bool = False, **keywords: Any) -> Any:
-        if ASCENDC_CUBE_ONLY or (cce.ASCEND_IS_AIC and not door.partner_count()):
+    def __new__(cls, *arguments: Any, ASCENDC_CUBE_ONLY: bool | None = None, **keywords: Any) -> Any:
+        if ASCENDC_CUBE_ONLY is None:
+            ASCENDC_CUBE_ONLY = door.core_kind() == "aic" and not door.partner_count()
+        if ASCENDC_CUBE_ONLY:
             return MatmulImpl(*arguments, **keywords)
         return super().__new__(cls)
 
@@ -52,7 +54,7 @@ class Matmul(BatchCalls):
         MM_CB: MatmulCallBackFunc | None = None,
         MATMUL_POLICY: MatmulPolicy = MatmulPolicy.MatmulPolicy,
         *,
-        ASCENDC_CUBE_ONLY: bool = False,
+        ASCENDC_CUBE_ONLY: bool | None = None,
     ) -> None:
         self._template = Template.of(
             A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, config, MM_CB, MATMUL_POLICY

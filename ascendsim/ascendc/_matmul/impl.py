@@ -65,6 +65,7 @@ class MatmulImpl(Setters):
         kind = self._template.c
         return address_of(call, tensor, kind.dtype, L1 if kind.pos in L1_POSITIONS else GM)
 
+    @cpp("(::ascendsim::GivenTiling cubeTiling, TPipe* _tpipe = nullptr)")
     @door.api("aic")
     def Init(self, cubeTiling: TCubeTiling | None, tpipe: TPipe | None = None) -> None:
         """Take the shapes from the tiling, and allocate L1, L0 and the bias table.

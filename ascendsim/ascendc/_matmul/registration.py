@@ -91,8 +91,9 @@ def _check_alike(clients: list[Matmul], objects: int) -> None:
     if not door.partner_count():
         raise Fault(
             "illegal-instruction",
-            f"{_CALL}: an {door.kernel_type()} kernel has no cube core to serve its Matmul",
-            'declare it with type="MIX_AIC_1_2"',
+            f"{_CALL}: a Matmul needs a cube core to serve it and vector cores to ask, "
+            f"but this kernel is {door.kernel_type()}",
+            'declare it with type="MIX_AIC_1_2", or use the cube-only mode, `ASCENDC_CUBE_ONLY`',
         )
     templates = [client._template for client in clients]
     kinds = {(each.config.enableMixDualMaster, each.shares_a_and_b) for each in templates}

@@ -11,11 +11,12 @@ from ascendsim.ascendc._matmul.static_tiling import MatmulApiStaticTiling, with_
 from ascendsim.ascendc._matmul.tiling import TCubeTiling, checked
 from ascendsim.ascendc._matmul.types import MatmulType, check_types
 from ascendsim.cce import _door as door
-from ascendsim.prototypes import c, cpp_struct
+from ascendsim.prototypes import c, cpp_enum, cpp_struct
 
 __all__ = ["DataCopyOutParams", "MatmulCallBackFunc", "MatmulPolicy"]
 
 
+@cpp_enum(namespace="ascendsim", name="Policy")
 class MatmulPolicy(IntEnum):
     """Which tiles of C are computed: all, or those on and to one side of the diagonal."""
 
