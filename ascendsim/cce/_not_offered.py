@@ -25,6 +25,7 @@ NOT_OFFERED = {
         SetFixPipeClipRelu SetFmatrixBitMode SetLoadDataRepeatWithStride SetLoopModePara
         SetTensorScaleA SetTensorScaleB Simt SinCos Subs Truncate VectorPadding Where asc_mark_stamp
         load_gm_to_cbuf_unzip""",
+    "the vendor has only reserved the name": "GetOffsetC",
     "it is not modelled": """
         AllocBuffer CheckLocalMemoryIA CubeResGroupHandle FreeBuffer GetBufferAddr KfcWorkspace
         LoadImageToLocal SetAippFunctions asc_copy_l12l0c asc_copy_l12l0c_sync

@@ -178,9 +178,10 @@ METHODS = {
         GetCoreNumVector GetCurNpuArch GetLibApiWorkSpaceSize GetResCubeGroupWorkSpaceSize
         GetResGroupBarrierWorkSpaceSize GetSocVersion ReserveLocalMemory""",
     "ListTensorDesc": "GetDataPtr GetDesc GetSize Init",
+    "MatmulImpl": "SetBatchNum",
     "Matmul": """
         AsyncGetTensorC ClearBias DisableBias End GetBatchC GetBatchTensorC GetOffsetC
-        GetSubBlockIdx GetTensorC Init Iterate IterateAll IterateBatch IterateNBatch SetBatchNum
+        GetSubBlockIdx GetTensorC Init Iterate IterateAll IterateBatch IterateNBatch
         SetBias SetHF32 SetOrgShape SetQuantScalar SetQuantVector SetSelfDefineData SetSingleShape
         SetSparseIndex SetSubBlockIdx SetTail SetTensorA SetTensorB SetUserDefInfo SetWorkspace
         WaitGetTensorC WaitIterateAll WaitIterateBatch""",

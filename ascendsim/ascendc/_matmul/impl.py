@@ -48,7 +48,6 @@ class MatmulImpl(Setters):
         )
         self._made: Product
         self._batch = Batch(1, 1)
-        self._sub_block = 0
 
     @property
     def _product(self) -> Product:
@@ -81,22 +80,6 @@ class MatmulImpl(Setters):
         tiling = self._adopt(cubeTiling)
         self._made = Product(self._template, tiling, pipe)
         self._batch = Batch(tiling.BatchNum, tiling.BatchNum)
-
-    @cpp("(uint8_t subBlockIdx)")
-    def SetSubBlockIdx(self, subBlockIdx: Int) -> None:
-        """Say for which vector core the object works. Only `GetSubBlockIdx` looks.
-
-        Pipe: none. Types: none.
-        """
-        self._sub_block = door.integer("SetSubBlockIdx", "subBlockIdx", subBlockIdx)
-
-    @cpp("() -> uint8_t")
-    def GetSubBlockIdx(self) -> int:
-        """What `SetSubBlockIdx` was given.
-
-        Pipe: none. Types: none.
-        """
-        return self._sub_block
 
     @cpp(
         "<bool sync = true>(bool enPartialSum = false) -> bool",

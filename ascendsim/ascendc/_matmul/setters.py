@@ -16,7 +16,7 @@ from ascendsim.ascendc._matmul.types import (
 )
 from ascendsim.ascendc._mmad import SetHF32Mode, SetHF32TransMode
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor
-from ascendsim.cce import Pointer
+from ascendsim.cce import Pointer, get_subblockid
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import U8, U64, DType, Int, type_name
 from ascendsim.memory.spaces import GM, L1, UB, Space
@@ -47,6 +47,7 @@ class Setters:
     _template: Template
     _tiling_given: TCubeTiling | None = None
     _shape: Shape = (0, 0, 0)
+    _sub_block: int | None = None
 
     def _is_idle(self) -> bool:
         """Whether this core has no part in the object, so that its methods do nothing."""
@@ -279,3 +280,19 @@ class Setters:
 
         Pipe: none. Types: none.
         """
+
+    @cpp("(uint8_t subBlockIdx)")
+    def SetSubBlockIdx(self, subBlockIdx: Int) -> None:
+        """Say for which vector core the object works. Only `GetSubBlockIdx` looks.
+
+        Pipe: none. Types: none.
+        """
+        self._sub_block = door.integer("SetSubBlockIdx", "subBlockIdx", subBlockIdx)
+
+    @cpp("() -> uint8_t")
+    def GetSubBlockIdx(self) -> int:
+        """What `SetSubBlockIdx` was given, or else the core's own index in its block.
+
+        Pipe: none. Types: none.
+        """
+        return get_subblockid() if self._sub_block is None else self._sub_block
