@@ -35,6 +35,8 @@ class Peer:
     def __init__(self, channel: Channel, addresses: AddressMap) -> None:
         self.channel, self.addresses = channel, addresses
         self.handles: list[Any] = [None]
+        # Replays what the child sends until it has finished a callback. A core's player sets it.
+        self.replay_callback: Callable[[], None]
         self._tensors: dict[object, LocalTensor] = {}
 
     def keep_tensor(self, tensor: LocalTensor | None) -> None:
@@ -203,7 +205,27 @@ def _global_tensor(tokens: Iterator[str]) -> Codec:
     return Codec(read, write)
 
 
+def _callback(tokens: Iterator[str]) -> Codec:
+    parameters = [codec(tokens, kind) for kind in iter(tokens.__next__, ".")]
+
+    def read(words: Words, peer: Peer) -> Callable[..., None] | None:
+        entry = next(words)
+
+        def call(*arguments: Any) -> None:
+            request = bytearray(_pack_signed(entry))
+            for value, (_, write) in zip(arguments, parameters, strict=True):
+                assert write
+                write(value, peer, request)
+            peer.channel.send(request)
+            peer.replay_callback()
+
+        return call if entry else None
+
+    return Codec(read)
+
+
 _COMPOUND: dict[str, Callable[[Iterator[str]], Codec]] = {
+    "callback": _callback,
     "enum": _enum,
     "dtype": _dtype,
     "pointer": _pointer,

@@ -3,11 +3,14 @@
 import struct
 import subprocess
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
 from attrs import define, field
 
+from ascendsim import ascendc
 from ascendsim.ascendc import LocalTensor, SetSysWorkspace
 from ascendsim.ascendc._debug import assertion_failure
 from ascendsim.cce import Pointer
@@ -68,7 +71,14 @@ class _Player:
         self._place = launch.outermost
         self._channel: Channel | None = None
         self._has_ended = False
-        self._services = {"locate": _locate, "assertion_failed": _fail, **launch.services}
+        self._services = {
+            "locate": _locate,
+            "assertion_failed": _fail,
+            "keep": lambda value: value,
+            "call_with_callbacks": self._call_with_callbacks,
+            "end_callback": partial(setattr, self, "_has_ended", True),
+            **launch.services,
+        }
         self._handlers: list[Handler] = [getattr(self, f"_on_{code.name.lower()}") for code in Code]
 
     def site(self, ascendc: bool) -> Site:
@@ -93,8 +103,10 @@ class _Player:
         channel.send(self._orders())
         if launch.system_workspace is not None:
             SetSysWorkspace(launch.system_workspace)
+        peer = Peer(channel, launch.addresses)
+        peer.replay_callback = partial(self._replay_callback, peer)
         try:
-            self._replay(Peer(channel, launch.addresses))
+            self._replay(peer)
         except (TypeError, ValueError, OverflowError) as error:
             if "data=False" in str(error):
                 raise
@@ -114,6 +126,17 @@ class _Player:
             for code in words:
                 self._place = places[next(words)]
                 handlers[code](words, peer)
+
+    def _call_with_callbacks(self, target: str, *operands: Any) -> None:
+        """The child waits in `callbacks.h` for each callback's entry, then 0 and the result."""
+        assert self._channel
+        result = attrgetter(target)(ascendc)(*operands)
+        self._channel.send(struct.pack("2Q", 0, bool(result)))
+
+    def _replay_callback(self, peer: Peer) -> None:
+        place = self._place
+        self._replay(peer)
+        self._has_ended, self._place = False, place
 
     def _orders(self) -> bytes:
         """What `main` in `runtime/core.cpp` reads."""

@@ -37,7 +37,9 @@ class Matmul(BatchCalls):
     Pipe: S and MTE3; MTE2 for results in UB. Types: half, bfloat16_t, float32, int8_t, int4b_t.
     """
 
-    def __new__(cls, *arguments: Any, ASCENDC_CUBE_ONLY: bool | None = None, **keywords: Any) -> Any:
+    def __new__(
+        cls, *arguments: Any, ASCENDC_CUBE_ONLY: bool | None = None, **keywords: Any
+    ) -> Any:
         if ASCENDC_CUBE_ONLY is None:
             ASCENDC_CUBE_ONLY = door.core_kind() == "aic" and not door.partner_count()
         if ASCENDC_CUBE_ONLY:

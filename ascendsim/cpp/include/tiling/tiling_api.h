@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iostream>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 

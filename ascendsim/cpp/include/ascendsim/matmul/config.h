@@ -4,10 +4,13 @@
 #include "ascendsim/intrinsics.h"
 
 constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false,
-    bool isVecND2NZ = false, BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
-    bool isMsgReuse = true, IterateOrder iterateOrder = IterateOrder::UNDEF,
-    ScheduleType scheduleType = ScheduleType::INNER_PRODUCT, bool enUnitFlag = true,
-    bool enableMixDualMaster = false, BatchOutMode bmmOutMode = SINGLE_BATCH) {
+                                       bool isVecND2NZ = false,
+                                       BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                       bool isMsgReuse = true,
+                                       IterateOrder iterateOrder = IterateOrder::UNDEF,
+                                       ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
+                                       bool enUnitFlag = true, bool enableMixDualMaster = false,
+                                       BatchOutMode bmmOutMode = SINGLE_BATCH) {
     MatmulConfig config = CFG_NORM;
     config.intrinsicsCheck = intrinsicsLimit;
     config.isNBatch = batchLoop;
@@ -23,11 +26,15 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
 }
 
 constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
-    uint32_t doMTE2Preload = 0, bool isVecND2NZ = false, bool isPerTensor = false,
-    bool hasAntiQuantOffset = false, bool enUnitFlag = false, bool isMsgReuse = true,
-    bool enableUBReuse = true, bool enableL1CacheUB = false, bool enableMixDualMaster = false,
-    bool enableKdimReorderLoad = false, bool enableL1BankConflictOptimise = false) {
-    MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop, isVecND2NZ, BatchMode::NONE, isMsgReuse);
+                                    uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+                                    bool isPerTensor = false, bool hasAntiQuantOffset = false,
+                                    bool enUnitFlag = false, bool isMsgReuse = true,
+                                    bool enableUBReuse = true, bool enableL1CacheUB = false,
+                                    bool enableMixDualMaster = false,
+                                    bool enableKdimReorderLoad = false,
+                                    bool enableL1BankConflictOptimise = false) {
+    MatmulConfig config =
+        GetNormalConfig(intrinsicsLimit, batchLoop, isVecND2NZ, BatchMode::NONE, isMsgReuse);
     config.doNorm = false;
     config.doMultiDataLoad = true;
     config.doMTE2Preload = doMTE2Preload;
@@ -43,16 +50,19 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
 }
 
 constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
-    uint32_t doMTE2Preload = 0, bool isVecND2NZ = false, bool isPerTensor = false,
-    bool hasAntiQuantOffset = false) {
-    MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ, isPerTensor, hasAntiQuantOffset);
+                                           uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+                                           bool isPerTensor = false,
+                                           bool hasAntiQuantOffset = false) {
+    MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ,
+                                       isPerTensor, hasAntiQuantOffset);
     config.doMultiDataLoad = false;
     config.doSpecialMDL = true;
     return config;
 }
 
 constexpr MatmulConfig GetBasicConfig(uint32_t basicM, uint32_t basicN, uint32_t basicK,
-    bool intrinsicsLimit = false, bool batchLoop = false, BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
+                                      bool intrinsicsLimit = false, bool batchLoop = false,
+                                      BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop, false, bmmMode);
     config.doNorm = config.enUnitFlag = false;
     config.doBasicBlock = true;
@@ -63,8 +73,9 @@ constexpr MatmulConfig GetBasicConfig(uint32_t basicM, uint32_t basicN, uint32_t
 }
 
 constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false,
-    bool isVecND2NZ = false, BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
-    bool isDoubleCache = false, bool enUnitFlag = true) {
+                                            bool isVecND2NZ = false,
+                                            BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                            bool isDoubleCache = false, bool enUnitFlag = true) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop, isVecND2NZ, bmmMode);
     config.doNorm = false;
     config.doIBShareNorm = true;
@@ -80,7 +91,8 @@ template <class Params>
 constexpr void adopt(MatmulConfig& config, Params params) {
     params.visit([&](const char* name, auto value) {
         config.visit([&](const char* own, auto& field) {
-            if (!__builtin_strcmp(name, own)) field = static_cast<__remove_reference_t(decltype(field))>(value);
+            if (!__builtin_strcmp(name, own))
+                field = static_cast<__remove_reference_t(decltype(field))>(value);
         });
     });
 }

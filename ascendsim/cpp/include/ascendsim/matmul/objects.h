@@ -5,10 +5,11 @@
 #include "ascendsim/matmul/types.h"
 #include "ascendsim/queues.h"
 
-#define ASCENDSIM_MATMUL_TEMPLATE                                                    \
-    template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,    \
+#define ASCENDSIM_MATMUL_TEMPLATE                                                           \
+    template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,           \
               const auto& MM_CFG = CFG_NORM, class MM_CB = ::AscendC::MatmulCallBackFunc<>, \
-              template <const auto&, class...> class MATMUL_POLICY = ::AscendC::Impl::Detail::MatmulPolicy>
+              template <const auto&, class...> class MATMUL_POLICY =                        \
+                  ::AscendC::Impl::Detail::MatmulPolicy>
 #define ASCENDSIM_MATMUL_ARGUMENTS A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY
 
 namespace ascendsim {
@@ -34,16 +35,17 @@ struct MatmulObject : Object {
         const Object a = A_TYPE::in_python(), b = B_TYPE::in_python(), c = C_TYPE::in_python();
         const Object bias = BIAS_TYPE::in_python(), callbacks = MM_CB::in_python();
         const Policy policy = MATMUL_POLICY<MM_CFG>::policy;
-        ASCENDSIM_FORWARD("ascendc.Matmul", "- - - - - - - ASCENDC_CUBE_ONLY", a, b, c, bias, MM_CFG, callbacks, policy, is_cube_only, returned(*this));
+        ASCENDSIM_FORWARD("ascendc.Matmul", "- - - - - - - ASCENDC_CUBE_ONLY", a, b, c, bias,
+                          MM_CFG, callbacks, policy, is_cube_only, returned(*this));
     }
 };
 
 }  // namespace ascendsim
 
-#define ASCENDSIM_MATMUL_ELEMENTS      \
-    using SrcAT = typename A_TYPE::T;  \
-    using SrcBT = typename B_TYPE::T;  \
-    using DstT = typename C_TYPE::T;   \
+#define ASCENDSIM_MATMUL_ELEMENTS     \
+    using SrcAT = typename A_TYPE::T; \
+    using SrcBT = typename B_TYPE::T; \
+    using DstT = typename C_TYPE::T;  \
     using BiasT = typename BIAS_TYPE::T
 
 namespace AscendC {
@@ -82,7 +84,9 @@ public:
 };
 
 ASCENDSIM_MATMUL_TEMPLATE
-class MatmulImpl : public Conditional<MM_CB::is_used, MatmulImplWithCallbacks<ASCENDSIM_MATMUL_ARGUMENTS>, MatmulImplBase<ASCENDSIM_MATMUL_ARGUMENTS>>::type {};
+class MatmulImpl
+    : public Conditional<MM_CB::is_used, MatmulImplWithCallbacks<ASCENDSIM_MATMUL_ARGUMENTS>,
+                         MatmulImplBase<ASCENDSIM_MATMUL_ARGUMENTS>>::type {};
 
 ASCENDSIM_MATMUL_TEMPLATE
 class MatmulClient : public ascendsim::MatmulObject<ASCENDSIM_MATMUL_ARGUMENTS> {

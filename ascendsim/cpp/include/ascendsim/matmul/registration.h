@@ -16,7 +16,8 @@ public:
             ascendsim_uses_aiv();
             ascendsim_uses_sync();
         }
-        goes_on = call_with_callbacks("_matmul.registration.register", *pipe, pointer("GM", workspace), in_python(operands)...);
+        goes_on = call_with_callbacks("_matmul.registration.register", *pipe,
+                                      pointer("GM", workspace), in_python(operands)...);
     }
     ~Registration() {
         if constexpr (has_server) ASCENDSIM_FORWARD("ascendc._matmul.registration.unregister", "");
@@ -34,14 +35,16 @@ First first_of(const First&, const Rest&...);
 
 }  // namespace ascendsim
 
-#define REGIST_MATMUL_OBJ(tpipe, workspace, ...) \
-    ASCENDSIM_REGISTER(ASCENDSIM_JOIN(ascendsim_registration_, __LINE__), tpipe, workspace, __VA_ARGS__)
+#define REGIST_MATMUL_OBJ(tpipe, workspace, ...)                                            \
+    ASCENDSIM_REGISTER(ASCENDSIM_JOIN(ascendsim_registration_, __LINE__), tpipe, workspace, \
+                       __VA_ARGS__)
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
 #define ASCENDSIM_JOIN(first, second) ASCENDSIM_JOINED(first, second)
 #define ASCENDSIM_JOINED(first, second) first##second
-#define ASCENDSIM_REGISTER(name, tpipe, workspace, ...) \
-    ::ascendsim::Registration<decltype(::ascendsim::first_of(__VA_ARGS__))::has_server> name(tpipe, workspace, __VA_ARGS__); \
+#define ASCENDSIM_REGISTER(name, tpipe, workspace, ...)                                       \
+    ::ascendsim::Registration<decltype(::ascendsim::first_of(__VA_ARGS__))::has_server> name( \
+        tpipe, workspace, __VA_ARGS__);                                                       \
     if (!name.goes_on) return
 
 namespace AscendC {

@@ -16,13 +16,13 @@ public:
 #include "generated/methods/MatmulApiTiling.h"
 };
 
-#define ASCENDSIM_TILER_CONSTRUCTORS(name)                                      \
-    name() { ASCENDSIM_FORWARD("ascendc." #name, "", returned(*this)); }        \
-    explicit name(const platform_ascendc::PlatformAscendC& platform) {          \
-        ASCENDSIM_FORWARD("ascendc." #name, "-", platform, returned(*this));    \
-    }                                                                           \
-    explicit name(const PlatformInfo& platform) {                               \
-        ASCENDSIM_FORWARD("ascendc." #name, "-", platform, returned(*this));    \
+#define ASCENDSIM_TILER_CONSTRUCTORS(name)                                   \
+    name() { ASCENDSIM_FORWARD("ascendc." #name, "", returned(*this)); }     \
+    explicit name(const platform_ascendc::PlatformAscendC& platform) {       \
+        ASCENDSIM_FORWARD("ascendc." #name, "-", platform, returned(*this)); \
+    }                                                                        \
+    explicit name(const PlatformInfo& platform) {                            \
+        ASCENDSIM_FORWARD("ascendc." #name, "-", platform, returned(*this)); \
     }
 
 class MatmulApiTiling : public MatmulApiTilingBase {

@@ -1,12 +1,15 @@
 // The template arguments of a Matmul object, and the helpers that come with its header.
 #pragma once
 
+#include "ascendsim/callbacks.h"
+#include "ascendsim/helpers.h"
 #include "ascendsim/tensors.h"
 
 namespace AscendC {
 
 template <TPosition POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
-          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false,
+          TPosition SRCPOS = TPosition::GM>
 struct MatmulType {
     using T = TYPE;
     static constexpr TPosition pos = POSITION, srcPos = SRCPOS;
@@ -16,7 +19,8 @@ struct MatmulType {
 
     static ascendsim::Object in_python() {
         ascendsim::Object type;
-        ASCENDSIM_FORWARD("ascendc.MatmulType", "- - - - - -", pos, format, dtype<T>, isTrans, layout, ibShare, returned(type));
+        ASCENDSIM_FORWARD("ascendc.MatmulType", "- - - - - -", pos, format, dtype<T>, isTrans,
+                          layout, ibShare, returned(type));
         return type;
     }
 };
@@ -28,29 +32,39 @@ struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IB
 
     static ascendsim::Object in_python() {
         ascendsim::Object type;
-        ASCENDSIM_FORWARD("ascendc.SparseMatmulType", "- - - - -", POSITION, INDEX_POSITION, FORMAT, dtype<TYPE>, ISTRANS, returned(type));
+        ASCENDSIM_FORWARD("ascendc.SparseMatmulType", "- - - - -", POSITION, INDEX_POSITION, FORMAT,
+                          dtype<TYPE>, ISTRANS, returned(type));
         return type;
     }
 };
 
-template <void (*DataCopyOut)(const void*, const LocalTensor<int8_t>&, const void*, uint64_t, uint64_t) = nullptr,
-          void (*CopyA1)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t, uint64_t) = nullptr,
-          void (*CopyB1)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t, uint64_t) = nullptr>
+template <void (*DataCopyOut)(const void*, const LocalTensor<int8_t>&, const void*, uint64_t,
+                              uint64_t) = nullptr,
+          void (*CopyA1)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t,
+                         uint64_t) = nullptr,
+          void (*CopyB1)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t,
+                         uint64_t) = nullptr>
 struct MatmulCallBackFunc {
     static constexpr auto DataCopyOutPtr = DataCopyOut;
     static constexpr auto CopyA1Ptr = CopyA1, CopyB1Ptr = CopyB1;
     static constexpr bool is_used = !__is_same(MatmulCallBackFunc, MatmulCallBackFunc<>);
 
     static ascendsim::Object in_python() {
-        using Copy = ascendsim::Callback<LocalTensor<int8_t>, const void*, int, int, int, int, uint64_t, uint64_t>;
-        using CopyOut = ascendsim::Callback<const void*, LocalTensor<int8_t>, DataCopyOutParams, uint64_t, uint64_t>;
+        using Copy = ascendsim::Callback<LocalTensor<int8_t>, const void*, int, int, int, int,
+                                         uint64_t, uint64_t>;
+        using CopyOut = ascendsim::Callback<const void*, LocalTensor<int8_t>, DataCopyOutParams,
+                                            uint64_t, uint64_t>;
         ascendsim::Object functions;
-        ASCENDSIM_FORWARD("ascendc.MatmulCallBackFunc", "- - -", CopyOut::template to<copy_out>(DataCopyOut), Copy::template to<CopyA1>(CopyA1), Copy::template to<CopyB1>(CopyB1), returned(functions));
+        ASCENDSIM_FORWARD("ascendc.MatmulCallBackFunc", "- - -",
+                          CopyOut::template to<copy_out>(DataCopyOut),
+                          Copy::template to<CopyA1>(CopyA1), Copy::template to<CopyB1>(CopyB1),
+                          returned(functions));
         return functions;
     }
 
 private:
-    static void copy_out(const void* gm, const LocalTensor<int8_t>& sums, DataCopyOutParams params, uint64_t tilingPtr, uint64_t dataPtr) {
+    static void copy_out(const void* gm, const LocalTensor<int8_t>& sums, DataCopyOutParams params,
+                         uint64_t tilingPtr, uint64_t dataPtr) {
         auto function = DataCopyOut;
         function(gm, sums, &params, tilingPtr, dataPtr);
     }
@@ -62,10 +76,10 @@ constexpr int32_t QUEUE_DEPTH = 1;
 
 namespace Detail {
 
-#define ASCENDSIM_POLICY(name)                                         \
-    template <const auto& MM_CFG, class...>                            \
-    struct name {                                                      \
-        static constexpr auto policy = ::ascendsim::Policy::name;      \
+#define ASCENDSIM_POLICY(name)                                    \
+    template <const auto& MM_CFG, class...>                       \
+    struct name {                                                 \
+        static constexpr auto policy = ::ascendsim::Policy::name; \
     }
 ASCENDSIM_POLICY(MatmulPolicy);
 ASCENDSIM_POLICY(TrianUpperMatmulPolicy);
