@@ -168,8 +168,10 @@ std::string TypeUtils::DataTypeToSerialString(DataType type) {
     return "UNDEFINED";
 }
 
-std::string TypeUtils::FormatToSerialString(Format format) {
-#define FORMAT_NAME(name, ...) if (format == name) return std::string(#name).substr(std::strlen("FORMAT_"));
+std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
+
+const char* GetFormatName(Format format) {
+#define FORMAT_NAME(name, ...) if (format == name) return &#name[sizeof "FORMAT"];
     ASCENDSIM_FORMATS(FORMAT_NAME)
     return "RESERVED";
 }

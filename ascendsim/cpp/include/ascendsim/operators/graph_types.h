@@ -32,6 +32,7 @@ enum Format { ASCENDSIM_FORMATS(ASCENDSIM_ENUMERATOR) FORMAT_MAX = 0xff };
 // Bytes; for a type narrower than a byte, its bits plus kDataTypeSizeBitOffset; or -1.
 int GetSizeByDataType(DataType type);
 int64_t GetSizeInBytes(int64_t count, DataType type);
+const char* GetFormatName(Format format);
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
 
 class AscendString {

@@ -9,6 +9,9 @@ namespace ascendsim {
 
 void Log(const char* file, int line, const char* format, ...);
 void LogInvalid(const char* file, int line, const char* what, const char* link, const std::string& name, const std::string& found, const std::string& detail);
+inline void LogInvalid(const char* file, int line, const char* what, const char* link, const std::string& name, int64_t found, const std::string& detail) {
+    LogInvalid(file, line, what, link, name, std::to_string(found), detail);
+}
 
 template <class... Arguments>
 void Ignore(const Arguments&...) {}

@@ -50,6 +50,7 @@ public:
     StorageShape(const Shape& origin, const Shape& storage) : origin_(origin), storage_(storage) {}
     const Shape& GetOriginShape() const { return origin_; }
     const Shape& GetStorageShape() const { return storage_; }
+    const Shape& GetShape() const { return origin_; }
     Shape& MutableOriginShape() { return origin_; }
     Shape& MutableStorageShape() { return storage_; }
     bool operator==(const StorageShape& other) const { return origin_ == other.origin_ && storage_ == other.storage_; }
