@@ -32,6 +32,12 @@ class _Argument(NamedTuple):
     host_address: int
 
 
+class TilingData(bytearray):
+    """The bytes of a tiling, with their meaning for the summary."""
+
+    fields: dict[str, Any]
+
+
 def as_array(value: object) -> Array | None:
     """An array over the memory of `value`, if that is of a kind that becomes GM."""
     if is_torch_tensor(value):

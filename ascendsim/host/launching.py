@@ -15,13 +15,14 @@ from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.diagnostics import Finding
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
-from ascendsim.host.arguments import map_arguments, note_writes, resident_ranges
+from ascendsim.host.arguments import TilingData, map_arguments, note_writes, resident_ranges
 from ascendsim.host.collector import rare_collections
 from ascendsim.host.kernels import Kernel
 from ascendsim.host.progress import progress_line
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.options import KERNEL_TYPES, KernelType, Options
 from ascendsim.report.result import KernelError, Result, result_of
+from ascendsim.report.run import Tiling
 
 _LISTENER: ContextVar[Callable[[Result], None] | None] = ContextVar("listener", default=None)
 _STRICT = ContextVar("strict", default=False)
@@ -102,7 +103,10 @@ def _simulate(
     options: Options,
     l2: str | Sequence[Any],
 ) -> Result:
-    gm, arguments = map_arguments(kernel._bind(args), options.data)
+    bound = kernel._bind(args)
+    gm, arguments = map_arguments(bound, options.data)
+    tilings = (each.fields for each in bound.values() if isinstance(each, TilingData))
+    tiling = next((Tiling(options.tiling_key, fields) for fields in tilings), None)
     with (
         closing(gm),
         kernel._front_end(arguments, options) as front_end,
@@ -128,7 +132,7 @@ def _simulate(
             if finding.code not in options.suppress or finding.fatal
         ]
         return result_of(
-            machine, [_as_error(each) for each in findings] if options.strict else findings
+            machine, [_as_error(each) for each in findings] if options.strict else findings, tiling
         )
 
 

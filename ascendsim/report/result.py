@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding
 from ascendsim.pipes.machine import Machine
 from ascendsim.report.capture import capture
-from ascendsim.report.run import Insertion, Run
+from ascendsim.report.run import Insertion, Run, Tiling
 from ascendsim.report.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -48,6 +48,11 @@ class Result:
     @property
     def block_dim(self) -> int:
         return self._run.block_dim
+
+    @property
+    def tiling(self) -> Tiling | None:
+        """The tiling `key` and `fields` of a C++ kernel that reads tiling data."""
+        return self._run.tiling
 
     @property
     def chip(self) -> Chip:
@@ -188,8 +193,8 @@ class KernelError(Exception):
         return "\n" + "\n\n".join(map(str, self.result.errors))
 
 
-def result_of(machine: Machine, findings: list[Finding]) -> Result:
-    return Result(capture(machine, findings))
+def result_of(machine: Machine, findings: list[Finding], tiling: Tiling | None = None) -> Result:
+    return Result(evolve(capture(machine, findings), tiling=tiling))
 
 
 def run_of(result: Result) -> Run:

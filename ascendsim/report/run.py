@@ -1,7 +1,7 @@
 """The plain data that a launch leaves behind. Every view is worked out from a `Run`."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
@@ -66,6 +66,13 @@ class Extent(NamedTuple):
     name: str
 
 
+class Tiling(NamedTuple):
+    """What a kernel was told through GET_TILING_DATA. Arrays are lists, and structs dicts."""
+
+    key: int
+    fields: dict[str, Any]
+
+
 @frozen
 class Insertion:
     """Synchronisation that auto-sync put before a call: a barrier if both pipes are the same."""
@@ -96,6 +103,7 @@ class Run:
     traffic: Traffic
     high_water: dict[str, int]
     buffers: list[Extent]
+    tiling: Tiling | None = None
 
     @property
     def stopped(self) -> bool:

@@ -14,7 +14,7 @@ from ascendsim.diagnostics import Finding, Label, Location
 from ascendsim.pipes.totals import CoreTotals, Stall
 from ascendsim.pipes.trace import ROW
 from ascendsim.report.analysis import Analysis
-from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Op, Run
+from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Op, Run, Tiling
 from ascendsim.report.verdict import Verdict
 
 SCHEMA_VERSION = 1
@@ -45,6 +45,7 @@ def dump(stored: Stored, with_timeline: bool) -> dict[str, Any]:
         "bottleneck": run.busiest()[1],
         **{name: plain(getattr(run, name)) for name in _DIRECT},
         **({} if run.start == "first" else {"start": run.start}),
+        **({"tiling": plain(run.tiling)} if run.tiling else {}),
         "verdict": plain(stored.verdict),
         "findings": [finding.to_dict() for finding in run.findings],
         "analysis": plain(stored.analysis),
@@ -156,9 +157,11 @@ def _load(document: Mapping[str, Any]) -> Stored:
         for core, lanes in zip(cores, tables["cores"], strict=True)
     ]
     constants = plain(document["chip_constants"])
+    tiling = document.get("tiling")
     run = Run(
         **{name: _typed(kinds[name], document[name]) for name in _DIRECT},
         start=_typed(str, document.get("start", "first")),
+        tiling=tiling and Tiling(_typed(int, tiling["key"]), dict(tiling["fields"])),
         chip=_overlaid(Chip.load("910B2"), constants),
         findings=[_load_finding(finding) for finding in document["findings"]],
         traced=timeline is not None,

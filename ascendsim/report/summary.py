@@ -3,7 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -24,6 +24,7 @@ Line: TypeAlias = list[tuple[str, str]]
 _WIDEST, _NARROWEST = 100, 20
 _SHORT_RUN = 400  # instructions on the core whose timeline is drawn
 _NOTABLE_STALL = 0.05
+_MOST_ITEMS = 8  # of an array in a tiling
 
 
 class Glyphs(NamedTuple):
@@ -52,6 +53,9 @@ class Summary:
             f"{counted(run.cycles, 'cycle')}, {run.duration_us:,.2f} us with the launch",
             "strong",
         )
+        if run.tiling:
+            fields = ", ".join(_tiling_fields(run.tiling.fields))
+            yield from self._wrapped(f"tiling key {run.tiling.key}{': ' * bool(fields)}{fields}")
         for kind, noun in KIND_NAMES.items():
             if uses := [use for use in result.analysis.pipes if use.kind == kind]:
                 yield []
@@ -137,6 +141,25 @@ class Summary:
             return [("no findings", "ok")]
         text = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
         return [(text, "error" if errors else "warning")]
+
+
+def _tiling_fields(fields: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _tiling_fields(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}={_tiling_value(value)}"
+
+
+def _tiling_value(value: Any) -> str:
+    """Arrays are mostly room to spare, so their last zeros are left out."""
+    if isinstance(value, dict):
+        return f"{{{','.join(_tiling_fields(value))}}}"
+    if isinstance(value, list):
+        used = max((number for number, item in enumerate(value, 1) if item), default=1)
+        shown = [_tiling_value(item) for item in value[: min(used, _MOST_ITEMS)]]
+        return f"[{','.join(shown)}{',...' * (len(shown) < len(value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
 def _facts(analysis: Analysis) -> Iterator[tuple[str, str]]:

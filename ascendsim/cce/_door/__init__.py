@@ -26,7 +26,7 @@ from ascendsim.cce._door.requests import (
     post,
     receive,
 )
-from ascendsim.cce._door.unknowns import is_unknown, known_or_zero
+from ascendsim.cce._door.unknowns import as_the_host_left, is_unknown, known_or_zero
 from ascendsim.cce._exports import publish
 from ascendsim.cce._not_offered import about_missing
 from ascendsim.cce._pointer import element_offset
@@ -47,6 +47,7 @@ __all__ = [
     "about_missing",
     "address_flag",
     "api",
+    "as_the_host_left",
     "at_exit",
     "await_count",
     "buffer_at",

@@ -1,0 +1,171 @@
+"""Running an operator project on files or random inputs, and judging its outputs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from ascendsim.chips import Chip
+from ascendsim.cli.array_files import Source, write_array
+from ascendsim.cli.jobs import Job
+from ascendsim.cli.reporting import Reporter
+from ascendsim.cli.usage import CLEAN, FOUND_ERRORS
+from ascendsim.cli.values import literal, parse_dtype, parse_shape, spelled
+from ascendsim.diagnostics.wording import nearest
+from ascendsim.host.empties import empty
+from ascendsim.host.options import whole_number
+from ascendsim.memory.dtypes import Array
+from ascendsim.operators.definition import Definition
+from ascendsim.operators.operator import load_operator
+from ascendsim.operators.type_codes import DTYPES, code_of
+from ascendsim.testing import assert_close
+
+
+def is_project(target: str) -> bool:
+    """`FOLDER`, or `FOLDER:NAME` for one of several operators."""
+    return bool(target) and any(Path(each).is_dir() for each in (target, _split(target)[0]))
+
+
+def run_operator(
+    target: str, build: Mapping[str, Any], job: Job, chip: Chip, reporter: Reporter
+) -> int:
+    """`build` has `include` and `define`."""
+    saved = [Source.parse(str(path)) for path in job.outputs]
+    goldens = [Source.parse(text) for text in job.goldens]
+    evolve(job, outputs=[each.path for each in saved]).check()
+    folder, name = _split(target)
+    operator = load_operator(folder, name=name, **build)
+    definition = operator._definition
+    files = _input_files(definition, job.inputs)
+    read = [each.path for sources in (*files.values(), goldens) for each in sources]
+    reporter.check_paths(read, [each.path for each in saved])
+    attributes, numbers = _settings(definition, job.settings)
+    inputs = _inputs(definition, job.options, files, numbers)
+
+    outputs, result = operator.run(
+        *inputs,
+        attributes=attributes,
+        outputs=_described_outputs(definition, saved, goldens),
+        **job.launch_options,
+        chip=chip,
+        check="report",
+        data=not job.no_data,
+    )
+
+    arrays = [each for output in outputs for each in _listed(output)]
+    for source, array in zip(saved, arrays, strict=False):
+        reporter.write(source.path, write_array, array)
+    compared = [_compare(*pair, job.tolerances) for pair in zip(goldens, arrays, strict=False)]
+    reporter.add(result, golden=compared)
+    for label, ports, values in (
+        ("inputs", definition.inputs, inputs),
+        ("outputs", definition.outputs, outputs),
+    ):
+        named = zip(ports, values, strict=True)
+        print(f"{label}:", ", ".join(f"{port.name}={_spelled(value)}" for port, value in named))
+    for each in compared:
+        verdict = "matches {file}" if each["matches"] else "DIFFERS from {file}: {difference}"
+        print("output", verdict.format(**each))
+    return CLEAN if all(each["matches"] for each in compared) else FOUND_ERRORS
+
+
+def _split(target: str) -> tuple[str, str | None]:
+    folder, colon, name = target.rpartition(":")
+    return (folder, name) if colon and not Path(target).is_dir() else (target, None)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _spelled(value: Any) -> str:
+    return "+".join(map(spelled, _listed(value)))
+
+
+def _input_files(definition: Definition, texts: Sequence[str]) -> dict[str, list[Source]]:
+    """A file without a name is the first input that has none yet. A dynamic one takes several."""
+    ports = {port.name: port for port in definition.inputs}
+    files: dict[str, list[Source]] = defaultdict(list)
+    for text in texts:
+        name, _, file = text.partition("=")
+        if not (file and name.isidentifier()):
+            name, file = next((each for each in ports if each not in files), ""), text
+        if name and name not in ports:
+            raise ValueError(f"{definition.name} has no input {name!r}; {nearest(name, ports)}")
+        if not name or (name in files and not ports[name].dynamic):
+            raise ValueError(f"--input {text} is one too many for {', '.join(ports)}")
+        files[name].append(Source.parse(file))
+    return files
+
+
+def _settings(definition: Definition, texts: Sequence[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The attributes of `--set`, and the inputs that it gives as plain numbers."""
+    known = {each.name: each for each in definition.attributes}
+    attributes, numbers = {}, {}
+    for text in texts:
+        name, equals, written = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise ValueError(f"--set expects NAME=VALUE, got {text!r}")
+        value = literal(written)
+        if name in known and known[name].item == "String":
+            attributes[name] = written
+        elif name in known and known[name].depth and np.isscalar(value):
+            attributes[name] = [value]
+        elif name not in known and any(name == port.name for port in definition.inputs):
+            numbers[name] = value
+        else:
+            attributes[name] = value
+    return attributes, numbers
+
+
+def _inputs(
+    definition: Definition,
+    options: Mapping[str, Any],
+    files: Mapping[str, list[Source]],
+    numbers: Mapping[str, Any],
+) -> list[Any]:
+    """With `--shape`, required inputs that have no file are random."""
+    shape = parse_shape(options["shape"]) if "shape" in options else None
+    dtype = parse_dtype(options["dtype"]) if "dtype" in options else None
+    columns = definition.columns
+    column = next((c for c in columns if dtype and code_of(dtype) in c.types[:1]), columns[0])
+    random = np.random.default_rng(whole_number("--seed", options.get("seed", 0), 0))
+    inputs, missing = [], []
+    for port, kind, usual in zip(definition.inputs, column.types, columns[0].types, strict=False):
+        own = dtype if dtype and usual == columns[0].types[0] else DTYPES.get(kind)
+        like = np.broadcast_to(np.zeros((), own), shape) if shape else None
+        arrays = [source.read(like) for source in files.get(port.name, ())]
+        if not (arrays or port.optional or port.name in numbers):
+            if like is None:
+                missing.append(f"--input {port.name}=FILE")
+            else:
+                arrays = [random.uniform(-2, 2, like.shape).astype(like.dtype)]
+        inputs.append(numbers.get(port.name, arrays if port.dynamic else next(iter(arrays), None)))
+    if missing:
+        raise ValueError(f"{definition.name} needs {' '.join(missing)}, or --shape for random ones")
+    return inputs
+
+
+def _described_outputs(
+    definition: Definition, saved: Sequence[Source], goldens: Sequence[Source]
+) -> list[Any] | None:
+    """Arrays for the outputs that `--output FILE:TYPE:N,N` describes in full."""
+    ports = definition.outputs
+    is_list = len(ports) == 1 and ports[0].dynamic
+    for flag, files in (("--output", saved), ("--golden", goldens)):
+        if files and len(files) != len(ports) and not is_list:
+            raise ValueError(f"give {flag} once for each output: {definition.name} has {len(ports)}")
+    arrays = [empty(each.shape, each.dtype) if each.shape and each.dtype else None for each in saved]
+    return arrays if any(each is not None for each in arrays) else None
+
+
+def _compare(source: Source, output: Array, tolerances: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        assert_close(output, source.read(output), **tolerances)
+        difference = None
+    except AssertionError as error:
+        difference = str(error)
+    return {"file": str(source.path), "matches": difference is None, "difference": difference}
