@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ascendsim.chips import Chip
-from ascendsim.cpp.options import Options
+from ascendsim.cpp.module import options_of
+from ascendsim.cpp.source import Options
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import empty
 from ascendsim.host.launching import launch
@@ -45,7 +46,7 @@ def load_operator(
     auto_sync: the kernel compiler's option. By default it is as the project's build sets it.
     """
     project = Project(Path(folder))
-    options = Options.checked(include, define)
+    options = options_of(include, define)
     host = Host(project, options)
     return Operator(project, host, options, name, auto_sync)
 

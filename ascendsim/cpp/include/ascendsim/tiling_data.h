@@ -9,9 +9,13 @@
 
 namespace ascendsim {
 
+namespace reflected {
+
 // `cpp/tilings.py` takes each instance's `Struct` for a layout that the tiling may have.
 template <class Struct>
 void expect_tiling(const Struct*) {}
+
+}  // namespace reflected
 
 template <class Struct>
 void load_tiling(Struct& data, const void* tiling) {
@@ -21,7 +25,7 @@ void load_tiling(Struct& data, const void* tiling) {
 
 template <class Struct>
 Struct* tiling_in_gm(const void* tiling) {
-    expect_tiling<Struct>(nullptr);
+    reflected::expect_tiling<Struct>(nullptr);
     return static_cast<Struct*>(const_cast<void*>(tiling));
 }
 
@@ -39,7 +43,7 @@ const void* address_of(Struct* part) { return part; }
 
 #define GET_TILING_DATA_WITH_STRUCT(type, name, tiling) \
     type name; \
-    ::ascendsim::expect_tiling(&name); \
+    ::ascendsim::reflected::expect_tiling(&name); \
     ::ascendsim::load_tiling(name, tiling);
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscendsimTiling, name, tiling)
 #define GET_TILING_DATA_MEMBER(type, member, name, tiling) \

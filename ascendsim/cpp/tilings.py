@@ -1,0 +1,56 @@
+"""The tiling argument of a kernel that uses GET_TILING_DATA: a dict, bytes or a dumped file."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascendsim.cpp.arguments import is_fields, packed
+from ascendsim.cpp.kernels import KernelInfo
+from ascendsim.host.arguments import TilingData
+from ascendsim.memory.dtypes import FLOATS, DType
+from ascendsim.memory.units import round_up
+
+_BLOCK_BYTES = 32
+
+
+def layouts_of(kernel: KernelInfo) -> list[DType]:
+    """The structs as which the kernel reads its tiling, smallest first."""
+    found = (types[0] for types in kernel.instances.get("expect_tiling", ()))
+    return sorted(found, key=lambda layout: layout.itemsize)
+
+
+def tiling_data(name: str, value: Any, layouts: Sequence[DType]) -> Any:
+    """What becomes GM for `value`. Arrays of plain numbers are left as they are."""
+    if isinstance(value, str | os.PathLike):
+        value = Path(value).read_bytes()
+    if isinstance(value, bytes | bytearray):
+        if len(value) < layouts[0].itemsize:
+            raise ValueError(
+                f"`{name}` has {len(value)} bytes, but the kernel reads {layouts[0].itemsize}"
+            )
+        layout = next((each for each in layouts if each.itemsize >= len(value)), layouts[-1])
+        return described(bytes(value), layout)
+    if is_fields(value) or getattr(getattr(value, "dtype", None), "names", None):
+        given = set(value if isinstance(value, Mapping) else getattr(value, "dtype", layouts[0]).names)
+        layout = min(layouts, key=lambda each: len(given ^ set(each.names or ())))
+        return described(packed(name, value, layout), layout)
+    return value
+
+
+def described(raw: bytes, layout: DType) -> TilingData:
+    """Padded to whole blocks, which is how the device copies it."""
+    data = TilingData(raw.ljust(round_up(max(len(raw), layout.itemsize), _BLOCK_BYTES), b"\0"))
+    data.fields = _plain(np.frombuffer(data, layout, 1)[0]) if layout.names else {}
+    return data
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return [_plain(each) for each in value]
+    if value.dtype.names is not None:
+        return {name: _plain(value[name]) for name in value.dtype.names}
+    # By way of text, so that 0.1 is not shown with the error of its float.
+    return float(str(value)) if value.dtype in FLOATS else value.item()

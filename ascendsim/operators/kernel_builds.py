@@ -1,0 +1,117 @@
+"""Compiles an operator's kernel for one call's types and tiling key, as the vendor's build does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from ascendsim.ascendc._system import SYSTEM_WORKSPACE_BYTES
+from ascendsim.cpp import cache, toolchain
+from ascendsim.cpp.addresses import AddressMap
+from ascendsim.cpp.device import build_device
+from ascendsim.cpp.module import CompiledKernel, raw_argument
+from ascendsim.cpp.source import Options, Source
+from ascendsim.cpp.tilings import layouts_of
+from ascendsim.operators import toolkit
+from ascendsim.operators.calls import Call
+from ascendsim.operators.definition import Definition
+from ascendsim.operators.project import Project
+from ascendsim.operators.template_keys import TemplateKeys
+from ascendsim.operators.tiling_structs import TilingStructs
+from ascendsim.operators.type_codes import CPP_TYPES, FORMAT_NAMES, TYPE_NAMES
+from ascendsim.pipes import options as launch_options
+from ascendsim.pipes.frontend import FrontEnd
+
+_KEY_TEST = re.compile(r"\(ascendsim_tiling_key == \(([^)]*)\)")
+
+
+class _Declarations(NamedTuple):
+    """What a kernel's text says about tiling keys."""
+
+    templates: TemplateKeys
+    tested_keys: list[int]  # empty unless all are plain numbers
+
+
+class KernelBuilds:
+    def __init__(
+        self,
+        project: Project,
+        definition: Definition,
+        structs: TilingStructs,
+        options: Options,
+        auto_sync: bool,
+    ) -> None:
+        self._definition, self._structs, self._auto_sync = definition, structs, auto_sync
+        self._path, self._function = project.kernel_entry(definition)
+        self._options = toolkit.kernel_options(project, options)
+
+    def kernel_for(self, call: Call, key: int) -> "OperatorKernel":
+        options = evolve(self._options, define={**_type_macros(self._definition, call), **dict(self._options.define)})
+        declared = self._declarations(options)
+        arguments, kernel_type = declared.templates.instance(key)
+        if not arguments and declared.tested_keys and key not in declared.tested_keys:
+            raise ValueError(
+                f"the tiling chose key {key}, but for these types {self._path.name} has "
+                f"TILING_KEY_IS only for {', '.join(map(str, declared.tested_keys))}"
+            )
+        options = toolkit.with_structs(options, self._structs.header(self._definition.name, key))
+        options = evolve(options, define={**dict(options.define), "ASCENDSIM_TILING_KEY": f"{key}UL"})
+        wanted = self._function + (f"<{', '.join(arguments)}>" if arguments else "")
+        build = build_device([self._path], options, wanted)
+        info = next(each for each in build.kernels if each.symbol == build.wanted)
+        return OperatorKernel(build, info, self._auto_sync, kernel_type)
+
+    def _declarations(self, options: Options) -> _Declarations:
+        def scan() -> tuple[_Declarations, set[str], tuple[()]]:
+            scanning = evolve(options, define={**dict(options.define), "ASCENDSIM_OPERATOR_SCAN": 1})
+            source = Source(self._path, "aiv", scanning)
+            text = re.sub(r"(?m)^#.*", "", source.own_text)
+            tested = [each.strip().rstrip("uUlL") for each in _KEY_TEST.findall(text)]
+            keys = sorted(set(map(int, tested))) if all(map(str.isdecimal, tested)) else []
+            return _Declarations(TemplateKeys(text), keys), source.inputs(), ()
+
+        key = cache.digest("keys", self._path, options, toolchain.identity(), toolkit.identity())
+        return cache.remembered(key, scan)
+
+
+def _type_macros(definition: Definition, call: Call) -> dict[str, str]:
+    """An output that is named as an input gets `_REF` after its name."""
+    macros: dict[str, str] = {}
+    ports = definition.inputs + definition.outputs
+    for port, kind, form in zip(ports, call.column.types, call.column.formats, strict=True):
+        name = port.name.upper()
+        name += "_REF" * (f"DTYPE_{name}" in macros)
+        macros[f"DTYPE_{name}"] = CPP_TYPES.get(kind, "unknown")
+        macros[f"ORIG_DTYPE_{name}"] = TYPE_NAMES[kind]
+        macros[f"FORMAT_{name}"] = FORMAT_NAMES[form]
+    return macros
+
+
+class OperatorKernel(CompiledKernel):
+    """Its last two parameters are the workspace and the tiling."""
+
+    def __init__(self, build: Any, info: Any, auto_sync: bool, kernel_type: str | None) -> None:
+        self._selected_type = kernel_type
+        super().__init__(build, info, auto_sync)
+
+    @property
+    def tiling_bytes(self) -> int:
+        """The most that it reads."""
+        return max((each.itemsize for each in layouts_of(self._info)), default=0)
+
+    def _type_for(self, tiling_key: int) -> str:
+        return self._selected_type or super()._type_for(tiling_key)
+
+    @contextmanager
+    def _front_end(
+        self, arguments: Sequence[Any], options: launch_options.Options
+    ) -> Iterator[FrontEnd]:
+        """The kernel is handed what follows the system's part of the workspace."""
+        *tensors, workspace, tiling = arguments
+        addresses, values = AddressMap(), [*tensors, workspace + SYSTEM_WORKSPACE_BYTES, tiling]
+        named = zip(self._info.parameters, values, strict=True)
+        raw = [raw_argument(name, value, addresses) for name, value in named]
+        with self._players(raw, addresses, workspace) as front_end:
+            yield front_end
