@@ -45,7 +45,7 @@ class KernelBuilds:
     ) -> None:
         self._definition, self._structs, self._auto_sync = definition, structs, auto_sync
         self._path, self._function = project.kernel_entry(definition)
-        self._options = toolkit.kernel_options(project, options)
+        self._options = toolkit.kernel_options(options, project)
 
     def kernel_for(self, call: Call, key: int) -> "OperatorKernel":
         options = evolve(self._options, define={**_type_macros(self._definition, call), **dict(self._options.define)})
@@ -96,10 +96,15 @@ class OperatorKernel(CompiledKernel):
         self._selected_type = kernel_type
         super().__init__(build, info, auto_sync)
 
-    @property
-    def tiling_bytes(self) -> int:
-        """The most that it reads."""
-        return max((each.itemsize for each in layouts_of(self._info)), default=0)
+    def padded(self, tiling: bytes) -> bytes:
+        """The runtime makes room for the whole struct, however little of it was filled."""
+        layouts = layouts_of(self._info)
+        if layouts and layouts[0].names and not tiling:
+            raise ValueError(
+                f"{self.name} reads tiling data, but the tiling function gave none; after "
+                "SaveToBuffer it must call SetDataSize"
+            )
+        return tiling.ljust(layouts[0].itemsize if layouts else 0, b"\0")
 
     def _type_for(self, tiling_key: int) -> str:
         return self._selected_type or super()._type_for(tiling_key)

@@ -17,6 +17,7 @@ from ascendsim.host.options import switch
 from ascendsim.host.tensor_lists import TensorList
 from ascendsim.host.tensors import is_torch_tensor, to_torch
 from ascendsim.memory.dtypes import U8, U32, U64, Array
+from ascendsim.operators import toolkit
 from ascendsim.operators.calls import Call
 from ascendsim.operators.definition import Port, read_definition
 from ascendsim.operators.hosts import Host
@@ -47,7 +48,8 @@ def load_operator(
     """
     project = Project(Path(folder))
     options = options_of(include, define)
-    host = Host(project, options)
+    folders = [project.host_folder, *project.shared_includes]
+    host = Host(project.host_sources(), toolkit.host_options(options, project.host_files(), folders))
     return Operator(project, host, options, name, auto_sync)
 
 
@@ -100,7 +102,7 @@ class Operator:
         computed = [i for i, port in enumerate(self._definition.outputs) if port.computed_shape]
         shapes = np.zeros((len(computed), _SHAPE_WORDS), U64)
         workspace = empty(tiling.workspace_bytes, U8, scratch=True)
-        arguments += [*[shapes] * bool(computed), workspace, tiling.data]
+        arguments += [*[shapes] * bool(computed), workspace, kernel.padded(tiling.data)]
         result = launch(
             kernel, *arguments, block_dim=tiling.block_dim, tiling_key=tiling.key, chip=chip, **options
         )

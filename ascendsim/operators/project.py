@@ -71,6 +71,9 @@ class Project:
             and not (self._is_flat and re.search(r"__global__|\bmain\s*\(", code_in(path)))
         ]
 
+    def host_files(self) -> list[Path]:
+        return _files(self.host_folder, _SOURCE_SUFFIXES + _HEADER_SUFFIXES)
+
     def kernel_entry(self, definition: Definition) -> tuple[Path, str]:
         """The kernel's file and function."""
         usual = snake_case(definition.name)

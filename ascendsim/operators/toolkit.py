@@ -1,5 +1,16 @@
 """The toolkit's many header names, and which of our few headers stands in for each."""
 
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache as once
+from pathlib import Path
+
+from attrs import evolve
+
+from ascendsim.cpp import cache
+from ascendsim.cpp.source import Options
+from ascendsim.operators.project import Project, code_in
+
 _EXECUTION = """
     compute_node_info continuous_vector extended_kernel_context infer_datatype_context
     infer_shape_context infer_shape_range_context range runtime_attrs shape storage_format
@@ -14,6 +25,8 @@ _HELPERS = """
 """
 # The vendor's builds search several levels of a folder, so a header has several names.
 _HOST_COMMON = ("op_common/op_host/", "op_host/", "")
+# Each family of the library has a tiling header, and `tiling/tiling_api.h` holds them all.
+_LIBRARY_TILING = re.compile(r'#\s*include\s*["<]((?:tiling|lib|adv_api)/[\w/]+_tiling\w*\.h)')
 
 
 def _standing_in(header: str, names: str, *folders: str) -> dict[str, str]:
@@ -30,7 +43,7 @@ def _core(header: str) -> dict[str, str]:
     }
 
 
-HOST_HEADERS = {
+_HOST_HEADERS = {
     **_core("ascendsim/operators/host.h"),
     **_standing_in("ascendsim/operators/log.h", "log", "op_common/log/", "log/"),
     **_standing_in("ascendsim/operators/helpers.h", _HELPERS, *_HOST_COMMON),
@@ -40,9 +53,10 @@ HOST_HEADERS = {
         "platform_ascendc platform_info platform_infos_def soc_spec",
         "platform/",
     ),
+    **_standing_in("tiling/platform/platform_ascendc.h", "platform", "aclnn/opdev/", "opdev/"),
 }
 # A header that both sides share may name host headers, of which a kernel needs nothing.
-KERNEL_HEADERS = {
+_KERNEL_HEADERS = {
     **_core(""),
     "register/tilingdata_base.h": "".join(
         f"#define {macro}\n"
@@ -62,3 +76,46 @@ KERNEL_HEADERS = {
         "op_kernel/",
     ),
 }
+
+
+@once
+def identity() -> str:
+    """Changes with this package, whose records are cached."""
+    return cache.digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def host_options(given: Options, files: Iterable[Path], shared: Iterable[Path] = ()) -> Options:
+    """The toolkit's headers are always ours, even if a folder that is given has the real ones."""
+    families = {name for path in files for name in _LIBRARY_TILING.findall(code_in(path))}
+    library = dict.fromkeys(sorted(families), '#include "tiling/tiling_api.h"\n')
+    folders = [_folder_of(_HOST_HEADERS), *given.include, *shared, _folder_of(library)]
+    return evolve(given, include=folders)
+
+
+def kernel_options(given: Options, project: Project | None = None) -> Options:
+    folders = [_folder_of(_KERNEL_HEADERS), *given.include]
+    if project:
+        neighbours = {
+            name: f'#include "{path}"\n' for name, path in project.installed_neighbours().items()
+        }
+        # From these, `../` and `../../` lead to the neighbours.
+        installed = _folder_of({**neighbours, "_/_/_": ""})
+        folders += [project.kernel_folder, *project.shared_includes, installed / "_", installed / "_/_"]
+    return evolve(given, include=folders)
+
+
+def with_structs(options: Options, structs: str) -> Options:
+    """`options` for a kernel that is to see these tiling structs without including anything."""
+    if not structs:
+        return options
+    text = f'#include "kernel_tiling/kernel_tiling.h"\n{structs}'
+    return evolve(options, force_include=[_folder_of({"tiling_data.h": text}) / "tiling_data.h"])
+
+
+def _folder_of(files: Mapping[str, str]) -> Path:
+    def fill(folder: Path) -> None:
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, errors="surrogateescape")
+
+    return cache.folder("ascendsim-generated", cache.digest(files), fill)
