@@ -16,7 +16,7 @@ from ascendsim.cpp.source import Options
 
 _NATIVE = sorted((Path(__file__).parent / "native").glob("*.cpp"))
 _PRELUDE = toolchain.INCLUDE / "ascendsim/operators/host.h"
-_FLAGS = ["-O0", "-gline-tables-only", "-DASCENDSIM_OPERATOR_HOST", f"-I{toolchain.INCLUDE}"]
+_FLAGS = ["-O0", "-DASCENDSIM_OPERATOR_HOST", f"-I{toolchain.INCLUDE}"]
 # The cache judges by contents, and the compiler would by dates.
 _USING_PRELUDE = ["-Xclang", "-fno-validate-pch", "-include-pch"]
 

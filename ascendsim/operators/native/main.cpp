@@ -4,6 +4,8 @@
 //     host infer_types|infer_shapes|tile REPLY REQUEST
 //
 // The request is 64-bit numbers and counted bytes, which `requests.py` writes. The reply is JSON.
+#include <unistd.h>
+
 #include <cstdio>
 #include <fstream>
 
@@ -11,6 +13,8 @@
 
 namespace ascendsim {
 namespace {
+
+constexpr unsigned kPatienceSeconds = 60;
 
 // Projects register themselves before `main`, in no fixed order, so this is made on first use.
 struct Project {
@@ -200,6 +204,6 @@ void ReleaseTiling(const void* object, size_t size) {
 }  // namespace ascendsim
 
 int main(int, char** arguments) {
-    std::setvbuf(stdout, nullptr, _IONBF, 0);  // what was printed before a crash is part of the log
+    alarm(ascendsim::kPatienceSeconds);
     std::ofstream(arguments[2]) << ascendsim::Answer(arguments[1], arguments[3]).text;
 }

@@ -1,0 +1,133 @@
+"""The rarer parts of a definition, and host code that goes wrong."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascendsim
+
+PROBE = Path(__file__).parent / "probe"
+PARTS = [np.zeros(2, np.complex64), np.full(5, 3 + 4j, np.complex64)]
+INTEGERS = np.zeros(4, np.int32)
+
+
+@pytest.fixture(scope="module")
+def echo():
+    return ascendsim.load_operator(PROBE, name="Echo")
+
+
+@pytest.fixture(scope="module")
+def faulty():
+    return ascendsim.load_operator(PROBE, name="faulty")
+
+
+def run_echo(echo, total, **attributes):
+    outputs = [None, ascendsim.empty(8, np.int32)]
+    return echo.run(PARTS, None, 4, total, attributes=attributes, outputs=outputs, check="report")
+
+
+def test_what_host_code_is_shown_reaches_the_kernel(echo):
+    total = np.ones(1, np.float32)
+    (summed, seen), result = run_echo(echo, total, flag=True, rows=[[], [5, 6, -9]])
+    assert result.findings == []
+    assert result.tiling.fields == {
+        "members": 2,
+        "inner": {"flag": 1},
+        "letter": ord("b"),
+        "sizes": [5, 0, -9],
+        "count": 4,
+        "weight": 0.25,
+    }
+    assert "inner.flag=1" in str(result)
+    assert summed is total
+    assert total[0] == 1 + PARTS[1][0].imag
+    assert seen.tolist() == [1 + 10 * ord("b"), -9, 2 + 16 * 2**20, -7]
+
+
+def test_the_workspace_starts_unwritten(echo):
+    _, result = run_echo(echo, np.ones(1, np.float32), flag=False, key=2)
+    assert [finding.code for finding in result.findings] == ["uninitialised"]
+    assert Path(result.findings[0].locations[0].file) == PROBE / "op_kernel/probe.cpp"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({}, "Echo needs the attribute `flag`: True or False"),
+        ({"flag": 2}, "`flag` must be True or False"),
+        ({"flag": 1, "rows": [1]}, "`rows` must be a list of lists"),
+        ({"flag": 1, "key": 2**63}, "`key` must be an integer"),
+        ({"flag": 1, "key": 3}, "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2"),
+    ],
+)
+def test_bad_attributes(echo, attributes, message):
+    with pytest.raises(ValueError, match=message):
+        run_echo(echo, np.ones(1, np.float32), **attributes)
+
+
+def test_a_shape_that_cannot_be_inferred(echo):
+    with pytest.raises(ValueError, match="`seen` is unknown, since Echo has no InferShape"):
+        echo.run(PARTS, None, 4, np.ones(1, np.float32), attributes={"flag": True})
+
+
+def test_a_dynamic_input_is_a_list(echo):
+    with pytest.raises(ValueError, match="`parts` is dynamic: pass a list"):
+        echo.run(PARTS[0], None, 4, np.ones(1, np.float32), attributes={"flag": True})
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ("silence", "the tiling of Faulty failed, and logged nothing"),
+        ("type", r"probe.cpp:\d+: invalid type of x, DT_INT32; expected DT_BF16"),
+        ("throw", "(?s)crashed with SIGABRT.*out of ideas"),
+        ("exit", "exited with status 3"),
+        ("values", "(?s)crashed with SIGSEGV.*values of `x` are on the device.*ValueDepend"),
+        ("no blocks", "chose no blocks"),
+        ("no data", "reads tiling data, but the tiling function gave none"),
+    ],
+)
+def test_host_code_that_goes_wrong(faulty, how, message):
+    with pytest.raises(ValueError, match=message):
+        faulty.run(INTEGERS, INTEGERS, attributes={"how": how})
+
+
+def test_shapes_that_do_not_broadcast(faulty):
+    with pytest.raises(ValueError, match=r"\[\[4\], \[3\]\] cannot be broadcast"):
+        faulty.run(INTEGERS, INTEGERS[:3], attributes={"how": ""})
+
+
+def test_an_output_type_that_is_left_open(faulty):
+    with pytest.raises(ValueError, match="`z` of Faulty may be int8 or int16"):
+        faulty.run(INTEGERS.astype(np.float32), INTEGERS, attributes={"how": ""})
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "message"),
+    [
+        (PROBE, None, "defines Echo, Faulty, Elsewhere, Untiled; choose one"),
+        (PROBE, "Ecko", "did you mean 'Echo'"),
+        (PROBE, "Elsewhere", "defined for ascend310p, not for Atlas A2"),
+        (PROBE, "Untiled", "has no tiling function"),
+        (PROBE / "op_kernel", None, "not an operator project"),
+        (PROBE / "nowhere", None, "there is no folder"),
+    ],
+)
+def test_what_cannot_be_loaded(folder, name, message):
+    with pytest.raises(ValueError, match=message):
+        ascendsim.load_operator(folder, name=name)
+
+
+def test_a_missing_header_is_named_and_can_be_supplied(tmp_path):
+    project = tmp_path / "算子 one"
+    (project / "op_host").mkdir(parents=True)
+    (project / "op_host/one.cpp").write_text('#include "helper.h"\n')
+    with pytest.raises(ascendsim.CompileError, match=r"one.cpp:1: .*'helper.h' file not found"):
+        ascendsim.load_operator(project)
+    (helper := tmp_path / "helper.h").write_text("static_assert(SIZE == 2);\n")
+    with pytest.raises(ValueError, match="defines no operator"):
+        ascendsim.load_operator(project, include=[tmp_path], define={"SIZE": 2})
+    helper.write_text("static_assert(SIZE == 3);\n")
+    with pytest.raises(ascendsim.CompileError, match="static assertion failed"):
+        ascendsim.load_operator(project, include=[tmp_path], define={"SIZE": 2})
