@@ -11,13 +11,14 @@ if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing
     from ascendsim.chips import Chip
     from ascendsim.cpp.errors import CompileError
-    from ascendsim.cpp.module import compile
     from ascendsim.diagnostics import Finding, Location
     from ascendsim.host.empties import empty
     from ascendsim.host.kernels import Kernel, kernel
     from ascendsim.host.launching import launch
     from ascendsim.host.tensor_lists import TensorList
     from ascendsim.host.tensors import from_torch, to_torch
+    from ascendsim.operators.lone_kernels import compile
+    from ascendsim.operators.operator import Operator, load_operator
     from ascendsim.report.result import KernelError, Result
     from ascendsim.tuning.sweeps import sweep
     from ascendsim.tuning.table import Sweep
@@ -29,6 +30,7 @@ __all__ = [
     "Kernel",
     "KernelError",
     "Location",
+    "Operator",
     "Result",
     "Sweep",
     "TensorList",
@@ -37,6 +39,7 @@ __all__ = [
     "from_torch",
     "kernel",
     "launch",
+    "load_operator",
     "sweep",
     "to_torch",
 ]
@@ -49,14 +52,16 @@ _HOMES = {
     "Kernel": "host.kernels",
     "KernelError": "report.result",
     "Location": "diagnostics",
+    "Operator": "operators.operator",
     "Result": "report.result",
     "Sweep": "tuning.table",
     "TensorList": "host.tensor_lists",
-    "compile": "cpp.module",
+    "compile": "operators.lone_kernels",
     "empty": "host.empties",
     "from_torch": "host.tensors",
     "kernel": "host.kernels",
     "launch": "host.launching",
+    "load_operator": "operators.operator",
     "sweep": "tuning.sweeps",
     "to_torch": "host.tensors",
 }

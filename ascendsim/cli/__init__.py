@@ -64,7 +64,7 @@ class _Run(TyperCommand):
 def run(
     context: typer.Context,
     target: Annotated[
-        str, Argument(help="A C++ program, a Python script, or a kernel from `ascendsim list`.")
+        str, Argument(help="A C++ program, an operator's folder, a script, or a kernel of `list`.")
     ],
     arguments: Annotated[
         list[str] | None, Argument(help="More C++ files; after `--`, the target's own arguments.")

@@ -1,5 +1,6 @@
 """Running an operator project on files or random inputs, and judging its outputs."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,8 +13,9 @@ from ascendsim.chips import Chip
 from ascendsim.cli.array_files import Source, write_array
 from ascendsim.cli.jobs import Job
 from ascendsim.cli.reporting import Reporter
-from ascendsim.cli.usage import CLEAN, FOUND_ERRORS
+from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refusing
 from ascendsim.cli.values import literal, parse_dtype, parse_shape, spelled
+from ascendsim.cpp.errors import CompileError
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import empty
 from ascendsim.host.options import whole_number
@@ -24,20 +26,27 @@ from ascendsim.operators.type_codes import DTYPES, code_of
 from ascendsim.testing import assert_close
 
 
-def is_project(target: str) -> bool:
-    """`FOLDER`, or `FOLDER:NAME` for one of several operators."""
-    return bool(target) and any(Path(each).is_dir() for each in (target, _split(target)[0]))
+def run_operator(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:
+    with refusing():
+        try:
+            return _run(target, job, chip, reporter)
+        except CompileError as error:
+            print(error, file=sys.stderr)
+            return WRONG_USE
 
 
-def run_operator(
-    target: str, build: Mapping[str, Any], job: Job, chip: Chip, reporter: Reporter
-) -> int:
-    """`build` has `include` and `define`."""
+def _run(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:
     saved = [Source.parse(str(path)) for path in job.outputs]
     goldens = [Source.parse(text) for text in job.goldens]
     evolve(job, outputs=[each.path for each in saved]).check()
     folder, name = _split(target)
-    operator = load_operator(folder, name=name, **build)
+    operator = load_operator(
+        folder,
+        include=job.build.include,
+        define=job.build.macros(),
+        name=name,
+        auto_sync=None if job.build.auto_sync else False,
+    )
     definition = operator._definition
     files = _input_files(definition, job.inputs)
     read = [each.path for sources in (*files.values(), goldens) for each in sources]
@@ -101,7 +110,9 @@ def _input_files(definition: Definition, texts: Sequence[str]) -> dict[str, list
     return files
 
 
-def _settings(definition: Definition, texts: Sequence[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _settings(
+    definition: Definition, texts: Sequence[str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """The attributes of `--set`, and the inputs that it gives as plain numbers."""
     known = {each.name: each for each in definition.attributes}
     attributes, numbers = {}, {}
@@ -157,8 +168,12 @@ def _described_outputs(
     is_list = len(ports) == 1 and ports[0].dynamic
     for flag, files in (("--output", saved), ("--golden", goldens)):
         if files and len(files) != len(ports) and not is_list:
-            raise ValueError(f"give {flag} once for each output: {definition.name} has {len(ports)}")
-    arrays = [empty(each.shape, each.dtype) if each.shape and each.dtype else None for each in saved]
+            raise ValueError(
+                f"give {flag} once for each output: {definition.name} has {len(ports)}"
+            )
+    arrays = [
+        empty(each.shape, each.dtype) if each.shape and each.dtype else None for each in saved
+    ]
     return arrays if any(each is not None for each in arrays) else None
 
 

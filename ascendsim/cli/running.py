@@ -23,17 +23,28 @@ def is_source(name: str) -> bool:
     return Path(name).suffix.lower() in _SOURCE_SUFFIXES
 
 
+def _is_folder(target: str) -> bool:
+    """`FOLDER`, or `FOLDER:NAME` for one of the operators in it."""
+    return any(name and Path(name).is_dir() for name in (target, target.rpartition(":")[0]))
+
+
 def run_target(
     targets: list[str], arguments: list[str], chip_name: str | None, job: Job, reports: Reports
 ) -> int:
     """Only a C++ program has several `targets`."""
     target = targets[0]
     kernels, path = {} if is_source(target) else installed_kernels(), Path(target)
+    is_project = target not in kernels and _is_folder(target)
     if is_source(target):
         if strays := [name for name in targets if not is_source(name)]:
             refuse(f"{strays[0]!r} is not a C++ file; the program's own arguments follow `--`")
         if flags := [flag for flag in job.flags() if flag not in _PROGRAM_FLAGS]:
             refuse(f"{flags[0]} is not for C++ programs; the program's own options follow `--`")
+    elif is_project:
+        if arguments:
+            refuse(
+                f"an operator takes --input NAME=FILE and --set NAME=VALUE, not {arguments[0]!r}"
+            )
     elif job.build.are_given():
         refuse("-I, -D and --no-auto-sync are for C++; a script's own options follow `--`")
     elif target in kernels:
@@ -59,6 +70,10 @@ def run_target(
             from ascendsim.cli.programs import run_program
 
             status = run_program(targets, arguments, job, chip, reporter)
+        elif is_project:
+            from ascendsim.cli.operator_jobs import run_operator
+
+            status = run_operator(target, job, chip, reporter)
         elif target in kernels:
             with refusing():
                 status = run_kernel(target, kernels[target].load(), job, chip, reporter)

@@ -1,4 +1,4 @@
-"""`ascendsim.compile`, and the kernels that it gives."""
+"""Compiled C++, and its kernels."""
 
 import os
 import struct
@@ -18,10 +18,10 @@ from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.cpp.player import CompiledFrontEnd
 from ascendsim.cpp.source import Options
+from ascendsim.cpp.tilings import layouts_of, tiling_data
 from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.kernels import Kernel
-from ascendsim.host.options import switch
 from ascendsim.memory.dtypes import U8, DType
 from ascendsim.pipes import options as launch_options
 from ascendsim.pipes.frontend import FrontEnd
@@ -73,6 +73,8 @@ class CompiledKernel(Kernel):
 
     def _pointed_at(self, name: str, value: Any, kind: DType) -> Any:
         """What becomes GM for a pointer parameter."""
+        if (layouts := layouts_of(self._info)) and name == list(self._info.parameters)[-1]:
+            return tiling_data(name, value, layouts)
         if not is_fields(value) or hasattr(value, "arrays"):
             return value
         pointee = (kind.metadata or {})["pointee"]
@@ -89,7 +91,7 @@ class CompiledKernel(Kernel):
     ) -> Iterator[FrontEnd]:
         addresses = AddressMap()
         named = dict(zip(self._info.parameters, arguments, strict=True))
-        raw = [_raw(name, value, addresses) for name, value in named.items()]
+        raw = [raw_argument(name, value, addresses) for name, value in named.items()]
         workspace = named.get(self._info.system_workspace or "workspace")
         with self._players(raw, addresses, workspace) as front_end:
             yield front_end
@@ -102,7 +104,7 @@ class CompiledKernel(Kernel):
         return closing(CompiledFrontEnd(images, symbol, arguments, addresses, pointer, {}))
 
 
-def _raw(name: str, value: Any, addresses: AddressMap) -> bytes:
+def raw_argument(name: str, value: Any, addresses: AddressMap) -> bytes:
     if isinstance(value, ByValue):
         return value.raw
     if value is not None and not isinstance(value, Pointer):
@@ -154,27 +156,7 @@ class Module:
         return f"<module of {self._paths[0].name}: {', '.join(self._kernels) or 'no kernels'}>"
 
 
-def compile(
-    source: FilePath | Iterable[FilePath],
-    *,
-    include: FilePath | Iterable[FilePath] = (),
-    define: Mapping[str, object] | None = None,
-    auto_sync: bool = True,
-) -> Module:
-    """Compile the kernels of a C++ file, or of several, for `launch`. Builds are cached.
-
-    include: folders in which to look for headers.
-    define: macros, such as `{"DTYPE_X": "half"}`.
-    auto_sync: the vendor's compiler option of that name, as for `kernel`.
-    """
-    return Module(
-        source_files(_paths(source)),
-        options_of(_paths(include), define),
-        switch("auto_sync", auto_sync),
-    )
-
-
-def _paths(given: FilePath | Iterable[FilePath]) -> list[FilePath]:
+def as_paths(given: FilePath | Iterable[FilePath]) -> list[FilePath]:
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 

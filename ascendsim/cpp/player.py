@@ -20,6 +20,7 @@ from ascendsim.cpp.calls import Handler, handler_for
 from ascendsim.cpp.channel import Channel, Code
 from ascendsim.cpp.device import Image
 from ascendsim.cpp.operands import Peer, Words
+from ascendsim.cpp.tiling_loads import load_tiling
 from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.pipes.scalar import Core
@@ -77,6 +78,7 @@ class _Player:
             "keep": lambda value: value,
             "call_with_callbacks": self._call_with_callbacks,
             "end_callback": partial(setattr, self, "_has_ended", True),
+            "load_tiling": load_tiling,
             **launch.services,
         }
         self._handlers: list[Handler] = [getattr(self, f"_on_{code.name.lower()}") for code in Code]

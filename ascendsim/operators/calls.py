@@ -81,7 +81,9 @@ class Call:
             listed = ", ".join(port.name for port in ports)
             raise ValueError(f"{name} has {len(ports)} outputs ({listed}), but got {len(values)}")
         # An output that shares an input's name is that input, changed in place.
-        inputs = dict(zip((port.name for port in self._definition.inputs), self.inputs, strict=True))
+        inputs = dict(
+            zip((port.name for port in self._definition.inputs), self.inputs, strict=True)
+        )
         arrays = [
             inputs.get(port.name) if value is None else _arrays(port, value, plain=False)
             for port, value in zip(ports, values, strict=True)
@@ -119,7 +121,7 @@ class Call:
                 arrays[0] = np.array(arrays[0], DTYPES[kind])
 
     def _chosen_column(self) -> Column:
-        """If the inputs leave a choice: by the project's inference, or else like the first input."""
+        """If there is a choice: as the project infers, or else like the first input."""
         columns, split = self._matching_columns(), len(self.inputs)
         if len({each.types[split:] for each in columns}) == 1:
             return columns[0]
@@ -199,7 +201,9 @@ def _array(port: Port, value: Any) -> Array:
 def _fits(value: Any, kind: int) -> bool:
     if isinstance(value, np.ndarray):
         return code_of(value.dtype) == kind != UNDEFINED
-    return kind in DTYPES and (DTYPES[kind] in FLOATS or np.asarray(value).dtype.kind != "f" or not np.size(value))
+    return kind in DTYPES and (
+        DTYPES[kind] in FLOATS or np.asarray(value).dtype.kind != "f" or not np.size(value)
+    )
 
 
 def _type_of(value: Any) -> str:

@@ -28,7 +28,9 @@ def build_host(sources: Sequence[Path], options: Options) -> Path:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         made = pool.map(lambda job: _compiled(*job), [*jobs, *((path, common) for path in _NATIVE)])
         objects = [*made, *toolchain.runtime("host")]
-    folder = cache.folder("builds", cache.digest(objects), lambda to: toolchain.link(objects, to / "host"))
+    folder = cache.folder(
+        "builds", cache.digest(objects), lambda to: toolchain.link(objects, to / "host")
+    )
     return folder / "host"
 
 
@@ -38,10 +40,14 @@ def _compiled(source: Path, flags: Sequence[str]) -> Path:
             output = Path(scratch, "output")
             rule = toolchain.clang([*flags, "-MMD", "-MF", "-", "-c", source, "-o", output])
             content = output.read_bytes()
-        folder = cache.folder("builds", cache.digest(content), lambda to: (to / "output").write_bytes(content))
+        folder = cache.folder(
+            "builds", cache.digest(content), lambda to: (to / "output").write_bytes(content)
+        )
         return folder / "output", _prerequisites(rule), [folder / "output"]
 
-    return cache.remembered(cache.digest("operator", source, flags, toolchain.system_flags()), compile)
+    return cache.remembered(
+        cache.digest("operator", source, flags, toolchain.system_flags()), compile
+    )
 
 
 def _prerequisites(rule: str) -> list[str]:

@@ -45,10 +45,13 @@ class KernelBuilds:
     ) -> None:
         self._definition, self._structs, self._auto_sync = definition, structs, auto_sync
         self._path, self._function = project.kernel_entry(definition)
-        self._options = toolkit.kernel_options(options, project)
+        self._options = toolkit.with_type_macros(toolkit.kernel_options(options, project))
 
     def kernel_for(self, call: Call, key: int) -> "OperatorKernel":
-        options = evolve(self._options, define={**_type_macros(self._definition, call), **dict(self._options.define)})
+        options = evolve(
+            self._options,
+            define={**_type_macros(self._definition, call), **dict(self._options.define)},
+        )
         declared = self._declarations(options)
         arguments, kernel_type = declared.templates.instance(key)
         if not arguments and declared.tested_keys and key not in declared.tested_keys:
@@ -57,7 +60,9 @@ class KernelBuilds:
                 f"TILING_KEY_IS only for {', '.join(map(str, declared.tested_keys))}"
             )
         options = toolkit.with_structs(options, self._structs.header(self._definition.name, key))
-        options = evolve(options, define={**dict(options.define), "ASCENDSIM_TILING_KEY": f"{key}UL"})
+        options = evolve(
+            options, define={**dict(options.define), "ASCENDSIM_TILING_KEY": f"{key}UL"}
+        )
         wanted = self._function + (f"<{', '.join(arguments)}>" if arguments else "")
         build = build_device([self._path], options, wanted)
         info = next(each for each in build.kernels if each.symbol == build.wanted)
@@ -65,7 +70,9 @@ class KernelBuilds:
 
     def _declarations(self, options: Options) -> _Declarations:
         def scan() -> tuple[_Declarations, set[str], tuple[()]]:
-            scanning = evolve(options, define={**dict(options.define), "ASCENDSIM_OPERATOR_SCAN": 1})
+            scanning = evolve(
+                options, define={**dict(options.define), "ASCENDSIM_OPERATOR_SCAN": 1}
+            )
             source = Source(self._path, "aiv", scanning)
             text = re.sub(r"(?m)^#.*", "", source.own_text)
             tested = [each.strip().rstrip("uUlL") for each in _KEY_TEST.findall(text)]

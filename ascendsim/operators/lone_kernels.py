@@ -1,11 +1,13 @@
-"""What an operator's build would give its kernel, for when that is compiled alone."""
+"""`ascendsim.compile`, which gives a kernel alone what an operator's build would have."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve
 
+from ascendsim.cpp.module import FilePath, Module, as_paths, options_of, source_files
 from ascendsim.cpp.source import Options
+from ascendsim.host.options import switch
 from ascendsim.operators import toolkit
 from ascendsim.operators.hosts import Host
 from ascendsim.operators.project import code_in
@@ -15,7 +17,25 @@ from ascendsim.operators.type_codes import CPP_TYPES, TYPE_NAMES
 _ORIGINAL_TYPES = {spelling: TYPE_NAMES[code] for code, spelling in CPP_TYPES.items()}
 
 
-def completed(paths: Sequence[Path], given: Options) -> Options:
+def compile(
+    source: FilePath | Iterable[FilePath],
+    *,
+    include: FilePath | Iterable[FilePath] = (),
+    define: Mapping[str, object] | None = None,
+    auto_sync: bool = True,
+) -> Module:
+    """Compile the kernels of a C++ file, or of several, for `launch`. Builds are cached.
+
+    include: folders in which to look for headers.
+    define: macros, such as `{"DTYPE_X": "half"}`.
+    auto_sync: the vendor's compiler option of that name, as for `kernel`.
+    """
+    paths = source_files(as_paths(source))
+    options = _completed(paths, options_of(as_paths(include), define))
+    return Module(paths, options, switch("auto_sync", auto_sync))
+
+
+def _completed(paths: Sequence[Path], given: Options) -> Options:
     """Adds `ORIG_DTYPE_X` for each `DTYPE_X`, and the structs of BEGIN_TILING_DATA_DEF."""
     implied = {
         f"ORIG_{name}": _ORIGINAL_TYPES[value]
@@ -23,6 +43,8 @@ def completed(paths: Sequence[Path], given: Options) -> Options:
         if name.startswith("DTYPE_") and value in _ORIGINAL_TYPES
     }
     options = evolve(toolkit.kernel_options(given), define=implied | dict(given.define))
+    if any(name.startswith("ORIG_DTYPE_") for name, _ in options.define):
+        options = toolkit.with_type_macros(options)
     code = "".join(map(code_in, paths))
     if "GET_TILING_DATA" not in code or "REGISTER_TILING_DEFAULT" in code:
         return options

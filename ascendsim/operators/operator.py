@@ -1,6 +1,5 @@
 """`ascendsim.load_operator`."""
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascendsim.chips import Chip
-from ascendsim.cpp.module import options_of
+from ascendsim.cpp.module import FilePath, as_paths, options_of
 from ascendsim.cpp.source import Options
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import empty
@@ -32,9 +31,9 @@ _SHAPE_WORDS, _WIDE_SIZES = 9, 1 << 31
 
 
 def load_operator(
-    folder: str | os.PathLike[str],
+    folder: FilePath,
     *,
-    include: Iterable[str | os.PathLike[str]] = (),
+    include: FilePath | Iterable[FilePath] = (),
     define: Mapping[str, object] | None = None,
     name: str | None = None,
     auto_sync: bool | None = None,
@@ -47,9 +46,11 @@ def load_operator(
     auto_sync: the kernel compiler's option. By default it is as the project's build sets it.
     """
     project = Project(Path(folder))
-    options = options_of(include, define)
+    options = options_of(as_paths(include), define)
     folders = [project.host_folder, *project.shared_includes]
-    host = Host(project.host_sources(), toolkit.host_options(options, project.host_files(), folders))
+    host = Host(
+        project.host_sources(), toolkit.host_options(options, project.host_files(), folders)
+    )
     return Operator(project, host, options, name, auto_sync)
 
 
@@ -57,7 +58,12 @@ class Operator:
     """An operator project whose host code is built. Get one from `load_operator`."""
 
     def __init__(
-        self, project: Project, host: Host, options: Options, name: str | None, auto_sync: bool | None
+        self,
+        project: Project,
+        host: Host,
+        options: Options,
+        name: str | None,
+        auto_sync: bool | None,
     ) -> None:
         description = host.describe()
         notes = _choose(project, description["operators"], name)
@@ -69,8 +75,12 @@ class Operator:
                 f"{self.name} has no tiling function for Atlas A2: nothing in "
                 f"{project.host_folder} calls SetTiling or IMPL_OP_OPTILING({self.name}).Tiling"
             )
-        synced = project.auto_sync(self.name) if auto_sync is None else switch("auto_sync", auto_sync)
-        self._builds = KernelBuilds(project, self._definition, TilingStructs(description), options, synced)
+        synced = (
+            project.auto_sync(self.name) if auto_sync is None else switch("auto_sync", auto_sync)
+        )
+        self._builds = KernelBuilds(
+            project, self._definition, TilingStructs(description), options, synced
+        )
 
     def run(
         self,
@@ -104,7 +114,12 @@ class Operator:
         workspace = empty(tiling.workspace_bytes, U8, scratch=True)
         arguments += [*[shapes] * bool(computed), workspace, kernel.padded(tiling.data)]
         result = launch(
-            kernel, *arguments, block_dim=tiling.block_dim, tiling_key=tiling.key, chip=chip, **options
+            kernel,
+            *arguments,
+            block_dim=tiling.block_dim,
+            tiling_key=tiling.key,
+            chip=chip,
+            **options,
         )
 
         packed.write_back(array for arrays in call.outputs for array in arrays)
@@ -125,7 +140,9 @@ class Operator:
 
     def __repr__(self) -> str:
         def listed(ports: Iterable[Port]) -> str:
-            return ", ".join(port.name + "?" * port.optional + "..." * port.dynamic for port in ports)
+            return ", ".join(
+                port.name + "?" * port.optional + "..." * port.dynamic for port in ports
+            )
 
         attributes = ", ".join(each.name for each in self._definition.attributes)
         inputs = "; ".join(filter(None, [listed(self._definition.inputs), attributes]))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from ascendsim.cpp import cache
+from ascendsim.cpp import cache, toolchain
 from ascendsim.cpp.source import Options
 from ascendsim.operators.project import Project, code_in
 
@@ -100,8 +100,18 @@ def kernel_options(given: Options, project: Project | None = None) -> Options:
         }
         # From these, `../` and `../../` lead to the neighbours.
         installed = _folder_of({**neighbours, "_/_/_": ""})
-        folders += [project.kernel_folder, *project.shared_includes, installed / "_", installed / "_/_"]
+        folders += [
+            project.kernel_folder,
+            *project.shared_includes,
+            installed / "_",
+            installed / "_/_",
+        ]
     return evolve(given, include=folders)
+
+
+def with_type_macros(options: Options) -> Options:
+    """Not for every kernel, since host code in the same file has enumerators of those names."""
+    return _including(options, toolchain.INCLUDE / "ascendsim/operators/type_macros.h")
 
 
 def with_structs(options: Options, structs: str) -> Options:
@@ -109,7 +119,11 @@ def with_structs(options: Options, structs: str) -> Options:
     if not structs:
         return options
     text = f'#include "kernel_tiling/kernel_tiling.h"\n{structs}'
-    return evolve(options, force_include=[_folder_of({"tiling_data.h": text}) / "tiling_data.h"])
+    return _including(options, _folder_of({"tiling_data.h": text}) / "tiling_data.h")
+
+
+def _including(options: Options, header: Path) -> Options:
+    return evolve(options, force_include=[*options.force_include, header])
 
 
 def _folder_of(files: Mapping[str, str]) -> Path:

@@ -113,7 +113,10 @@ def test_a_kernel_alone(lone_kernel, form, tmp_path):
 
 @pytest.mark.parametrize(
     ("tiling", "message"),
-    [(bytes(8), "has 8 bytes, but the kernel reads 24"), ({"total": 1}, "lacks the fields perCore")],
+    [
+        (bytes(8), "has 8 bytes, but the kernel reads 24"),
+        ({"total": 1}, "lacks the fields perCore"),
+    ],
 )
 def test_a_kernel_alone_needs_its_whole_tiling(lone_kernel, tiling, message):
     with pytest.raises(ValueError, match=message):

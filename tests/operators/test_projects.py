@@ -47,7 +47,9 @@ def test_host_sources_are_this_chips_and_the_dependencies(project, tmp_path):
 
 def test_the_collection_gives_headers_and_options(project, tmp_path):
     assert tmp_path / "common/inc" in project.shared_includes
-    assert project.installed_neighbours() == {"base/shared.h": tmp_path / "b/base/op_kernel/shared.h"}
+    assert project.installed_neighbours() == {
+        "base/shared.h": tmp_path / "b/base/op_kernel/shared.h"
+    }
     assert (project.auto_sync("PadV2"), project.auto_sync("Other")) == (False, True)
 
 

@@ -11,6 +11,7 @@
 #include "ascendsim/tensors.h"
 #include "ascendsim/queues.h"
 #include "ascendsim/debugging.h"
+#include "ascendsim/tiling_data.h"
 #include "ascendsim/std.h"
 #include "ascendsim/layout.h"
 #include "ascendsim/reduce_patterns.h"

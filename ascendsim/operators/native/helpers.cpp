@@ -4,7 +4,9 @@
 namespace Ops::Base {
 namespace {
 
-std::vector<int64_t> DimsOf(const gert::Shape& shape) { return {&shape[0], &shape[0] + shape.GetDimNum()}; }
+std::vector<int64_t> DimsOf(const gert::Shape& shape) {
+    return {&shape[0], &shape[0] + shape.GetDimNum()};
+}
 
 template <class Items, class Spell>
 std::string Listed(const Items& items, Spell spell) {
@@ -13,14 +15,20 @@ std::string Listed(const Items& items, Spell spell) {
     return "[" + text + "]";
 }
 
-ge::graphStatus StatusOf(bool succeeded) { return succeeded ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED; }
+ge::graphStatus StatusOf(bool succeeded) {
+    return succeeded ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+}
 
 }  // namespace
 
 std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
-std::string ToString(const gert::Shape& shape) { return Listed(DimsOf(shape), [](int64_t dim) { return std::to_string(dim); }); }
-std::string ToString(const std::vector<const gert::Shape*>& shapes) { return Listed(shapes, [](auto* shape) { return ToString(*shape); }); }
+std::string ToString(const gert::Shape& shape) {
+    return Listed(DimsOf(shape), [](int64_t dim) { return std::to_string(dim); });
+}
+std::string ToString(const std::vector<const gert::Shape*>& shapes) {
+    return Listed(shapes, [](auto* shape) { return ToString(*shape); });
+}
 
 uint32_t GetUbSize(const void*) {
     uint64_t size = 0;
@@ -66,7 +74,8 @@ bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* 
     return true;
 }
 
-ge::graphStatus ReduceShape(gert::Shape shape, const std::vector<int64_t>& axes, bool keep, gert::Shape* result) {
+ge::graphStatus ReduceShape(gert::Shape shape, const std::vector<int64_t>& axes, bool keep,
+                            gert::Shape* result) {
     int64_t rank = shape.GetDimNum();
     std::set<int64_t> reduced;
     for (int64_t axis : axes) {
@@ -83,8 +92,12 @@ ge::graphStatus ReduceShape(gert::Shape shape, const std::vector<int64_t>& axes,
     return ge::GRAPH_SUCCESS;
 }
 
-ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 1); }
-ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
+ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {
+    return InferShape4Broadcast(context, 1);
+}
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
+    return InferShape4Broadcast(context, 2);
+}
 
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs) {
     if (inputs > context->GetComputeNodeInputNum()) return ge::GRAPH_FAILED;
@@ -100,14 +113,20 @@ ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context) {
     return ReduceShape(*context->GetInputShape(0), DimsOf(axes), *keep, context->GetOutputShape(0));
 }
 
-bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape) {
+bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input,
+                        gert::Shape& shape) {
     const gert::Tensor* tensor = context->GetInputTensor(input);
     switch (tensor ? tensor->GetDataType() : ge::DT_UNDEFINED) {
-        case ge::DT_INT32: return GetValueToShape<int32_t>(tensor, shape);
-        case ge::DT_UINT32: return GetValueToShape<uint32_t>(tensor, shape);
+        case ge::DT_INT32:
+            return GetValueToShape<int32_t>(tensor, shape);
+        case ge::DT_UINT32:
+            return GetValueToShape<uint32_t>(tensor, shape);
         case ge::DT_INT64:
-        case ge::DT_UINT64: return GetValueToShape<int64_t>(tensor, shape);
-        default: std::cerr << "input " << input << " is not a tensor of 32-bit or 64-bit integers\n"; return false;
+        case ge::DT_UINT64:
+            return GetValueToShape<int64_t>(tensor, shape);
+        default:
+            std::cerr << "input " << input << " is not a tensor of 32-bit or 64-bit integers\n";
+            return false;
     }
 }
 
@@ -117,7 +136,8 @@ ge::graphStatus TilingBaseClass::DoTiling() {
         if (ge::graphStatus failure = (this->*step)()) return failure;
     }
     if (!IsCapable()) return ge::GRAPH_PARAM_INVALID;
-    for (auto step : {&Self::DoOpTiling, &Self::DoLibApiTiling, &Self::GetWorkspaceSize, &Self::PostTiling}) {
+    for (auto step :
+         {&Self::DoOpTiling, &Self::DoLibApiTiling, &Self::GetWorkspaceSize, &Self::PostTiling}) {
         if (ge::graphStatus failure = (this->*step)()) return failure;
     }
     return context_->SetTilingKey(GetTilingKey());

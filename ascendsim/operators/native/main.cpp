@@ -37,14 +37,15 @@ Project& TheProject() {
 Json Describe() {
     Project& project = TheProject();
     Json operators = Json::List(), functions = Json::Object();
-    for (auto [file, define] : project.operators) operators.Append(define()->Describe().Set("file", file));
+    for (auto [file, define] : project.operators)
+        operators.Append(define()->Describe().Set("file", file));
     for (auto& [type, each] : project.functions) {
         functions.Set(type.c_str(), Json::Object()
-            .Set("infer_shapes", each.infer_shape != nullptr)
-            .Set("infer_types", each.infer_type != nullptr)
-            .Set("tile", each.tiling != nullptr)
-            .Set("value_inputs", each.value_inputs)
-            .Set("computed_outputs", each.computed_outputs));
+                                        .Set("infer_shapes", each.infer_shape != nullptr)
+                                        .Set("infer_types", each.infer_type != nullptr)
+                                        .Set("tile", each.tiling != nullptr)
+                                        .Set("value_inputs", each.value_inputs)
+                                        .Set("computed_outputs", each.computed_outputs));
     }
     return Json::Object()
         .Set("operators", operators)
@@ -155,11 +156,13 @@ Json Tile(gert::ComputeNodeInfo& node, const HostFunctions& functions) {
     static TilingChoices chosen;
     gert::TilingContext context(node, compile_info, chosen);
     if (functions.tiling(&context) != ge::GRAPH_SUCCESS) return {};
-    for (auto [object, bound] : TheProject().bound_tilings) std::memcpy(bound.buffer, object, bound.size);
+    for (auto [object, bound] : TheProject().bound_tilings)
+        std::memcpy(bound.buffer, object, bound.size);
     return Json::Object()
         .Set("key", chosen.key)
         .Set("block_dim", chosen.block_dim)
-        .Set("workspaces", std::vector<size_t>(chosen.workspaces, chosen.workspaces + chosen.workspace_count))
+        .Set("workspaces",
+             std::vector<size_t>(chosen.workspaces, chosen.workspaces + chosen.workspace_count))
         .Set("data", Hexadecimal(chosen.data));
 }
 
@@ -181,7 +184,8 @@ bool AddOperator(const char* file, const ops::OpDef* (*define)()) {
     return true;
 }
 
-bool AddTilingField(const char* owner, const char* type, const char* name, size_t count, bool is_struct) {
+bool AddTilingField(const char* owner, const char* type, const char* name, size_t count,
+                    bool is_struct) {
     TheProject().tiling_fields.Append(std::vector<Json>{owner, type, name, count, is_struct});
     return true;
 }
@@ -191,7 +195,9 @@ bool AddTilingClass(const char* user, const char* name) {
     return true;
 }
 
-void BindTiling(const void* object, size_t size, void* buffer) { TheProject().bound_tilings[object] = {size, buffer}; }
+void BindTiling(const void* object, size_t size, void* buffer) {
+    TheProject().bound_tilings[object] = {size, buffer};
+}
 
 void ReleaseTiling(const void* object, size_t size) {
     auto& bound = TheProject().bound_tilings;

@@ -1,4 +1,5 @@
-// The bodies of the toolkit's host interface, kept out of its headers so that projects compile fast.
+// The bodies of the toolkit's host interface, kept out of its headers so that projects compile
+// fast.
 #include <cstdarg>
 #include <cstdio>
 #include <utility>
@@ -13,7 +14,9 @@ namespace ascendsim {
 Json::Json(double value) {
     char digits[32];
     std::snprintf(digits, sizeof digits, "%.17g", value);
-    text = std::isnan(value) ? "NaN" : std::isinf(value) ? (value < 0 ? "-Infinity" : "Infinity") : digits;
+    text = std::isnan(value)   ? "NaN"
+           : std::isinf(value) ? (value < 0 ? "-Infinity" : "Infinity")
+                               : digits;
 }
 
 Json::Json(const char* value) : text("\"") {
@@ -32,7 +35,9 @@ Json Json::Object() {
     return object;
 }
 
-void Json::Append(const Json& item) { text.insert(text.size() - 1, (text.size() > 2 ? "," : "") + item.text); }
+void Json::Append(const Json& item) {
+    text.insert(text.size() - 1, (text.size() > 2 ? "," : "") + item.text);
+}
 
 Json& Json::Set(const char* key, const Json& value) {
     Json member(key);
@@ -50,8 +55,10 @@ void Log(const char* file, int line, const char* format, ...) {
     va_end(values);
 }
 
-void LogInvalid(const char* file, int line, const char* what, const char* link, const std::string& name, const std::string& found, const std::string& detail) {
-    Log(file, line, "invalid %s of %s, %s%s%s", what, name.c_str(), found.c_str(), link, detail.c_str());
+void LogInvalid(const char* file, int line, const char* what, const char* link,
+                const std::string& name, const std::string& found, const std::string& detail) {
+    Log(file, line, "invalid %s of %s, %s%s%s", what, name.c_str(), found.c_str(), link,
+        detail.c_str());
 }
 
 gert::Tensor* Ports::At(size_t index) { return index < tensors.size() ? &tensors[index] : nullptr; }
@@ -60,7 +67,9 @@ gert::Tensor* Ports::At(size_t ir, size_t member) {
     return Anchor(ir) && member < anchors[ir].count ? At(anchors[ir].start + member) : nullptr;
 }
 
-const gert::AnchorInstanceInfo* Ports::Anchor(size_t ir) const { return ir < anchors.size() ? &anchors[ir] : nullptr; }
+const gert::AnchorInstanceInfo* Ports::Anchor(size_t ir) const {
+    return ir < anchors.size() ? &anchors[ir] : nullptr;
+}
 
 namespace {
 
@@ -87,18 +96,27 @@ int64_t PositionOf(int64_t value, const std::vector<int64_t>& written) {
 }  // namespace
 
 Signature::Signature() = default;
-ops::OpParamDef& Signature::Input(const char* name) { return inputs_.emplace_back().Note("name", name); }
-ops::OpParamDef& Signature::Output(const char* name) { return outputs_.emplace_back().Note("name", name); }
-Json Signature::Describe() const { return Json::Object().Set("inputs", NotesOf(inputs_)).Set("outputs", NotesOf(outputs_)); }
+ops::OpParamDef& Signature::Input(const char* name) {
+    return inputs_.emplace_back().Note("name", name);
+}
+ops::OpParamDef& Signature::Output(const char* name) {
+    return outputs_.emplace_back().Note("name", name);
+}
+Json Signature::Describe() const {
+    return Json::Object().Set("inputs", NotesOf(inputs_)).Set("outputs", NotesOf(outputs_));
+}
 
 uint64_t PackKey(const std::vector<KeyField>& fields, std::initializer_list<uint64_t> arguments) {
     uint64_t key = 0;
     int shift = 0;
     for (size_t i = 0; i < std::min(fields.size(), arguments.size()); shift += fields[i++].bits) {
         int64_t value = arguments.begin()[i];
-        int64_t code = fields[i].unsigned_values.empty() ? value : PositionOf(value, fields[i].unsigned_values);
+        int64_t code = fields[i].unsigned_values.empty()
+                           ? value
+                           : PositionOf(value, fields[i].unsigned_values);
         if (code < 0) {
-            std::fprintf(stderr, "GET_TPL_TILING_KEY: %s is %" PRId64 ", which is not declared\n", fields[i].name, value);
+            std::fprintf(stderr, "GET_TPL_TILING_KEY: %s is %" PRId64 ", which is not declared\n",
+                         fields[i].name, value);
             return INVALID_TILING_KEY;
         }
         key |= static_cast<uint64_t>(code) << shift;
@@ -110,10 +128,18 @@ uint64_t PackKey(const std::vector<KeyField>& fields, std::initializer_list<uint
 
 namespace ops {
 
-OpParamDef& OpParamDef::DataType(const Types& types) { return Note("types", types).Note("any_type", false); }
-OpParamDef& OpParamDef::DataTypeList(const Types& types) { return Note("types", types).Note("any_type", true); }
-OpParamDef& OpParamDef::Format(const Formats& formats) { return Note("formats", formats).Note("any_format", false); }
-OpParamDef& OpParamDef::FormatList(const Formats& formats) { return Note("formats", formats).Note("any_format", true); }
+OpParamDef& OpParamDef::DataType(const Types& types) {
+    return Note("types", types).Note("any_type", false);
+}
+OpParamDef& OpParamDef::DataTypeList(const Types& types) {
+    return Note("types", types).Note("any_type", true);
+}
+OpParamDef& OpParamDef::Format(const Formats& formats) {
+    return Note("formats", formats).Note("any_format", false);
+}
+OpParamDef& OpParamDef::FormatList(const Formats& formats) {
+    return Note("formats", formats).Note("any_format", true);
+}
 
 OpAICoreDef& OpAICoreDef::AddConfig(const char* chip) { return AddConfig(chip, {}); }
 OpAICoreDef& OpAICoreDef::AddConfig(const char* chip, const OpAICoreConfig& config) {
@@ -134,7 +160,10 @@ OpDef& OpDef::SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc f
 }
 
 ascendsim::Json OpDef::Describe() const {
-    return Signature::Describe().Set("name", type_).Set("attributes", ascendsim::NotesOf(attributes_)).Set("chips", cores_.notes);
+    return Signature::Describe()
+        .Set("name", type_)
+        .Set("attributes", ascendsim::NotesOf(attributes_))
+        .Set("chips", cores_.notes);
 }
 
 }  // namespace ops
@@ -143,7 +172,8 @@ namespace ge {
 namespace {
 
 int BitsOf(DataType type) {
-#define BITS(name, number, bits) if (type == name) return bits;
+#define BITS(name, number, bits) \
+    if (type == name) return bits;
     ASCENDSIM_DATA_TYPES(BITS)
     return 0;
 }
@@ -155,7 +185,9 @@ int GetSizeByDataType(DataType type) {
     return !bits ? -1 : bits < 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
 
-int64_t GetSizeInBytes(int64_t count, DataType type) { return count < 0 || !BitsOf(type) ? -1 : (count * BitsOf(type) + 7) / 8; }
+int64_t GetSizeInBytes(int64_t count, DataType type) {
+    return count < 0 || !BitsOf(type) ? -1 : (count * BitsOf(type) + 7) / 8;
+}
 
 bool TypeUtils::GetDataTypeLength(DataType type, uint32_t& length) {
     if (BitsOf(type)) length = GetSizeByDataType(type);
@@ -163,7 +195,8 @@ bool TypeUtils::GetDataTypeLength(DataType type, uint32_t& length) {
 }
 
 std::string TypeUtils::DataTypeToSerialString(DataType type) {
-#define TYPE_NAME(name, ...) if (type == name) return #name;
+#define TYPE_NAME(name, ...) \
+    if (type == name) return #name;
     ASCENDSIM_DATA_TYPES(TYPE_NAME)
     return "UNDEFINED";
 }
@@ -171,7 +204,8 @@ std::string TypeUtils::DataTypeToSerialString(DataType type) {
 std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
 
 const char* GetFormatName(Format format) {
-#define FORMAT_NAME(name, ...) if (format == name) return &#name[sizeof "FORMAT"];
+#define FORMAT_NAME(name, ...) \
+    if (format == name) return &#name[sizeof "FORMAT"];
     ASCENDSIM_FORMATS(FORMAT_NAME)
     return "RESERVED";
 }
@@ -188,11 +222,16 @@ int64_t Shape::GetShapeSize() const {
     return size;
 }
 
-bool Shape::operator==(const Shape& other) const { return std::equal(dims_, dims_ + rank_, other.dims_, other.dims_ + other.rank_); }
+bool Shape::operator==(const Shape& other) const {
+    return std::equal(dims_, dims_ + rank_, other.dims_, other.dims_ + other.rank_);
+}
 
 const void* Tensor::GetAddr() const {
     if (on_host) return values.data();
-    std::fprintf(stderr, "the values of `%s` are on the device, so GetData gives null; host code can read them only if the definition says ValueDepend\n", name.c_str());
+    std::fprintf(stderr,
+                 "the values of `%s` are on the device, so GetData gives null; host code can read "
+                 "them only if the definition says ValueDepend\n",
+                 name.c_str());
     return nullptr;
 }
 
@@ -215,7 +254,8 @@ size_t* TilingContext::GetWorkspaceSizes(size_t count) {
 
 OpImplRegisterV2& OpImplRegisterV2::InferOutDataTypeSameWithFirstInput() {
     return InferDataType([](InferDataTypeContext* context) {
-        for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) context->SetOutputDataType(i, context->GetInputDataType(0));
+        for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i)
+            context->SetOutputDataType(i, context->GetInputDataType(0));
         return ge::GRAPH_SUCCESS;
     });
 }
@@ -236,7 +276,9 @@ namespace fe {
 
 using platform_ascendc::PlatformAscendC;
 
-uint32_t PlatFormInfos::GetCoreNum() const { return PlatformAscendC(&ascendsim::platform).GetCoreNum(); }
+uint32_t PlatFormInfos::GetCoreNum() const {
+    return PlatformAscendC(&ascendsim::platform).GetCoreNum();
+}
 
 uint32_t PlatFormInfos::GetCoreNumByType(const std::string& type) const {
     PlatformAscendC platform(&ascendsim::platform);
@@ -244,7 +286,8 @@ uint32_t PlatFormInfos::GetCoreNumByType(const std::string& type) const {
 }
 
 void PlatFormInfos::GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
-    PlatformAscendC(&ascendsim::platform).GetCoreMemSize(static_cast<platform_ascendc::CoreMemType>(memory), size);
+    PlatformAscendC(&ascendsim::platform)
+        .GetCoreMemSize(static_cast<platform_ascendc::CoreMemType>(memory), size);
 }
 
 }  // namespace fe

@@ -3,10 +3,6 @@
 
 #include "ascendsim/builtins.h"
 
-#ifdef __CCE_AICORE__
-#include "ascendsim/operators/type_macros.h"
-#endif
-
 namespace ascendsim {
 
 namespace reflected {
@@ -20,7 +16,8 @@ void expect_tiling(const Struct*) {}
 template <class Struct>
 void load_tiling(Struct& data, const void* tiling) {
     Bytes bytes{&data, sizeof data};
-    ASCENDSIM_FORWARD("ascendc._tiling_data.load_tiling", "- -", pointer("GM", tiling), sizeof data, returned(bytes));
+    ASCENDSIM_FORWARD("service.load_tiling", "- -", pointer("GM", tiling), sizeof data,
+                      returned(bytes));
 }
 
 template <class Struct>
@@ -30,9 +27,13 @@ Struct* tiling_in_gm(const void* tiling) {
 }
 
 template <class Struct>
-const void* address_of(const Struct& part) { return &part; }
+const void* address_of(const Struct& part) {
+    return &part;
+}
 template <class Struct>
-const void* address_of(Struct* part) { return part; }
+const void* address_of(Struct* part) {
+    return part;
+}
 
 }  // namespace ascendsim
 
@@ -42,23 +43,24 @@ const void* address_of(Struct* part) { return part; }
 #define REGISTER_NONE_TILING
 
 #define GET_TILING_DATA_WITH_STRUCT(type, name, tiling) \
-    type name; \
-    ::ascendsim::reflected::expect_tiling(&name); \
+    type name;                                          \
+    ::ascendsim::reflected::expect_tiling(&name);       \
     ::ascendsim::load_tiling(name, tiling);
 #define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(AscendsimTiling, name, tiling)
 #define GET_TILING_DATA_MEMBER(type, member, name, tiling) \
-    decltype(type::member) name; \
+    decltype(type::member) name;                           \
     ::ascendsim::load_tiling(name, &::ascendsim::tiling_in_gm<type>(tiling)->member);
 
 #define __tiling_data_ptr__
-#define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, tiling) type* name = ::ascendsim::tiling_in_gm<type>(tiling);
-#define COPY_TILING_WITH_STRUCT(type, part, name) \
-    type name##_copy; \
+#define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, tiling) \
+    type* name = ::ascendsim::tiling_in_gm<type>(tiling);
+#define COPY_TILING_WITH_STRUCT(type, part, name)                         \
+    type name##_copy;                                                     \
     ::ascendsim::load_tiling(name##_copy, ::ascendsim::address_of(part)); \
     const type* name = &name##_copy;
 #define COPY_TILING_WITH_ARRAY(type, count, part, name) \
-    type name##_copy[count]; \
-    ::ascendsim::load_tiling(name##_copy, part); \
+    type name##_copy[count];                            \
+    ::ascendsim::load_tiling(name##_copy, part);        \
     const type(*name)[count] = &name##_copy;
 
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))

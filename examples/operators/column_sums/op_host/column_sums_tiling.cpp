@@ -26,8 +26,12 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     const gert::Shape& x = context->GetInputShape(0)->GetStorageShape();
     const gert::Tensor* weights = context->GetOptionalInputTensor(1);
     int64_t rows = x[0], columns = x[1], widest = chip->ubBytes / kRowsInUb / kElementBytes;
-    OP_CHECK_IF(columns > widest, OP_LOGE(context, "x has %ld columns, but UB has room for %ld", columns, widest), return ge::GRAPH_FAILED);
-    OP_CHECK_IF(weights && weights->GetShapeSize() != rows, OP_LOGE(context, "each of the %ld rows needs one weight", rows), return ge::GRAPH_FAILED);
+    OP_CHECK_IF(columns > widest,
+                OP_LOGE(context, "x has %ld columns, but UB has room for %ld", columns, widest),
+                return ge::GRAPH_FAILED);
+    OP_CHECK_IF(weights && weights->GetShapeSize() != rows,
+                OP_LOGE(context, "each of the %ld rows needs one weight", rows),
+                return ge::GRAPH_FAILED);
 
     int64_t rowsPerCore = Ops::Base::CeilDiv(rows, chip->cores);
     ColumnSumsTiling* tiling = context->GetTilingData<ColumnSumsTiling>();

@@ -5,7 +5,8 @@
 using namespace AscendC;
 
 template <typename T, bool weighted>
-__global__ __aicore__ void column_sums(GM_ADDR x, GM_ADDR weights, GM_ADDR sums, GM_ADDR workspace, GM_ADDR tiling) {
+__global__ __aicore__ void column_sums(GM_ADDR x, GM_ADDR weights, GM_ADDR sums, GM_ADDR workspace,
+                                       GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(ColumnSumsTiling);
     GET_TILING_DATA(plan, tiling);
     GlobalTensor<T> xGm, weightsGm, sumsGm;

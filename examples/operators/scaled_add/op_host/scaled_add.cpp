@@ -8,7 +8,9 @@ namespace optiling {
 
 constexpr uint64_t kTileBytes = 16 * 1024;
 
-static uint64_t CeilDiv(uint64_t value, uint64_t divisor) { return (value + divisor - 1) / divisor; }
+static uint64_t CeilDiv(uint64_t value, uint64_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
     const gert::Shape& x = context->GetInputShape(0)->GetStorageShape();

@@ -3,7 +3,8 @@
 using namespace AscendC;
 using T = DTYPE_X;
 
-extern "C" __global__ __aicore__ void scaled_add(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void scaled_add(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace,
+                                                 GM_ADDR tiling) {
     GET_TILING_DATA(plan, tiling);
     GlobalTensor<T> xGm, yGm, zGm;
     xGm.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x));

@@ -60,7 +60,9 @@ private:
     EchoTiling tiling_;
 };
 
-IMPL_OP_OPTILING(Echo).Tiling([](gert::TilingContext* context) { return EchoSteps(context).DoTiling(); });
+IMPL_OP_OPTILING(Echo).Tiling([](gert::TilingContext* context) {
+    return EchoSteps(context).DoTiling();
+});
 
 static ge::graphStatus Misbehave(gert::TilingContext* context) {
     std::string how = context->GetAttrs()->GetStr(0);
@@ -86,7 +88,10 @@ struct Echo : OpDef {
         Input("count").DataTypeList({ge::DT_INT32, ge::DT_INT64}).ValueDepend(REQUIRED);
         Input("total").DataType({ge::DT_FLOAT});
         Output("total").Follow("total");
-        Output("seen").DataType({ge::DT_INT32}).InitValue({ScalarType::INT32, -7}).OutputShapeDependOnCompute();
+        Output("seen")
+            .DataType({ge::DT_INT32})
+            .InitValue({ScalarType::INT32, -7})
+            .OutputShapeDependOnCompute();
         Attr("flag").AttrType(REQUIRED).Bool();
         Attr("word").AttrType(OPTIONAL).String("ab");
         Attr("weights").AttrType(OPTIONAL).ListFloat({0.5f, 0.25f});

@@ -3,17 +3,21 @@
 using namespace AscendC;
 
 #if defined(ORIG_DTYPE_PARTS) && ORIG_DTYPE_PARTS == DT_COMPLEX64 && FORMAT_TOTAL_REF == FORMAT_ND
-extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, GM_ADDR count, GM_ADDR total, GM_ADDR totalRef, GM_ADDR seen, GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, GM_ADDR count,
+                                                GM_ADDR total, GM_ADDR totalRef, GM_ADDR seen,
+                                                GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA(all, tiling);
     GET_TILING_DATA_MEMBER(EchoTiling, inner, inner, tiling);
     GET_TILING_DATA_PTR_WITH_STRUCT(EchoTiling, inGm, tiling);
     COPY_TILING_WITH_ARRAY(int64_t, 3, inGm->sizes, sizes);
     auto* words = reinterpret_cast<__gm__ int32_t*>(seen);
     if (TILING_KEY_IS(1)) {
-        *reinterpret_cast<__gm__ DTYPE_TOTAL_REF*>(totalRef) += ListTensorDesc(parts).GetDataPtr<float>(1)[1];
+        *reinterpret_cast<__gm__ DTYPE_TOTAL_REF*>(totalRef) +=
+            ListTensorDesc(parts).GetDataPtr<float>(1)[1];
         words[0] = inner.flag + 10 * inGm->letter;
         words[1] = (*sizes)[2];
-        words[2] = (absent == nullptr) + (workspace == GetUserWorkspace(workspace)) + (workspace - GetSysWorkSpacePtr());
+        words[2] = (absent == nullptr) + (workspace == GetUserWorkspace(workspace)) +
+                   (workspace - GetSysWorkSpacePtr());
     } else if (TILING_KEY_IS(2)) {
         words[0] = *reinterpret_cast<__gm__ int32_t*>(workspace);
     }
@@ -26,6 +30,7 @@ struct Plain {
     int32_t unused;
 };
 
-extern "C" __global__ __aicore__ void faulty(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {
+extern "C" __global__ __aicore__ void faulty(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace,
+                                             GM_ADDR tiling) {
     GET_TILING_DATA_WITH_STRUCT(Plain, plain, tiling);
 }

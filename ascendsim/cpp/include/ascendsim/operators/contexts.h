@@ -66,7 +66,9 @@ public:
     const RuntimeAttrs* GetAttrs() const { return node_.GetAttrs(); }
 
     const Tensor* GetInputTensor(size_t index) const { return node_.inputs.At(index); }
-    const Tensor* GetDynamicInputTensor(size_t ir, size_t member) const { return node_.inputs.At(ir, member); }
+    const Tensor* GetDynamicInputTensor(size_t ir, size_t member) const {
+        return node_.inputs.At(ir, member);
+    }
     const Tensor* GetOptionalInputTensor(size_t ir) const { return node_.inputs.At(ir, 0); }
     const Tensor* GetRequiredInputTensor(size_t ir) const { return node_.inputs.At(ir, 0); }
 
@@ -85,27 +87,39 @@ class InferShapeContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
     const Shape* GetInputShape(size_t index) const { return ShapeOf(node_.inputs.At(index)); }
-    const Shape* GetDynamicInputShape(size_t ir, size_t member) const { return ShapeOf(node_.inputs.At(ir, member)); }
+    const Shape* GetDynamicInputShape(size_t ir, size_t member) const {
+        return ShapeOf(node_.inputs.At(ir, member));
+    }
     const Shape* GetOptionalInputShape(size_t ir) const { return GetDynamicInputShape(ir, 0); }
     const Shape* GetRequiredInputShape(size_t ir) const { return GetDynamicInputShape(ir, 0); }
     Shape* GetOutputShape(size_t index) { return ShapeOf(node_.outputs.At(index)); }
 
 private:
-    static Shape* ShapeOf(Tensor* tensor) { return tensor ? &tensor->shape.MutableOriginShape() : nullptr; }
+    static Shape* ShapeOf(Tensor* tensor) {
+        return tensor ? &tensor->shape.MutableOriginShape() : nullptr;
+    }
 };
 
 class InferDataTypeContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
     ge::DataType GetInputDataType(size_t index) const { return TypeOf(node_.inputs.At(index)); }
-    ge::DataType GetDynamicInputDataType(size_t ir, size_t member) const { return TypeOf(node_.inputs.At(ir, member)); }
-    ge::DataType GetOptionalInputDataType(size_t ir) const { return GetDynamicInputDataType(ir, 0); }
-    ge::DataType GetRequiredInputDataType(size_t ir) const { return GetDynamicInputDataType(ir, 0); }
+    ge::DataType GetDynamicInputDataType(size_t ir, size_t member) const {
+        return TypeOf(node_.inputs.At(ir, member));
+    }
+    ge::DataType GetOptionalInputDataType(size_t ir) const {
+        return GetDynamicInputDataType(ir, 0);
+    }
+    ge::DataType GetRequiredInputDataType(size_t ir) const {
+        return GetDynamicInputDataType(ir, 0);
+    }
     ge::DataType GetOutputDataType(size_t index) const { return TypeOf(node_.outputs.At(index)); }
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType type);
 
 private:
-    static ge::DataType TypeOf(const Tensor* tensor) { return tensor ? tensor->type : ge::DT_UNDEFINED; }
+    static ge::DataType TypeOf(const Tensor* tensor) {
+        return tensor ? tensor->type : ge::DT_UNDEFINED;
+    }
 };
 
 // Shapes are always known here, so functions that infer ranges compile but are never called.
@@ -120,11 +134,14 @@ public:
 
 class TilingParseContext : public ExtendedKernelContext {
 public:
-    TilingParseContext(ComputeNodeInfo& node, void* info) : ExtendedKernelContext(node), info_(info) {}
+    TilingParseContext(ComputeNodeInfo& node, void* info)
+        : ExtendedKernelContext(node), info_(info) {}
     const char* GetCompiledJson() const { return "{}"; }
     fe::PlatFormInfos* GetPlatformInfo() const { return &ascendsim::platform; }
     template <class T>
-    T* GetCompiledInfo() { return static_cast<T*>(info_); }
+    T* GetCompiledInfo() {
+        return static_cast<T*>(info_);
+    }
 
 private:
     void* info_;
@@ -145,7 +162,9 @@ public:
         return room ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
     }
     template <class T>
-    ge::graphStatus Append(const T& item) { return Append(&item, 1); }
+    ge::graphStatus Append(const T& item) {
+        return Append(&item, 1);
+    }
 
 private:
     size_t size_ = 0;
@@ -174,14 +193,26 @@ public:
     TilingContext(ComputeNodeInfo& node, const void* info, ascendsim::TilingChoices& chosen)
         : ExtendedKernelContext(node), info_(info), chosen_(chosen) {}
 
-    const StorageShape* GetInputShape(size_t index) const { return ShapeOf(node_.inputs.At(index)); }
-    const StorageShape* GetDynamicInputShape(size_t ir, size_t member) const { return ShapeOf(node_.inputs.At(ir, member)); }
-    const StorageShape* GetOptionalInputShape(size_t ir) const { return GetDynamicInputShape(ir, 0); }
-    const StorageShape* GetRequiredInputShape(size_t ir) const { return GetDynamicInputShape(ir, 0); }
-    const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(node_.outputs.At(index)); }
+    const StorageShape* GetInputShape(size_t index) const {
+        return ShapeOf(node_.inputs.At(index));
+    }
+    const StorageShape* GetDynamicInputShape(size_t ir, size_t member) const {
+        return ShapeOf(node_.inputs.At(ir, member));
+    }
+    const StorageShape* GetOptionalInputShape(size_t ir) const {
+        return GetDynamicInputShape(ir, 0);
+    }
+    const StorageShape* GetRequiredInputShape(size_t ir) const {
+        return GetDynamicInputShape(ir, 0);
+    }
+    const StorageShape* GetOutputShape(size_t index) const {
+        return ShapeOf(node_.outputs.At(index));
+    }
 
     template <class T = void>
-    const T* GetCompileInfo() const { return static_cast<const T*>(info_); }
+    const T* GetCompileInfo() const {
+        return static_cast<const T*>(info_);
+    }
     fe::PlatFormInfos* GetPlatformInfo() const { return &ascendsim::platform; }
     int32_t GetDeterministic() const { return 0; }
 
@@ -189,7 +220,9 @@ public:
     ge::graphStatus SetBlockDim(uint32_t blocks) { return Set(chosen_.block_dim, blocks); }
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
     ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(chosen_.schedule_mode, mode); }
-    ge::graphStatus SetLocalMemorySize(uint32_t size) { return Set(chosen_.local_memory_size, size); }
+    ge::graphStatus SetLocalMemorySize(uint32_t size) {
+        return Set(chosen_.local_memory_size, size);
+    }
     ge::graphStatus SetNeedAtomic(bool needed) { return Set(chosen_.need_atomic, needed); }
     uint64_t GetTilingKey() const { return chosen_.key; }
     uint32_t GetBlockDim() const { return chosen_.block_dim; }
@@ -209,7 +242,9 @@ public:
     }
 
 private:
-    static const StorageShape* ShapeOf(const Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
+    static const StorageShape* ShapeOf(const Tensor* tensor) {
+        return tensor ? &tensor->shape : nullptr;
+    }
     template <class T>
     static ge::graphStatus Set(T& choice, T value) {
         choice = value;

@@ -21,9 +21,11 @@ struct Notes {
 }  // namespace ascendsim
 
 // A setting that matters only to the graph compiler or to the generated aclnn interface.
-#define ASCENDSIM_IGNORED(setting) \
-    template <class... Values> \
-    auto& setting(const Values&...) { return *this; }
+#define ASCENDSIM_IGNORED(setting)    \
+    template <class... Values>        \
+    auto& setting(const Values&...) { \
+        return *this;                 \
+    }
 
 namespace ops {
 
@@ -32,7 +34,18 @@ enum class DependScope { ALL, TILING };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
-enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+enum class ScalarType {
+    UINT64,
+    INT64,
+    UINT32,
+    INT32,
+    UINT16,
+    INT16,
+    UINT8,
+    INT8,
+    FLOAT32,
+    FLOAT16
+};
 
 struct ScalarVar : ascendsim::Json {
     template <class T>
@@ -52,7 +65,9 @@ public:
     OpParamDef& UnknownShapeFormat(const Formats&) { return *this; }
     OpParamDef& DataTypeForBinQuery(const Types&) { return *this; }
     OpParamDef& FormatForBinQuery(const Formats&) { return *this; }
-    OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) { return Note("on_host", true); }
+    OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) {
+        return Note("on_host", true);
+    }
     OpParamDef& Scalar() { return Note("on_host", true); }
     OpParamDef& ScalarList() { return Note("on_host", true); }
     OpParamDef& InitValue(uint64_t value) { return Note("initial", value); }
@@ -72,7 +87,7 @@ public:
 class OpAttrDef : public ascendsim::Notes<OpAttrDef> {
 public:
     OpAttrDef& AttrType(Option option) { return Note("option", option); }
-#define ASCENDSIM_ATTRIBUTE_TYPE(name, ...) \
+#define ASCENDSIM_ATTRIBUTE_TYPE(name, ...)           \
     OpAttrDef& name() { return Note("type", #name); } \
     OpAttrDef& name(__VA_ARGS__ value) { return name().Note("default", value); }
     ASCENDSIM_ATTRIBUTE_TYPE(Bool, bool)
@@ -166,5 +181,6 @@ bool AddOperator(const char* file, const ops::OpDef* (*define)());
 
 }  // namespace ascendsim
 
-#define OP_ADD(type, ...) \
-    ASCENDSIM_AT_START(bool) = ::ascendsim::AddOperator(__FILE__, []() -> const ::ops::OpDef* { return new type(#type); })
+#define OP_ADD(type, ...)                                \
+    ASCENDSIM_AT_START(bool) = ::ascendsim::AddOperator( \
+        __FILE__, []() -> const ::ops::OpDef* { return new type(#type); })

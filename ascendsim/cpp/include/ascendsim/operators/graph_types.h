@@ -52,8 +52,12 @@ struct TypeUtils {
     static bool GetDataTypeLength(DataType type, uint32_t& length);
     static std::string DataTypeToSerialString(DataType type);
     static std::string FormatToSerialString(Format format);
-    static AscendString DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
-    static AscendString FormatToAscendString(Format format) { return FormatToSerialString(format).c_str(); }
+    static AscendString DataTypeToAscendString(DataType type) {
+        return DataTypeToSerialString(type).c_str();
+    }
+    static AscendString FormatToAscendString(Format format) {
+        return FormatToSerialString(format).c_str();
+    }
 };
 
 // Only the graph compiler's callbacks take one, and those are never called.

@@ -14,15 +14,21 @@ using IfInteger = std::enable_if_t<std::is_integral_v<T>, T>;
 
 // Dividing by zero changes nothing, and aligning to zero gives zero.
 template <class T>
-IfInteger<T> FloorDiv(T value, T divisor) { return divisor ? value / divisor : value; }
+IfInteger<T> FloorDiv(T value, T divisor) {
+    return divisor ? value / divisor : value;
+}
 template <class T>
 IfInteger<T> CeilDiv(T value, T divisor) {
     return FloorDiv(value, divisor) + (divisor && value % divisor && (value > 0) == (divisor > 0));
 }
 template <class T>
-IfInteger<T> FloorAlign(T value, T unit) { return FloorDiv(value, unit) * unit; }
+IfInteger<T> FloorAlign(T value, T unit) {
+    return FloorDiv(value, unit) * unit;
+}
 template <class T>
-IfInteger<T> CeilAlign(T value, T unit) { return CeilDiv(value, unit) * unit; }
+IfInteger<T> CeilAlign(T value, T unit) {
+    return CeilDiv(value, unit) * unit;
+}
 
 template <class T>
 bool IsFloatEqual(T left, T right) {
@@ -39,10 +45,14 @@ struct HalfFloat {
 using fp16_t = HalfFloat<_Float16>;
 using bfloat16 = HalfFloat<__bf16>;
 
-inline platform_ascendc::PlatformAscendC Platform() { return platform_ascendc::PlatformAscendC(&ascendsim::platform); }
+inline platform_ascendc::PlatformAscendC Platform() {
+    return platform_ascendc::PlatformAscendC(&ascendsim::platform);
+}
 inline uint32_t GetAivCoreNum(const void*) { return Platform().GetCoreNumAiv(); }
 inline uint32_t GetAicCoreNum(const void*) { return Platform().GetCoreNumAic(); }
-inline uint32_t GetWorkspaceSize(const gert::ExtendedKernelContext*) { return Platform().GetLibApiWorkSpaceSize(); }
+inline uint32_t GetWorkspaceSize(const gert::ExtendedKernelContext*) {
+    return Platform().GetLibApiWorkSpaceSize();
+}
 uint32_t GetUbSize(const void*);
 inline uint32_t GetUbBlockSize(const void*) { return 32; }
 inline uint32_t GetVRegSize(const void*) { return 256; }
@@ -50,7 +60,9 @@ inline uint32_t GetCacheLineSize(const void*) { return 256; }
 inline uint32_t GetSectorCacheLineSize(const void*) { return 128; }
 inline bool IsRegbaseSocVersion(const void*) { return false; }
 
-inline bool CheckAxisBounds(int64_t rank, int64_t axis) { return rank ? -rank <= axis && axis < rank : axis == 0; }
+inline bool CheckAxisBounds(int64_t rank, int64_t axis) {
+    return rank ? -rank <= axis && axis < rank : axis == 0;
+}
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
 bool IsUnknownRank(const gert::Shape& shape);
 bool IsUnknownShape(const gert::Shape& shape);
@@ -66,13 +78,16 @@ ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context);
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs);
 ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context);
 
-ge::graphStatus ReduceShape(gert::Shape shape, const std::vector<int64_t>& axes, bool keep, gert::Shape* result);
+ge::graphStatus ReduceShape(gert::Shape shape, const std::vector<int64_t>& axes, bool keep,
+                            gert::Shape* result);
 template <class T>
-ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* result) {
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                                       gert::Shape* result) {
     return ReduceShape(*shape, {axes, axes + count}, true, result);
 }
 template <class T>
-ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* result) {
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count,
+                                          gert::Shape* result) {
     return ReduceShape(*shape, {axes, axes + count}, false, result);
 }
 
@@ -84,7 +99,8 @@ bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape) {
     for (int64_t i = 0; i < tensor->GetShapeSize(); ++i) shape.AppendDim(values[i]);
     return true;
 }
-bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape);
+bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input,
+                        gert::Shape& shape);
 template <class T>
 bool GetConstInt(const gert::ExtendedKernelContext* context, int64_t input, T& value) {
     gert::Shape values;

@@ -38,11 +38,17 @@ public:
 
     explicit OpImplRegisterV2(const char* type) : functions_(&ascendsim::FunctionsOf(type)) {}
 
-    Self& InferShape(InferShapeKernelFunc function) { return Set(functions_->infer_shape, function); }
+    Self& InferShape(InferShapeKernelFunc function) {
+        return Set(functions_->infer_shape, function);
+    }
     Self& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
-    Self& InferDataType(InferDataTypeKernelFunc function) { return Set(functions_->infer_type, function); }
+    Self& InferDataType(InferDataTypeKernelFunc function) {
+        return Set(functions_->infer_type, function);
+    }
     Self& InferOutDataTypeSameWithFirstInput();
-    Self& Tiling(TilingKernelFunc function, size_t = 0) { return Set(functions_->tiling, function); }
+    Self& Tiling(TilingKernelFunc function, size_t = 0) {
+        return Set(functions_->tiling, function);
+    }
     template <class CompileInfo>
     Self& TilingParse(TilingParseFunc function) {
         functions_->new_compile_info = []() -> void* { return new CompileInfo(); };
@@ -70,7 +76,8 @@ private:
 
 #define ASCENDSIM_PASTE_(left, right) left##right
 #define ASCENDSIM_PASTE(left, right) ASCENDSIM_PASTE_(left, right)
-#define ASCENDSIM_AT_START(type) [[maybe_unused]] static type ASCENDSIM_PASTE(ascendsim_registered_, __COUNTER__)
+#define ASCENDSIM_AT_START(type) \
+    [[maybe_unused]] static type ASCENDSIM_PASTE(ascendsim_registered_, __COUNTER__)
 
 #define IMPL_OP(type) ASCENDSIM_AT_START(::gert::OpImplRegisterV2) = ::gert::OpImplRegisterV2(#type)
 #define IMPL_OP_INFERSHAPE IMPL_OP

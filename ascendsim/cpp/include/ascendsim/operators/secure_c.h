@@ -20,9 +20,13 @@ inline errno_t memmove_s(void* to, size_t room, const void* from, size_t size) {
     return EOK;
 }
 
-inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t size) { return memmove_s(to, room, from, size); }
+inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t size) {
+    return memmove_s(to, room, from, size);
+}
 
-inline errno_t strcpy_s(char* to, size_t room, const char* from) { return memmove_s(to, room, from, strlen(from) + 1); }
+inline errno_t strcpy_s(char* to, size_t room, const char* from) {
+    return memmove_s(to, room, from, strlen(from) + 1);
+}
 
 // Apple's C library has a function of this name, with the same meaning.
 #ifndef __APPLE__

@@ -25,10 +25,20 @@ uint64_t PackKey(const std::vector<KeyField>& fields, Arguments... arguments) {
 
 }  // namespace ascendsim
 
-#define ASCENDC_TPL_ARGS_DECL(type, ...) static const std::vector<::ascendsim::KeyField> ascendsim_key_fields{__VA_ARGS__}
-#define ASCENDC_TPL_UINT_DECL(name, bits, ...) {#name, bits, {__VA_ARGS__}}
-#define ASCENDC_TPL_BOOL_DECL(name, ...) {#name, 1, {}}
-#define ASCENDC_TPL_DTYPE_DECL(name, ...) {#name, 8, {}}
+#define ASCENDC_TPL_ARGS_DECL(type, ...) \
+    static const std::vector<::ascendsim::KeyField> ascendsim_key_fields { __VA_ARGS__ }
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) \
+    {                                          \
+        #name, bits, { __VA_ARGS__ }           \
+    }
+#define ASCENDC_TPL_BOOL_DECL(name, ...) \
+    {                                    \
+        #name, 1, {}                     \
+    }
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) \
+    {                                     \
+        #name, 8, {}                      \
+    }
 #define ASCENDC_TPL_DATATYPE_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_FORMAT_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_KERNEL_TYPE_DECL ASCENDC_TPL_DTYPE_DECL

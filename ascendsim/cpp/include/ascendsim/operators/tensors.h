@@ -53,7 +53,9 @@ public:
     const Shape& GetShape() const { return origin_; }
     Shape& MutableOriginShape() { return origin_; }
     Shape& MutableStorageShape() { return storage_; }
-    bool operator==(const StorageShape& other) const { return origin_ == other.origin_ && storage_ == other.storage_; }
+    bool operator==(const StorageShape& other) const {
+        return origin_ == other.origin_ && storage_ == other.storage_;
+    }
     bool operator!=(const StorageShape& other) const { return !(*this == other); }
 
 private:
@@ -86,7 +88,9 @@ struct Tensor : CompileTimeTensorDesc {
     // Null, with a line in the log, unless the project declared that it depends on the values.
     const void* GetAddr() const;
     template <class T>
-    const T* GetData() const { return static_cast<const T*>(GetAddr()); }
+    const T* GetData() const {
+        return static_cast<const T*>(GetAddr());
+    }
 
     std::string name;
     StorageShape shape;
@@ -124,7 +128,9 @@ struct TypedContinuousVector : ContinuousVector {
 
 struct ContinuousVectorVector {
     size_t GetSize() const { return rows.size(); }
-    const ContinuousVector* Get(size_t row) const { return row < rows.size() ? &rows[row] : nullptr; }
+    const ContinuousVector* Get(size_t row) const {
+        return row < rows.size() ? &rows[row] : nullptr;
+    }
 
     std::vector<ContinuousVector> rows;
 };
@@ -139,9 +145,15 @@ struct RuntimeAttrs {
     auto GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
     auto GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
     auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
-    auto GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
+    auto GetListInt(size_t index) const {
+        return GetAttrPointer<TypedContinuousVector<int64_t>>(index);
+    }
+    auto GetListFloat(size_t index) const {
+        return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
+    auto GetListListInt(size_t index) const {
+        return GetAttrPointer<ContinuousVectorVector>(index);
+    }
 
     std::vector<const void*> values;
 };

@@ -8,7 +8,8 @@
 namespace Ops::Base {
 
 struct AiCoreParams {
-    uint64_t ubSize = 0, numBlocks = 0, aicNum = 0, l1Size = 0, l0aSize = 0, l0bSize = 0, l0cSize = 0;
+    uint64_t ubSize = 0, numBlocks = 0, aicNum = 0, l1Size = 0, l0aSize = 0, l0bSize = 0,
+             l0cSize = 0;
 };
 
 struct CompileInfoCommon {
