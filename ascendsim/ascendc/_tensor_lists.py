@@ -67,7 +67,6 @@ class ListTensorDesc:
         if data is not None:
             self.Init(data, length, shapeSize)
 
-    @cpp("(__gm__ void* data, uint32_t length = 0xffffffff, uint32_t shapeSize = 0xffffffff)")
     @door.api()
     def Init(self, data: Pointer, length: Int = _UNCHECKED, shapeSize: Int = _UNCHECKED) -> None:
         """Read the head of a descriptor. `length` and `shapeSize` are ignored, as on the device.
@@ -113,17 +112,15 @@ class ListTensorDesc:
         index = _below("GetDesc", "index", index, self._count, "tensors")
         desc._pointer = self.GetDataPtr(desc._pointer.dtype, index)
         desc._index = index
-        desc._shape = [self.AxisLength(index, axis) for axis in range(self._axes)]
+        desc._shape = [self._length(index, axis) for axis in range(self._axes)]
         if desc._copy is not None:
             desc._copy[: self._axes] = desc._shape
 
-    @cpp("() -> uint32_t")
-    def AxisCount(self) -> int:
+    def _axis_count(self) -> int:
         return self._axes
 
-    @cpp("(uint32_t index, uint32_t axis) -> uint64_t")
     @door.api()
-    def AxisLength(self, index: int, axis: int) -> Any:
+    def _length(self, index: int, axis: int) -> Any:
         return self._shapes[index * (1 + self._axes) + 1 + axis]
 
 

@@ -10,6 +10,7 @@
 #include "ascendsim/helpers.h"
 #include "ascendsim/tensors.h"
 #include "ascendsim/queues.h"
+#include "ascendsim/tensor_lists.h"
 #include "ascendsim/debugging.h"
 #include "ascendsim/tiling_data.h"
 #include "ascendsim/std.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendsim/std.h"
+#include "ascendsim/wire.h"
 
 namespace ascendsim {
 
@@ -9,7 +10,7 @@ namespace ascendsim {
 template <class Shape>
 constexpr auto volume(const Shape& shape) {
     if constexpr (AscendC::Std::is_tuple_v<Shape>) {
-        return std::apply([](const auto&... each) { return (1 * ... * volume(each)); }, shape);
+        return shape.apply([](const auto&... each) { return (1 * ... * volume(each)); });
     } else {
         return +shape;
     }
@@ -20,7 +21,7 @@ constexpr auto pick(const Tuple& all) {
     if constexpr (sizeof...(axes) == 0) {
         return all;
     } else {
-        return std::make_tuple(std::get<axes>(all)...);
+        return AscendC::Std::make_tuple(AscendC::Std::get<axes>(all)...);
     }
 }
 
@@ -116,6 +117,24 @@ template <class Source, class Target>
 struct TransDataParams {
     Source srcLayout;
     Target dstLayout;
+
+    static constexpr const char* python_name = "TransDataParams";
+    template <class Visitor>
+    void visit(Visitor each) {
+        each("srcLayout", srcLayout);
+        each("dstLayout", dstLayout);
+    }
 };
 
 }  // namespace AscendC
+
+// Python gets a layout as its shape.
+template <class S, class D>
+struct ascendsim::Wire<AscendC::Layout<S, D>> {
+    static void put(const AscendC::Layout<S, D>& layout) {
+        layout.GetShape().apply([](const auto&... each) {
+            const int64_t lengths[] = {static_cast<int64_t>(each)...};
+            ascendsim::put(lengths);
+        });
+    }
+};

@@ -2,16 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <tuple>
 #include <type_traits>
-#include <utility>
+
+#include "ascendsim/tuple.h"
 
 namespace AscendC::Std {
 
 using std::bool_constant, std::false_type, std::integral_constant, std::true_type;
-using std::declval, std::forward, std::move;
-using std::forward_as_tuple, std::get, std::make_tuple, std::tie, std::tuple, std::tuple_element;
-using std::index_sequence, std::integer_sequence, std::make_index_sequence;
 
 #define ASCENDSIM_TRANSFORM(name) using std::name, std::name##_t
 ASCENDSIM_TRANSFORM(add_const);
@@ -46,8 +43,18 @@ ASCENDSIM_PROPERTY(is_rvalue_reference);
 ASCENDSIM_PROPERTY(is_same);
 ASCENDSIM_PROPERTY(is_union);
 ASCENDSIM_PROPERTY(is_void);
-ASCENDSIM_PROPERTY(tuple_size);
 #undef ASCENDSIM_PROPERTY
+
+template <class T>
+add_rvalue_reference_t<T> declval();
+template <class T>
+constexpr T&& forward(remove_reference_t<T>& value) {
+    return static_cast<T&&>(value);
+}
+template <class T>
+constexpr remove_reference_t<T>&& move(T&& value) {
+    return static_cast<remove_reference_t<T>&&>(value);
+}
 
 template <std::size_t value>
 using Int = integral_constant<std::size_t, value>;
