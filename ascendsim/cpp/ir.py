@@ -9,7 +9,7 @@ from attrs import define
 from ascendsim.cpp.debug_info import DebugInfo, decoded
 
 SYMBOL = r'@(?:[\w.$-]+|"[^"]*")'
-_REFERENCE = re.compile(rf'c"[^"]*"|({SYMBOL})')
+_REFERENCE = re.compile(rf'"[^"]*"|({SYMBOL})')
 _ITEM = re.compile(
     rf"(?m)^(?:define [^@\n]*({SYMBOL})(?s:.*?)\n}}|declare [^@\n]*({SYMBOL}).*|({SYMBOL}) = .*)$"
 )
