@@ -37,16 +37,16 @@ def build_host(sources: Sequence[Path], options: Options) -> Path:
 def _compiled(source: Path, flags: Sequence[str]) -> Path:
     def compile() -> tuple[Path, list[str], list[Path]]:
         with tempfile.TemporaryDirectory() as scratch:
-            output = Path(scratch, "output")
+            output = Path(scratch, "output.o")
             rule = toolchain.clang([*flags, "-MMD", "-MF", "-", "-c", source, "-o", output])
             content = output.read_bytes()
         folder = cache.folder(
-            "builds", cache.digest(content), lambda to: (to / "output").write_bytes(content)
+            "builds", cache.digest("object", content), lambda to: (to / "output.o").write_bytes(content)
         )
-        return folder / "output", _prerequisites(rule), [folder / "output"]
+        return folder / "output.o", _prerequisites(rule), [folder / "output.o"]
 
     return cache.remembered(
-        cache.digest("operator", source, flags, toolchain.system_flags()), compile
+        cache.digest("host object", source, flags, toolchain.system_flags()), compile
     )
 
 
