@@ -28,7 +28,7 @@ def _alias(name: str) -> Any:
     return property(lambda self: getattr(self, name), lambda self, to: setattr(self, name, to))
 
 
-@cpp_struct(aliases={"srcGap": "srcStride", "dstGap": "dstStride"})
+@cpp_struct(partial=False, aliases={"srcGap": "srcStride", "dstGap": "dstStride"})
 @define(init=False)
 class DataCopyParams:
     """Bursts, in 16-bit fields. The strides are gaps; `srcGap` and `dstGap` are their newer names.
@@ -61,7 +61,7 @@ class DataCopyParams:
         self.dstStride = dstStride if dstGap is None else dstGap
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class DataCopyExtParams:
     """Bursts for DataCopyPad: `blockLen` and the GM gap are in bytes, the UB gap in blocks."""
@@ -95,7 +95,7 @@ class DataCopyPadParams:
     paddingValue: c.uint64 = 0
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class Nd2NzParams:
     """`ndNum` matrices of `nValue` rows and `dValue` columns, to be cut into 32 B pieces.
@@ -114,7 +114,7 @@ class Nd2NzParams:
     dstNzMatrixStride: c.uint16 = 0
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class Nz2NdParamsFull:
     """`ndNum` matrices of `nValue` rows and `dValue` columns, held in pieces 16 elements wide.
@@ -143,7 +143,7 @@ class InitConstValueParams:
     initValue: Annotated[Scalar, "T"] = 0
 
 
-@cpp_struct(constructors=["startIndex, endIndex, stride, burstLen"])
+@cpp_struct(partial=False, constructors=["startIndex, endIndex, stride, burstLen"])
 @define
 class SliceInfo:
     """One dimension of a slice, the innermost first: from `startIndex` to `endIndex`, inclusive.
@@ -179,7 +179,7 @@ class DeqScale(IntEnum):
     VDEQ16 = 6
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class DataCopyEnhancedParams:
     """Options of the path from L0C to UB. A2 lacks that path, and its other copies ignore them."""

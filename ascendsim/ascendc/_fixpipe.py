@@ -104,7 +104,7 @@ class FixpipeParamsV220:
     isChannelSplit: bool = False
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class DataCopyCO12DstParams:
     """The operands of one fixpipe instruction, for a `DataCopy` that sets no register."""

@@ -47,7 +47,7 @@ class FmatrixMode(IntEnum):
     FMATRIX_RIGHT = 1
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class LoadData2DParams:
     """In 512 B fractals: number `startIndex + i*srcStride` goes to `i*(dstGap + 1)`."""
@@ -78,6 +78,7 @@ class LoadData2dTransposeParams:
 
 
 @cpp_struct(
+    partial=False,
     template="<T>",
     constructors=[
         "padList, l1H, l1W, channelSize, kExtension, mExtension, kStartPt, mStartPt, strideW,"
@@ -111,7 +112,7 @@ class LoadData3DParamsV2:
     fMatrixCtrl: bool = False
 
 
-@cpp_struct()
+@cpp_struct(partial=False)
 @define
 class LoadData3DParamsV2Pro:
     """A 3-D load that sets no register.

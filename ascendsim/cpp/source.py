@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
-from ascendsim.cpp import cache, headers, toolchain
+from ascendsim.cpp import cache, headers, stand_ins, toolchain
 from ascendsim.cpp.errors import CompileError, is_ours
 from ascendsim.prototypes.notation import split
 
@@ -50,7 +50,6 @@ _EXTENSION = re.compile(
     re.VERBOSE,
 )
 _ATTRIBUTE_CALL = re.compile(r"(__mix__|__attribute__|decltype|alignas)\s*$")
-_LAUNCHER = re.compile(r"'(aclrtlaunch_\w+\.h)' file not found")
 
 
 @frozen
@@ -247,21 +246,14 @@ def _preprocessed(path: Path, which: Pass, options: Options) -> str:
     flags = ["-x", "c++", "-E", *(f"-D{macro}" for macro in _PREDEFINED[which].split())]
     if not is_plain or path.suffix == ".asc":
         flags += ["-include", f"ascendsim/{builtins}.h"]
-    launchers = cache.root() / "ascendsim-generated" / "launchers"
-    for folder in (toolchain.INCLUDE, headers.include_folder(), launchers):
+    for folder in (toolchain.INCLUDE, headers.include_folder(), stand_ins.folder()):
         flags += ["-isystem", str(folder)]
     while True:
         try:
             return toolchain.clang([*flags, *options.flags(), path])
         except CompileError as error:
-            # The vendor's build writes a header for each kernel. One text serves for all.
-            missing = _LAUNCHER.search(str(error))
-            if not missing:
+            if not stand_ins.supply(str(error)):
                 raise
-            launchers.mkdir(parents=True, exist_ok=True)
-            name = missing[1].removeprefix("aclrtlaunch_").removesuffix(".h")
-            text = f'#pragma once\n#include "ascendsim/launchers.h"\nASCENDSIM_LAUNCHER({name})\n'
-            (launchers / missing[1]).write_text(text)
 
 
 def unescaped(name: str) -> str:

@@ -30,6 +30,7 @@ class StructDeclaration:
     template: str
     aliases: Mapping[str, str]
     constructors: Sequence[str]
+    partial: bool
     aggregate: bool
     tiling: bool
     host: bool
@@ -62,6 +63,7 @@ def cpp_struct(
     template: str = "",
     aliases: Mapping[str, str] | None = None,
     constructors: Sequence[str] = (),
+    partial: bool = True,
     aggregate: bool = False,
     tiling: bool = False,
     host: bool = False,
@@ -70,12 +72,21 @@ def cpp_struct(
     """Declare an attrs class to C++. Each field's annotation gives its type: see `c.py`.
 
     The struct gets a constructor for its fields in order, and one for each list of field names in
-    `constructors`; an `aggregate` gets none. `aliases` are second names for fields. A `tiling`
-    is an aggregate that is also in `optiling`, with the accessors of tiling data.
+    `constructors`; an `aggregate` gets none. Trailing fields may be left out if it is `partial`,
+    which a struct must not be if a braced list has to choose between it and another. `aliases` are
+    second names for fields. A `tiling` is an aggregate that is also in `optiling`, with the
+    accessors of tiling data.
     """
     return _marker(
         StructDeclaration(
-            template, aliases or {}, constructors, aggregate or tiling, tiling, host, namespace
+            template,
+            aliases or {},
+            constructors,
+            partial,
+            aggregate or tiling,
+            tiling,
+            host,
+            namespace,
         )
     )
 

@@ -48,7 +48,8 @@ def struct(kind: type, declaration: StructDeclaration, names: Names) -> str:
         aliases = "".join(f" {field.type} {alias};" for alias in others)
         lines.append(f"union {{ {member}{aliases} }};" if aliases else member)
     if not declaration.aggregate:
-        lines += _constructors(name, fields, declaration.constructors)
+        positional = sum(not each.kw_only for each in attrs.fields(kind))
+        lines += _constructors(name, fields, positional, declaration)
     if declaration.tiling:
         lines += [f"ASCENDSIM_TILING_FIELD({field.name})" for field in fields if not field.extent]
         lines.append("ASCENDSIM_TILING_DATA")
@@ -65,14 +66,16 @@ def struct(kind: type, declaration: StructDeclaration, names: Names) -> str:
     return head + f"struct {name} {{\n    " + "\n    ".join(lines) + "\n};"
 
 
-def _constructors(name: str, fields: Sequence[_Field], others: Sequence[str]) -> Iterator[str]:
-    """Those of `others`, and one for each leading run of fields that is not as long as those."""
+def _constructors(
+    name: str, fields: Sequence[_Field], positional: int, declaration: StructDeclaration
+) -> Iterator[str]:
+    """Those declared, and one for each leading run of fields that is not as long as those."""
     by_name = {field.name: field for field in fields}
-    forms = [[by_name[each] for each in split(form)] for form in others]
+    forms = [[by_name[each] for each in split(form)] for form in declaration.constructors]
     lengths = {len(form) for form in forms} - {len(fields)}
     # With a single field, a number would convert to the struct and confuse overloads.
-    shortest = min(2, len(fields))
-    runs = [list(fields[:n]) for n in range(shortest, len(fields) + 1) if n not in lengths]
+    sizes = range(min(2, len(fields)), len(fields) + 1) if declaration.partial else [positional]
+    runs = [list(fields[:n]) for n in sizes if n not in lengths]
     yield f"constexpr {name}() = default;"
     for form in [*forms, *(run for run in runs if run and run not in forms)]:
         parameters = ", ".join(f"const {each.type} {each.name}_{each.extent}" for each in form)

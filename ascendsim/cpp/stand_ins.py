@@ -1,0 +1,42 @@
+"""Vendor headers that come in families, each written when a source first asks for it."""
+
+import os
+import re
+from pathlib import Path
+
+from ascendsim.cpp import cache
+
+_MISSING = re.compile(r"'([\w/]+\.h)' file not found")
+_LIBRARY = (
+    r"(?:lib|adv_api)/(?:activation|filter|index|math|normalization|pad|quantization|reduce"
+    r"|select|sort|std|transpose|utils)/[\w/]+"
+)
+_BASIC = r"operator_\w+|\w+_intf|struct_\w+|base_types|common|event|log|reg|tensor|tpipe|type|utils"
+# A header's name without `.h`, and what the header holds.
+_TEXTS = {
+    r"aclrtlaunch_(\w+)": r'#include "ascendsim/launchers.h"\nASCENDSIM_LAUNCHER(\1)',
+    rf"{_LIBRARY}_tiling(?:_intf)?|lib/tiling_api": '#include "tiling/tiling_api.h"',
+    rf"{_LIBRARY}|(?:lib|adv_api)/kernel_api": '#include "kernel_operator.h"',
+    rf"(?:basic_api/)?kernel_(?:{_BASIC})": '#include "kernel_operator.h"',
+    r"utils/(?:std/\w+|base/sys_(?:constants|macros)|common_types)": '#include "kernel_operator.h"',
+}
+
+
+def folder() -> Path:
+    """To be searched last."""
+    return cache.root() / "ascendsim-generated" / cache.digest(_TEXTS)
+
+
+def supply(complaint: str) -> bool:
+    """Write the header that the compiler has missed, if it is one of these."""
+    missing = _MISSING.search(complaint)
+    for pattern, text in _TEXTS.items():
+        if missing and (match := re.fullmatch(pattern, missing[1].removesuffix(".h"))):
+            path = folder() / missing[1]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Another build may be reading it already.
+            draft = path.with_suffix(f".{os.getpid()}")
+            draft.write_text(f"#pragma once\n{match.expand(text)}\n")
+            draft.replace(path)
+            return True
+    return False
