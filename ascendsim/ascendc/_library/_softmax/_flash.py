@@ -121,7 +121,7 @@ def SoftmaxFlash(
     running = _Running(sumTensor, maxTensor, expMaxTensor, inSumTensor, inMaxTensor, isUpdate)
     statistics = running.named("sumTensor maxTensor expMaxTensor inSumTensor inMaxTensor")
     layout = layout_of(call, srcTensor, tiling, softmaxShapeInfo)
-    with row_steps(barrier_before=not isUpdate) as v:
+    with row_steps(barrier_before=not isUpdate or srcTensor.dtype == F32) as v:
         for tile in tiles(v, call, layout, sharedTmpBuffer, data, statistics):
             (first_column,), x = tile.columns, tile.load(srcTensor)
             y, factor = _advance(tile, dstTensor, x, tile.reduce(MAX, first_column, x), running)
