@@ -18,15 +18,8 @@ constexpr unsigned kPatienceSeconds = 60;
 
 // Projects register themselves before `main`, in no fixed order, so this is made on first use.
 struct Project {
-    struct Bound {
-        size_t size;
-        void* buffer;
-    };
-
     std::vector<std::pair<const char*, const ops::OpDef* (*)()>> operators;
     std::map<std::string, HostFunctions> functions;
-    Json tiling_fields = Json::List(), tiling_classes = Json::Object();
-    std::map<const void*, Bound> bound_tilings;
 };
 
 Project& TheProject() {
@@ -47,11 +40,15 @@ Json Describe() {
                                         .Set("value_inputs", each.value_inputs)
                                         .Set("computed_outputs", each.computed_outputs));
     }
+    Json tiling_fields = Json::List(), tiling_classes = Json::Object();
+    for (auto [owner, type, name, count, is_struct] : TheTilings().fields)
+        tiling_fields.Append(std::vector<Json>{owner, type, name, count, is_struct});
+    for (auto [user, name] : TheTilings().users) tiling_classes.Set(user, name);
     return Json::Object()
         .Set("operators", operators)
         .Set("functions", functions)
-        .Set("tiling_fields", project.tiling_fields)
-        .Set("tiling_classes", project.tiling_classes);
+        .Set("tiling_fields", tiling_fields)
+        .Set("tiling_classes", tiling_classes);
 }
 
 class Request {
@@ -156,7 +153,7 @@ Json Tile(gert::ComputeNodeInfo& node, const HostFunctions& functions) {
     static TilingChoices chosen;
     gert::TilingContext context(node, compile_info, chosen);
     if (functions.tiling(&context) != ge::GRAPH_SUCCESS) return {};
-    for (auto [object, bound] : TheProject().bound_tilings)
+    for (auto [object, bound] : TheTilings().bound)
         std::memcpy(bound.buffer, object, bound.size);
     return Json::Object()
         .Set("key", chosen.key)
@@ -182,29 +179,6 @@ HostFunctions& FunctionsOf(const char* type) { return TheProject().functions[typ
 bool AddOperator(const char* file, const ops::OpDef* (*define)()) {
     TheProject().operators.emplace_back(file, define);
     return true;
-}
-
-bool AddTilingField(const char* owner, const char* type, const char* name, size_t count,
-                    bool is_struct) {
-    TheProject().tiling_fields.Append(std::vector<Json>{owner, type, name, count, is_struct});
-    return true;
-}
-
-bool AddTilingClass(const char* user, const char* name) {
-    TheProject().tiling_classes.Set(user, name);
-    return true;
-}
-
-void BindTiling(const void* object, size_t size, void* buffer) {
-    TheProject().bound_tilings[object] = {size, buffer};
-}
-
-void ReleaseTiling(const void* object, size_t size) {
-    auto& bound = TheProject().bound_tilings;
-    auto found = bound.find(object);
-    if (found == bound.end() || found->second.size != size) return;
-    std::memcpy(found->second.buffer, object, size);
-    bound.erase(found);
 }
 
 }  // namespace ascendsim

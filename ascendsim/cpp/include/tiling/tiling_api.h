@@ -12,4 +12,5 @@
 #include "ascendsim/host_shape.h"
 #include "ascendsim/matmul/tilers.h"
 #include "ascendsim/operators/graph_types.h"
+#include "ascendsim/operators/tiling_classes.h"
 #include "generated/host.h"

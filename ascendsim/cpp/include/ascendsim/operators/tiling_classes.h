@@ -2,19 +2,53 @@
 // reads, and lists them at start-up so that a struct can be written for the kernel.
 #pragma once
 
-#include "ascendsim/operators/registry.h"
+#include <cstring>
+#include <map>
+#include <vector>
+
 #include "ascendsim/operators/secure_c.h"
 
 namespace ascendsim {
 
-// `count` is 0 for a field that is no array.
-bool AddTilingField(const char* owner, const char* type, const char* name, size_t count,
-                    bool is_struct);
-bool AddTilingClass(const char* user, const char* name);
+// What the tiling classes of a program have said of themselves.
+struct Tilings {
+    struct Field {
+        const char *owner, *type, *name;
+        size_t count;  // 0 if it is no array
+        bool is_struct;
+    };
+    struct Bound {
+        size_t size;
+        void* buffer;
+    };
+    std::vector<Field> fields;
+    std::vector<std::pair<const char*, const char*>> users;
+    // A class that was given a buffer is copied there when it dies, or when tiling ends.
+    std::map<const void*, Bound> bound;
+};
 
-// A class that was given a buffer is copied there when it dies, or when the tiling function ends.
-void BindTiling(const void* object, size_t size, void* buffer);
-void ReleaseTiling(const void* object, size_t size);
+inline Tilings& TheTilings() {
+    static Tilings tilings;
+    return tilings;
+}
+
+inline bool AddTilingField(Tilings::Field field) {
+    TheTilings().fields.push_back(field);
+    return true;
+}
+
+inline bool AddTilingClass(const char* user, const char* name) {
+    TheTilings().users.emplace_back(user, name);
+    return true;
+}
+
+inline void ReleaseTiling(const void* object, size_t size) {
+    auto& bound = TheTilings().bound;
+    auto found = bound.find(object);
+    if (found == bound.end() || found->second.size != size) return;
+    std::memcpy(found->second.buffer, object, size);
+    bound.erase(found);
+}
 
 template <class Self>
 struct alignas(8) TilingClass {
@@ -22,7 +56,7 @@ struct alignas(8) TilingClass {
     void SaveToBuffer(void* buffer, size_t capacity) const {
         memcpy_s(buffer, capacity, this, sizeof(Self));
     }
-    void SetDataPtr(void* buffer) { BindTiling(this, sizeof(Self), buffer); }
+    void SetDataPtr(void* buffer) { TheTilings().bound[this] = {sizeof(Self), buffer}; }
 };
 
 }  // namespace ascendsim
@@ -36,7 +70,7 @@ struct alignas(8) TilingClass {
 
 #define ASCENDSIM_LIST_FIELD(type, name, count, is_struct) \
     static inline const bool name##_listed_ =              \
-        ::ascendsim::AddTilingField(kClassName, #type, #name, count, is_struct);
+        ::ascendsim::AddTilingField({kClassName, #type, #name, count, is_struct});
 
 #define TILING_DATA_FIELD_DEF(type, name)            \
     ASCENDSIM_LIST_FIELD(type, name, 0, false)       \
@@ -60,4 +94,5 @@ struct alignas(8) TilingClass {
 
 // `user` is an operator's name, and after it `_KEY` if the class is for one tiling key only.
 #define REGISTER_TILING_DATA_CLASS(user, name) \
-    ASCENDSIM_AT_START(bool) = ::ascendsim::AddTilingClass(#user, #name);
+    [[maybe_unused]] static const bool user##_tiling_listed_ = \
+        ::ascendsim::AddTilingClass(#user, #name);
