@@ -24,7 +24,7 @@ from ascendsim.cce import (
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
-from ascendsim.memory.spaces import FB, GM
+from ascendsim.memory.spaces import FB, GM, L0C
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
@@ -255,7 +255,7 @@ def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
     Pipe: S. Types: uint64_t.
     """
     at = pointer_of("SetFixPipeConfig", "preTensor", preTensor)
-    if at.space is not FB:
+    if at.space not in (FB, L0C):  # the latter, from those who only want `isUnitFlag`
         message = f"SetFixPipeConfig: `preTensor` must be in FB, but is in {at.space.name}"
         raise Fault("illegal-instruction", message, "allocate it at TPosition.C2PIPE2GM")
     if at.address % 128:

@@ -47,7 +47,9 @@ def _describe(symbol: Symbol, signature: str, invoker: str, linkage: Linkage) ->
     unit, info = symbol.unit, symbol.unit.debug_info
     reached = sorted(linkage.reached([symbol]), key=lambda each: (each is not symbol, each.name))
     variables = [info.fields(node) for node in _VARIABLE.findall(symbol.text)]
-    arguments = sorted((each for each in variables if "arg" in each), key=lambda v: int(v["arg"]))
+    # A function that is always inlined brings its own parameters along.
+    own = (each for each in variables if "arg" in each and each["scope"] == _subprogram(symbol))
+    arguments = sorted(own, key=lambda each: int(each["arg"]))
     parameters: dict[str, DType] = {}
     for each in arguments:
         name = each.get("name", "")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from attrs import asdict, define, evolve, frozen
 
+from ascendsim.ascendc._matmul.types import GLOBAL
 from ascendsim.prototypes import c, cpp_enum, cpp_struct
 
 __all__ = [
@@ -32,8 +33,8 @@ __all__ = [
     "ScheduleType",
 ]
 
-_global_enum = cpp_enum(namespace="")
-_global_struct = cpp_struct(namespace="", aggregate=True)
+_global_enum = cpp_enum(namespace=GLOBAL)
+_global_struct = cpp_struct(namespace=GLOBAL, aggregate=True)
 
 
 @_global_enum
@@ -44,7 +45,7 @@ class BatchMode(IntEnum):
     SINGLE_LARGE_THAN_L1 = 3
 
 
-@cpp_enum(namespace="", scoped=False)
+@cpp_enum(namespace=GLOBAL, scoped=False)
 class BatchOutMode(IntEnum):
     SINGLE_BATCH = 0
     MULTI_BATCH = 1
@@ -65,7 +66,7 @@ class ScheduleType(IntEnum):
     N_BUFFER_33 = 2
 
 
-@cpp_enum(namespace="", scoped=False, base="uint8_t")
+@cpp_enum(namespace=GLOBAL, scoped=False, base="uint8_t")
 class IterateMode(IntEnum):
     ITERATE_MODE_NORMAL = 1
     ITERATE_MODE_ALL = 2

@@ -11,6 +11,9 @@ from ascendsim.prototypes import cpp_enum
 
 __all__ = ["CubeFormat", "LayoutMode", "MatmulType", "SparseMatmulType"]
 
+# What the vendor declares globally, but only for those who include a matmul header.
+GLOBAL = "ascendsim::matmul_globals"
+
 # By the type of A and B.
 _RESULT_TYPES: dict[DType, tuple[DType, ...]] = {
     **dict.fromkeys((F16, BF16, F32), (F32, F16, BF16, S8, U8)),
@@ -24,7 +27,7 @@ L1_POSITIONS = (TPosition.TSCM, TPosition.A1, TPosition.B1, TPosition.C1)
 _POSITIONS = (TPosition.GM, *UB_POSITIONS, *L1_POSITIONS)
 
 
-@cpp_enum(namespace="")
+@cpp_enum(namespace=GLOBAL)
 class CubeFormat(IntEnum):
     ND = 0
     ROW_MAJOR = 0
@@ -38,7 +41,7 @@ class CubeFormat(IntEnum):
     COLUMN_MAJOR = 8
 
 
-@cpp_enum(namespace="")
+@cpp_enum(namespace=GLOBAL)
 class LayoutMode(IntEnum):
     NONE = 0
     BSNGD = 1

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendsim/intrinsics.h"
+#include "ascendsim/matmul/globals.h"
 
 constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false,
                                        bool isVecND2NZ = false,

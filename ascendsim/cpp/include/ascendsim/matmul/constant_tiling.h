@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendsim/helpers.h"
+#include "ascendsim/matmul/globals.h"
 
 namespace AscendC {
 

@@ -3,6 +3,7 @@
 
 #include "generated/host_structs.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "ascendsim/matmul/globals.h"
 
 namespace matmul_tiling {
 

@@ -4,6 +4,7 @@
 #include "ascendsim/callbacks.h"
 #include "ascendsim/helpers.h"
 #include "ascendsim/tensors.h"
+#include "ascendsim/matmul/globals.h"
 
 namespace AscendC {
 
