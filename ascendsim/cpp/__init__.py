@@ -6,5 +6,5 @@ A program's own `main` is one more child, whose ACL calls are served likewise.
 
     building   toolchain, cache, headers, source, ir, debug_info, instrumentation, kernels, device
     running    channel, operands, calls, addresses, player, module, arguments
-    programs   host, program, device_memory
+    programs   host, program, acl
 """

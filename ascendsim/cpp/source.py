@@ -31,9 +31,7 @@ _DROP_QUALIFIERS = "#define __mix__(...)\n" + "".join(
 )
 
 _LINE_MARKER = re.compile(r'(?m)^# \d+ "((?:[^"\\]|\\.)*)".*$')
-_LITERAL = (
-    r"""R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
-)
+_LITERAL = r"""R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
 _PUNCTUATION = re.compile(rf"{_LITERAL}|[(){{}};]|>>>")
 _LOCAL = "|".join(_MEMORIES)
 _EXTENSION = re.compile(

@@ -1,4 +1,4 @@
-// ACL's runtime, served by `cpp/program.py`. There is one device, and each call ends before it
+// ACL's runtime, served by `cpp/acl/`. There is one device, and each call ends before it
 // returns, so streams and contexts are only tokens.
 #pragma once
 
@@ -200,10 +200,6 @@ inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t c
     }
     return ACL_SUCCESS;
 }
-inline aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
-                                 aclrtMemcpyKind kind, aclrtStream) {
-    return aclrtMemcpy(dst, destMax, src, count, kind);
-}
 
 inline aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
     if (!devPtr) return ACL_ERROR_INVALID_PARAM;
@@ -218,7 +214,51 @@ inline aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t
     }
     return ACL_SUCCESS;
 }
+
+namespace ascendsim {
+
+// An asynchronous copy, or a fill if it has no source.
+struct Transfer {
+    void* dst;
+    size_t room;
+    const void* src;
+    int32_t value;
+    size_t count;
+
+    aclError run() const {
+        return src ? aclrtMemcpy(dst, room, src, count, ACL_MEMCPY_DEFAULT)
+                   : aclrtMemset(dst, room, value, count);
+    }
+
+    // Now, unless a graph is being captured.
+    aclError submit() const {
+        auto* kept = static_cast<Transfer*>(memcpy(malloc(sizeof *this), this, sizeof *this));
+        bool is_captured = false;
+        ASCENDSIM_FORWARD("service.capture", "-", address_of(kept), returned(is_captured));
+        if (is_captured) return ACL_SUCCESS;
+        free(kept);
+        return run();
+    }
+};
+
+// Of the kernel that is being given its arguments one by one.
+inline auto next_parameter() {
+    struct {
+        size_t size;
+        bool is_struct;
+    } next = {};
+    ASCENDSIM_FORWARD("service.next_parameter", "", returned(next.size), returned(next.is_struct));
+    return next;
+}
+
+}  // namespace ascendsim
+
+inline aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
+                                 aclrtMemcpyKind, aclrtStream) {
+    return src ? ascendsim::Transfer{dst, destMax, src, 0, count}.submit()
+               : ACL_ERROR_INVALID_PARAM;
+}
 inline aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count,
                                  aclrtStream) {
-    return aclrtMemset(devPtr, maxCount, value, count);
+    return ascendsim::Transfer{devPtr, maxCount, nullptr, value, count}.submit();
 }

@@ -10,10 +10,10 @@ aclError add_argument(const T& value) {
     const char* call = "ACLRT_LAUNCH_KERNEL";
     if constexpr (__is_pointer(T) || __is_same(T, decltype(nullptr))) {
         // A struct that the kernel takes by value is given here by its address.
-        size_t size = 0;
         const void* address = value;
-        ASCENDSIM_FORWARD("service.struct_size", "", returned(size));
-        if (size && address) return ASCENDSIM_ACL("add_argument", call, (Bytes{address, size}));
+        if (auto next = next_parameter(); next.is_struct && address) {
+            return ASCENDSIM_ACL("add_argument", call, (Bytes{address, next.size}));
+        }
         return ASCENDSIM_ACL("add_argument", call, reinterpret_cast<uint64_t>(address));
     } else if constexpr (__is_class(T)) {
         return ASCENDSIM_ACL("add_argument", call, (Bytes{&value, sizeof value}));

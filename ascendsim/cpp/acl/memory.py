@@ -1,11 +1,13 @@
 """What a program allocates on the device. Host code never maps it, but asks for copies."""
 
+import sys
 from bisect import bisect_right
 from itertools import chain
 
 import numpy as np
 
 from ascendsim.cpp import addresses
+from ascendsim.cpp.acl.status import Status, may_refuse
 from ascendsim.host.empties import Unwritten, empty, state_of
 from ascendsim.memory.dtypes import U8, Array
 from ascendsim.memory.units import BLOCK_BYTES, round_up
@@ -56,18 +58,52 @@ class DeviceMemory:
             raise ValueError(f"{size} bytes do not fit the {room.size} that are allocated there")
         return room[:size]
 
-    def write(self, address: int, data: memoryview | Array) -> None:
-        if len(data):
-            target = self.view(address, len(data))
-            target[:] = np.frombuffer(data, U8)
-            state(target).mark_written(target)
+
+class MemoryCalls:
+    def __init__(self, status: Status, memory: DeviceMemory) -> None:
+        self.status, self._memory = status, memory
+
+    def allocate(self, size: int) -> int:
+        """0 if there is no room."""
+        try:
+            return self._memory.allocate(size)
+        except (ValueError, MemoryError) as error:
+            print(f"error: cannot allocate {size} bytes of device memory: {error}", file=sys.stderr)
+            return 0
+
+    @may_refuse
+    def free(self, address: int) -> None:
+        self._memory.free(address)
+
+    @may_refuse
+    def check(self, address: int, size: int, room: int) -> None:
+        """Before a copy or a fill. An address of 0 is on the host."""
+        if size > room:
+            raise ValueError(f"the count of {size} bytes is more than the destination's {room}")
+        if address and size:
+            self._memory.view(address, size)
+
+    def read(self, address: int, size: int) -> Array:
+        return self._memory.view(address, size)
+
+    def write(self, address: int, data: memoryview) -> None:
+        self.mirror(address, data)
+        target = self._memory.view(address, len(data))
+        state(target).mark_written(target)
+
+    def mirror(self, address: int, data: memoryview) -> None:
+        """For memory that the host shares: a byte is written if it differs from the poison."""
+        self._memory.view(address, len(data))[:] = np.frombuffer(data, U8)
+
+    def fill(self, address: int, byte: int, size: int) -> None:
+        if size:
+            self.write(address, memoryview(bytes([byte % 256]) * size))
 
     def copy(self, to: int, source: int, size: int) -> None:
-        if size:
-            target, origin = self.view(to, size), self.view(source, size)
-            marks = state(origin).marks(origin)
-            target[:] = origin
-            state(target).update(target, marks)
+        target, origin = self._memory.view(to, size), self._memory.view(source, size)
+        marks = state(origin).marks(origin)
+        target[:] = origin
+        state(target).update(target, marks)
 
 
 def state(data: Array) -> Unwritten:

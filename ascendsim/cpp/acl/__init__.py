@@ -1,0 +1,26 @@
+"""The device that a program's ACL calls talk to: the services behind `include/acl/`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ascendsim.cpp.acl.compiler import Compiler
+from ascendsim.cpp.acl.launches import Launches
+from ascendsim.cpp.acl.memory import DeviceMemory, MemoryCalls
+from ascendsim.cpp.acl.status import Status
+from ascendsim.cpp.calls import Services
+from ascendsim.cpp.device import DeviceBuild
+
+
+def services(
+    status: Status, build: DeviceBuild | None, auto_sync: bool, options: Mapping[str, Any]
+) -> Services:
+    """For one run of a program. `options` are for each of its launches."""
+    memory = DeviceMemory()
+    launches = Launches(status, memory, build, auto_sync, options)
+    servers = (status, MemoryCalls(status, memory), launches, Compiler(status, launches))
+    return {
+        name: getattr(server, name)
+        for server in servers
+        for name in vars(type(server))
+        if not name.startswith("_")
+    }
