@@ -231,6 +231,8 @@ def test_ceil_still_divides_integers():
         ("GetSinMaxMinTmpSize", ([32, 32], 2, False), (16384, 2048)),
         ("GetSinMaxMinTmpSize", ([8], 4, True), (512, 512)),
         ("GetSinTmpBufferFactorSize", (4,), (3, 0)),
+        ("GetRoundMaxMinTmpSize", (None, [1024], 2, False), (2048, 256)),
+        ("GetAxpyTmpBufferFactorSize", (4,), (1, 0)),
         ("GetLogMaxMinTmpSize", ([1024], 2, False), (0, 0)),
         ("GetExpMaxMinTmpSize", ([1024], 2, False), (True, 16384, 1024)),
         ("GetSwiGLUMaxMinTmpSize", ([1024], 2, False), (12288, 1536)),

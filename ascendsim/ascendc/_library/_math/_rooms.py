@@ -60,7 +60,7 @@ ROOMS = {
     "Log2": Room(2, narrow_unit=_HALF_REPEAT),
     "Power": Room(14, 4, narrow_unit=_HALF_REPEAT),
     "ReGlu": Room(6),
-    "Round": Room(2),
+    "Round": Room(1),
     "Sigmoid": Room(1, 1),
     "Sign": Room(3, 3),
     "Silu": Room(),

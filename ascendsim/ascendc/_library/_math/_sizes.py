@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import TYPE_CHECKING, TypeAlias
 
-from ascendsim.ascendc._library._math._rooms import ROOMS, power_room
+from ascendsim.ascendc._library._math._rooms import ROOMS, Room, power_room
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.units import REPEAT_BYTES
@@ -17,6 +17,8 @@ _RANGE = "uint32_t& maxValue, uint32_t& minValue"
 _FACTOR = "uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf"
 _SIZES = f"{_SHAPE}, bool isReuseSource, {_RANGE}"
 _PLATFORM = "platform_ascendc::PlatformAscendC _ascendcPlatform"
+# Where the vendor's factors disagree with its own sizes. Tilings are computed from them.
+_STATED_FACTORS = {"Axpy": Room(4, 1), "Lgamma": Room(13, 8)}
 
 
 def checked_type_size(call: str, typeSize: Int) -> int:
@@ -47,7 +49,7 @@ def _factor(call: str, parameters: str = _FACTOR) -> Callable[..., Pair]:
     name = f"Get{call}TmpBufferFactorSize"
 
     def factor(typeSize: Int) -> Pair:
-        return ROOMS[call].factor(checked_type_size(name, typeSize)), 0
+        return _STATED_FACTORS.get(call, ROOMS[call]).factor(checked_type_size(name, typeSize)), 0
 
     factor.__name__ = factor.__qualname__ = name
     factor.__doc__ = f"The scratch of `{call}`: a multiple of its source's size, and further bytes."
