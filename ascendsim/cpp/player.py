@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
-from attrs import define, field
+from attrs import define, evolve, field
 
 from ascendsim import ascendc
 from ascendsim.ascendc import LocalTensor, SetSysWorkspace
@@ -22,6 +22,7 @@ from ascendsim.cpp.device import Image
 from ascendsim.cpp.operands import Peer, Words
 from ascendsim.cpp.tiling_loads import load_tiling
 from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
+from ascendsim.isa.decoder import overflow
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.pipes.scalar import Core
 
@@ -75,6 +76,7 @@ class _Player:
         self._services = {
             "locate": _locate,
             "assertion_failed": _fail,
+            "field_wrapped": _warn_of_wrap,
             "keep": lambda value: value,
             "call_with_callbacks": self._call_with_callbacks,
             "end_callback": partial(setattr, self, "_has_ended", True),
@@ -232,6 +234,11 @@ def _locate(tensor: LocalTensor | None) -> tuple[int, int, int]:
     if tensor is None or tensor._pointer is None:
         return 0, 0, 0
     return tensor._pointer.address, tensor.GetSize() * bit_width(tensor.dtype) // 8, tensor.position
+
+
+def _warn_of_wrap(owner: str, name: str, value: int, bits: int) -> None:
+    """Only a warning, since the field may go unused."""
+    door.report(evolve(overflow(owner, name, value, bits), severity="warning"))
 
 
 def _fail(condition: str, *message: Any) -> NoReturn:

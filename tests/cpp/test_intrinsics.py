@@ -51,6 +51,11 @@ __global__ __vector__ void too_many_repeats(int repeat) {
     vector_dup((__ubuf__ float*)get_imm(0), 1, repeat, 1, 1, 8, 8);
 }
 
+__global__ __vector__ void too_long_a_gap(int gap) {
+    constexpr AscendC::DataCopyParams fitting(1, 1, 65535, 0);
+    if (unlikely(gap > fitting.srcStride)) AscendC::DataCopyParams wrapping(1, 1, gap, -1);
+}
+
 // A times a B of twos, which are written as the bits of a pair of halves.
 __global__ __cube__ void product(__gm__ half* a, __gm__ float* c) {
     auto a1 = (__cbuf__ half*)get_imm(0);
@@ -96,6 +101,12 @@ def test_va_registers_take_arrays(module):
 def test_a_narrow_parameter_still_reports_its_overflow(module):
     (finding,) = ascendsim.launch(module.too_many_repeats, 256, check="report").findings
     assert finding.code == "field-overflow"
+
+
+def test_a_structs_constructor_warns_of_a_value_that_wraps(module):
+    (finding,) = ascendsim.launch(module.too_long_a_gap, 70000).warnings
+    assert "`srcStride` of DataCopyParams is 70000, which wraps to 4464" in finding.message
+    assert "wrapping(1, 1, gap, -1)" in finding.locations[0].source
 
 
 def test_the_older_loads_and_a_fill_by_bits(module):

@@ -29,6 +29,10 @@ class _Field(NamedTuple):
     extent: str  # such as "[4]", for an array
     default: str
 
+    @property
+    def is_narrow(self) -> bool:
+        return self.type in ("uint8_t", "uint16_t") and not self.extent
+
 
 def enum(kind: type[IntEnum], name: str, declaration: EnumDeclaration) -> str:
     members = ", ".join(f"{key} = {member.value}" for key, member in kind.__members__.items())
@@ -78,13 +82,19 @@ def _constructors(
     runs = [list(fields[:n]) for n in sizes if n not in lengths]
     yield f"constexpr {name}() = default;"
     for form in [*forms, *(run for run in runs if run and run not in forms)]:
-        parameters = ", ".join(f"const {each.type} {each.name}_{each.extent}" for each in form)
+        parameters = ", ".join(map(_parameter, form))
         ordered = [each for each in fields if each in form]
-        copies = ", ".join(f"{each.name}{_copy(each)}" for each in ordered)
+        copies = ", ".join(f"{each.name}{_copy(name, each)}" for each in ordered)
         yield f"constexpr {name}({parameters}) : {copies} {{}}"
 
 
-def _copy(field: _Field) -> str:
+def _parameter(field: _Field) -> str:
+    return f"const {'int64_t' if field.is_narrow else field.type} {field.name}_{field.extent}"
+
+
+def _copy(owner: str, field: _Field) -> str:
+    if field.is_narrow:
+        return f'(::ascendsim::narrowed<{field.type}>({field.name}_, "{owner}", "{field.name}"))'
     if not field.extent:
         return f"({field.name}_)"
     items = (f"{field.name}_[{i}]" for i in range(int(field.extent.strip("[]"))))

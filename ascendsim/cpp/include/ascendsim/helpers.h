@@ -4,6 +4,13 @@
 #include "ascendsim/constants.h"
 #include "ascendsim/elements.h"
 
+#ifndef likely
+#define likely(condition) (condition)
+#endif
+#ifndef unlikely
+#define unlikely(condition) (condition)
+#endif
+
 namespace AscendC {
 
 template <bool truth>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendsim/elements.h"
+#include "ascendsim/narrowing.h"
 #include "ascendsim/tiling_accessors.h"
 #include "generated/enums.h"
 #include "generated/structs.h"
