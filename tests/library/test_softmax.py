@@ -141,6 +141,21 @@ def test_flash_v2_carries_its_statistics_from_tile_to_tile(dtype, kept, height, 
     assert_close(factor, np.exp(reference(first[:, :width])[2] - peak))
 
 
+def test_flash_v2_of_nz_falls_back_on_the_stack():
+    x, old = normal((16, 96), np.float32), np.full((16, 8), 3, np.float32)
+    nbytes = GetSoftMaxFlashV2MinTmpSize(x.shape, 4, 4, True)
+
+    def body(x, sums, maxima, factor, tmp):
+        reserve(tmp)
+        operands = x, sums, maxima, x, factor, sums, maxima, tmp, (), (16, 96, 16, 96)
+        SoftmaxFlashV2(*operands, isUpdate=True, isDataFormatNZ=True)
+
+    y, sums, *_ = run(body, to_nz(x), old, old, old, scratch(nbytes))
+    peak = np.maximum(x.max(axis=1, keepdims=True), 3).astype(np.float64)
+    assert_close(from_nz(y), np.exp(x - peak))
+    assert_close(sums, np.exp(x - peak).sum(axis=1, keepdims=True) + 3 * np.exp(3 - peak))
+
+
 def test_flash_v2_also_gives_the_maxima_of_the_tile_alone():
     x, old = normal((8, 64), np.float32), np.full(8, 5, np.float32)
     shape = SoftMaxShapeInfo(8, 64, 8, 64)

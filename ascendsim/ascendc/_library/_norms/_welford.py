@@ -36,7 +36,7 @@ __all__ = [
 _STATISTICS = "outputMean outputVariance inputMean inputVariance"
 
 
-@cpp_struct(aggregate=True)
+@cpp_struct()
 @frozen
 class WelfordUpdateConfig:
     """With `isInplace`, the outputs past `abComputeLength` are copied from the inputs."""
@@ -111,8 +111,8 @@ def WelfordUpdate(
         )
     sizes = {name: (each, used) for name, each in statistics.items()}
     scratch = Scratch(call, sharedTmpBuffer, inputX=(inputX, used), **sizes)
-    copies = 2 if dtype == F16 else 1
-    step = scratch.chunk(used, copies * F32.itemsize, REPEAT)
+    copies = 3 if dtype == F16 else 2
+    step = scratch.chunk(used, copies * F32.itemsize, REPEAT // 2)
     memory = scratch.take(F32, copies * step)
     with row_steps(barrier_before=dtype == F16, barrier_after=True) as v:
         if config.isInplace and used < length:
@@ -121,14 +121,14 @@ def WelfordUpdate(
                 v.move(line(new[start], length - start), line(old[start], length - start))
         for first, count in spans(used, step):
             new_mean, new_squares, mean, squares = (line(each[first], count) for each in given)
-            x, change = v.as_float(line(inputX[first], count), memory[step]), line(memory, count)
-            v(Sub, change, x, mean)
-            v(Mul, change, change, change)
-            v(Muls, change, change, 1 - para.nRec)
-            v(Add, new_squares, squares, change)
-            v(Sub, change, x, mean)
-            v(Muls, change, change, para.nRec)
+            x = v.as_float(line(inputX[first], count), memory[2 * step])
+            before, change = line(memory, count), line(memory[step], count)
+            v(Sub, before, x, mean)
+            v(Muls, change, before, para.nRec)
             v(Add, new_mean, mean, change)
+            v(Sub, change, x, new_mean)
+            v(Mul, change, before, change)
+            v(Add, new_squares, squares, change)
 
 
 @overloads(

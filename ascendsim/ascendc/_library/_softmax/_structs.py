@@ -24,7 +24,7 @@ class SoftmaxMode(IntEnum):
     SOFTMAX_OUTPUT_WITHOUT_BRC = 1
 
 
-@cpp_struct(aggregate=True)
+@cpp_struct(constructors=["isCheckTiling"])
 @frozen
 class SoftmaxConfig:
     """`oriSrcM` and `oriSrcK`, if both are set, fix the original shape."""

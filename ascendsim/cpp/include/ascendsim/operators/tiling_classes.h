@@ -93,6 +93,6 @@ struct alignas(8) TilingClass {
     ;
 
 // `user` is an operator's name, and after it `_KEY` if the class is for one tiling key only.
-#define REGISTER_TILING_DATA_CLASS(user, name) \
+#define REGISTER_TILING_DATA_CLASS(user, name)                 \
     [[maybe_unused]] static const bool user##_tiling_listed_ = \
         ::ascendsim::AddTilingClass(#user, #name);
