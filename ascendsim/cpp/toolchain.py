@@ -115,7 +115,7 @@ def clang(arguments: Sequence[str | Path], text: str = "") -> str:
 
 def runtime(role: str) -> list[Path]:
     """The objects that a process needs to be a "core" or a "host"."""
-    names = ("channel", role)
+    names = ("channel", "bfloat16", role)
 
     def build(folder: Path) -> None:
         for name in names:

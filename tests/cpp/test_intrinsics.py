@@ -32,6 +32,11 @@ __global__ __vector__ void scalars(__gm__ float* out, int n, float x) {
     dcci(out, ENTIRE_DATA_CACHE, CACHELINE_OUT);
 }
 
+__global__ __vector__ void to_bfloat16(__gm__ bfloat16_t* out, __gm__ double* in, int count) {
+    for (int i = 0; i < count; ++i) out[2 * i] = (float)in[i], out[2 * i + 1] = in[i];
+    dcci(out, ENTIRE_DATA_CACHE);
+}
+
 __global__ __vector__ void transposed(__gm__ half* x) {
     uint64_t rows[32];
     for (int i = 0; i < 32; ++i) rows[i] = 32 * i;
@@ -89,6 +94,15 @@ def test_scalar_arithmetic_needs_no_include_and_suffers_none(module):
     out = np.zeros(11, np.float32)
     assert not ascendsim.launch(module.scalars, out, 10, -2.5).findings
     assert out.tolist() == [3, 1, 10, 2.5, 3, 2.5, -2.5, 2, -3, 20, 1]
+
+
+def test_scalars_round_to_the_nearest_bfloat16(module):
+    # From 256 up, the type holds the even numbers. The third is a tie only once it is a float.
+    values = np.array([257, -259, 257 + 2**-30, 1e39, np.nan])
+    out = np.zeros((len(values), 2), cce.bfloat16_t)
+    ascendsim.launch(module.to_bfloat16, out, values, len(values))
+    expected = [[256, 256], [-260, -260], [256, 258], [np.inf] * 2, [np.nan] * 2]
+    assert_array_equal(out.astype(np.float32), expected)
 
 
 def test_va_registers_take_arrays(module):
