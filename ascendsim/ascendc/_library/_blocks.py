@@ -30,8 +30,8 @@ def size_functions(
 
     def declare(which: str, ending: str, part: int | slice, doc: str) -> Callable[..., Any]:
         @functools.wraps(sizes)
-        def size(**arguments: Any) -> Any:
-            return sizes(**arguments)[part]
+        def size(*args: Any, **kwargs: Any) -> Any:
+            return sizes(*args, **kwargs)[part]
 
         size.__name__ = size.__qualname__ = f"Get{call}{which}TmpSize"
         size.__doc__ = doc or sizes.__doc__
