@@ -18,6 +18,9 @@ from ascendsim.cpp.channel import Channel, Code
 from ascendsim.cpp.operands import Peer, Words
 from ascendsim.cpp.source import Options, Source
 
+# A variable that is read before it is set gives 0, as in a kernel, so that every run is the same.
+_CODE = ("-c", "-ftrivial-auto-var-init=zero")
+
 
 class HostObject(NamedTuple):
     path: Path
@@ -41,13 +44,13 @@ def _host_object(path: Path, options: Options) -> HostObject:
         source = Source(path, "host", options)
 
         def fill(folder: Path) -> None:
-            source.compile("-c", "-o", folder / "host.o")
+            source.compile(*_CODE, "-o", folder / "host.o")
 
-        made = cache.folder("builds", source.digest(), fill) / "host.o"
+        made = cache.folder("builds", cache.digest(_CODE, source.digest()), fill) / "host.o"
         has_device_code = "__global__" in source.own_text or "__aicore__" in source.own_text
         return HostObject(made, has_device_code), source.inputs(), [made]
 
-    key = cache.digest("host", path, options, toolchain.identity(), headers.include_folder())
+    key = cache.digest(_CODE, path, options, toolchain.identity(), headers.include_folder())
     return cache.remembered(key, build)
 
 
