@@ -1,4 +1,3 @@
-// For programs, which use the library's tiling structs. An operator project gets a fuller one.
 #pragma once
 
-#include "kernel_tiling/kernel_tiling.h"
+#include "tiling/tiling_api.h"
