@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 import ascendsim
+from tests.cli.command import command
+
+SOURCES = Path(__file__).with_name("sources")
 
 
 @pytest.fixture(scope="module")
 def module():
     pytest.importorskip("ziglang")
-    return ascendsim.compile(Path(__file__).with_name("sources") / "layouts.asc")
+    return ascendsim.compile(SOURCES / "layouts.asc")
 
 
 def staged(kernel, dtype, *parts):
@@ -51,3 +54,9 @@ def test_a_tensor_list_is_read(module):
     arrays = [np.zeros(shape, np.int32) for shape in ((4, 8), (2, 9))]
     ascendsim.launch(module.describe, ascendsim.TensorList(arrays))
     assert [array[0, 0] for array in arrays] == [248, 229]
+
+
+def test_a_host_program_gets_sizes_and_tilings(capfd):
+    pytest.importorskip("ziglang")
+    output = command("run", SOURCES / "layout_sizes.cpp").output + capfd.readouterr().out
+    assert "sizes 2048 512, pad 29\nbytes 104 32 112 72\nunset 0\n" in output

@@ -155,10 +155,9 @@ def _is_large(parameter: Parameter) -> bool:
 
 def _declared(kind: str, parameter: Parameter) -> str:
     default = f" = {parameter.default}" if parameter.default else ""
-    if parameter.extent and parameter.is_reference:
-        return f"{kind} (&{parameter.name})[{parameter.extent}]"
-    extent = "[]" if parameter.extent else ""
-    return f"{kind}{'&' * parameter.is_reference} {parameter.name}{extent}{default}"
+    if parameter.extent:
+        return f"{kind} {parameter.name}[]{default}"
+    return f"{kind}{'&' * parameter.is_reference} {parameter.name}{default}"
 
 
 def _sent(parameter: Parameter) -> str:
@@ -166,6 +165,8 @@ def _sent(parameter: Parameter) -> str:
     name = parameter.name
     if parameter.is_type:
         return f"dtype<{name}>"
+    if parameter.is_output and parameter.extent:
+        return f"updated(*reinterpret_cast<{parameter.type} (*)[{parameter.extent}]>({name}))"
     if parameter.is_output:
         return f"updated({name})"
     memory = next((space for mark, space in _MEMORIES.items() if mark in parameter.type), None)
