@@ -30,7 +30,7 @@ def test_a_missing_attribute_is_explained(module, name, words):
         ("Dupliate()", NameError, "did you mean `Duplicate`"),
         ("vadd()", NameError, "from ascendsim.cce import vadd"),
         ("TPipe().InitBufer", AttributeError, "did you mean `InitBuffer`"),
-        ("LocalTensor(half).SetAddrWithOffset", AttributeError, "not offered"),
+        ("LocalTensor(half).GetBufferAddr", AttributeError, "not offered"),
     ],
 )
 def test_a_missing_name_in_a_kernel_is_explained(body, error, words):

@@ -1,9 +1,9 @@
 // The Matmul tilers. Each is a handle to the Python object of the same name.
 #pragma once
 
-#include "generated/host_structs.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "ascendsim/matmul/globals.h"
+#include "generated/host_structs.h"
 
 namespace matmul_tiling {
 
