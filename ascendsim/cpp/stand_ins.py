@@ -11,12 +11,17 @@ _LIBRARY = (
     r"(?:lib|adv_api)/(?:activation|filter|index|math|normalization|pad|quantization|reduce"
     r"|select|sort|std|transpose|utils)/[\w/]+"
 )
+_MATMUL = r"(?:lib|lib/matrix|adv_api|tiling)/matmul"
 _BASIC = r"operator_\w+|\w+_intf|struct_\w+|base_types|common|event|log|reg|tensor|tpipe|type|utils"
 # A header's name without `.h`, and what the header holds.
 _TEXTS = {
     r"aclrtlaunch_(\w+)": r'#include "ascendsim/launchers.h"\nASCENDSIM_LAUNCHER(\1)',
     rf"{_LIBRARY}_tiling(?:_intf)?|lib/tiling_api": '#include "tiling/tiling_api.h"',
     rf"{_LIBRARY}|(?:lib|adv_api)/kernel_api": '#include "kernel_operator.h"',
+    rf"{_MATMUL}/\w+_tiling(?:data|_base)?|adv_api/tiling_api": '#include "tiling/tiling_api.h"',
+    rf"{_MATMUL}/\w+|adv_api/matmul_intf": '#include "lib/matmul_intf.h"',
+    r"register/tilingdata_base": '#include "tiling/tiling_api.h"',
+    r"platform/(?:platform_ascendc|soc_spec)": '#include "tiling/platform/platform_ascendc.h"',
     rf"(?:basic_api/)?kernel_(?:{_BASIC})": '#include "kernel_operator.h"',
     r"utils/(?:std/\w+|base/sys_(?:constants|macros)|common_types)": '#include "kernel_operator.h"',
 }
