@@ -29,6 +29,7 @@ _MAX_BUFFERS = 64
 _L1_RESERVE = 128
 # On a cube core these M_MTE1 ids start out set, for the Matmul library.
 _MATMUL_IDS = 3
+_OBJECT = "const ascendsim::Object&"
 _FIRST_ARGUMENT = re.compile(r"InitBuf(?:fer|Pool)\(\s*(?:self\.)?([\w.]+)\s*,")
 
 
@@ -58,7 +59,7 @@ class _Allocator:
         raise NotImplementedError
 
     @cpp(
-        "(const ascendsim::Object& que, uint8_t num, uint32_t len) -> true",
+        f"({_OBJECT} que, uint8_t num, uint32_t len) -> true",
         "<TPosition _at>(TBuf<_at> que, uint32_t len) -> true",
     )
     @door.api(tbuf="que")
@@ -94,9 +95,7 @@ class _Allocator:
             self._queues.append(que)
         return True
 
-    @cpp(
-        "(const ascendsim::Object& bufPool, uint32_t len, [const ascendsim::Object& shareBuf]) -> true"
-    )
+    @cpp(f"({_OBJECT} bufPool, uint32_t len, [{_OBJECT} shareBuf]) -> true")
     @door.api()
     def InitBufPool(
         self, bufPool: "TBufPool", len: SupportsIndex, shareBuf: "TBufPool | None" = None
@@ -254,6 +253,7 @@ class TBufPool(_Allocator):
         self.position = TPosition(position)
         self._extent: Buffer | None = None
         self._free: _Arena | None = None
+        self._placed: list[Buffer] = []
 
     def _arena(self, space: Space) -> _Arena:
         if self._extent is None:
@@ -266,6 +266,32 @@ class TBufPool(_Allocator):
             _, start, stop = self._extent
             self._free = _Arena(start, stop, stop - start)
         return self._free
+
+    @cpp("() -> uint32_t")
+    def GetCurAddr(self) -> int:
+        """The address of the next buffer.
+
+        Pipe: S.
+        """
+        return self._arena(space_of(self.position)).start
+
+    @cpp("(uint32_t curAddr)")
+    def SetCurAddr(self, curAddr: SupportsIndex) -> None:
+        """Go on allocating from another address.
+
+        Pipe: S.
+        """
+        self._arena(space_of(self.position)).start = door.integer("SetCurAddr", "curAddr", curAddr)
+
+    @door.api()
+    def _place(self, que: TQueBind | TBuf, index: int, address: int, nbytes: int) -> None:
+        """`InitBufHandle`: a pool of the kernel's own says where a buffer of a queue is."""
+        name = f"{que.position.name} {type(que).__name__}"
+        self._placed[index:] = [Buffer(f"{name}[{index}]", address, address + nbytes)]
+        door.declare(space_of(que.position), self._placed[-1:])
+        attach(que, name, self._placed)
+        if isinstance(que, TQueBind) and que not in self._queues:
+            self._queues.append(que)
 
     def _fresh_view(self) -> "TBufPool":
         """An unused pool over the same bytes."""

@@ -46,8 +46,8 @@ class ShapeInfo:
             # The shorter constructor has the format in third place.
             dataFormat = dataFormat if originalShapeDim is None else int(originalShapeDim)
             originalShapeDim, originalShape = shapeDim, shape
-        self.shape = [int(size) for size in shape[:shapeDim]]
-        self.originalShape = [int(size) for size in originalShape[:originalShapeDim]]
+        self.shape = [int(size) for size in shape[: int(shapeDim)]]
+        self.originalShape = [int(size) for size in originalShape[: int(originalShapeDim or 0)]]
         self.shapeDim, self.originalShapeDim = len(self.shape), len(self.originalShape)
         self.dataFormat = DataFormat(dataFormat)
 

@@ -17,6 +17,7 @@ __all__ = [
     "DataCachePreload",
     "DataSyncBarrier",
     "DcciDst",
+    "GetArchVersion",
     "GetBlockIdx",
     "GetBlockNum",
     "GetSubBlockIdx",
@@ -73,6 +74,15 @@ def GetTaskRation() -> int:
 
 
 GetTaskRatio = GetSubBlockNum = GetTaskRation
+
+
+@cpp("(uint32_t& coreVersion)")
+def GetArchVersion() -> int:
+    """The version of the core's architecture.
+
+    Pipe: S.
+    """
+    return (cce.get_arch_ver() >> 32) & 0xFFF
 
 
 @define

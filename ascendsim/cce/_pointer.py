@@ -1,6 +1,7 @@
 """Typed pointers, and the functions that make one from an address."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn, SupportsIndex, overload
 
 from numpy.typing import DTypeLike
@@ -113,6 +114,10 @@ class Pointer(Address):
 
 
 nullptr = Pointer(GM, 0, U8, NULL)
+
+
+# From a tuple of its fields, in half the time that the constructor takes.
+new_pointer: Callable[[tuple[Any, ...]], Pointer] = partial(_new, Pointer)
 
 
 def element_offset(what: str, offset: Any) -> int:

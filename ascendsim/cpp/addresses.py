@@ -11,6 +11,7 @@ from collections.abc import Mapping
 
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
+from ascendsim.cce._pointer import new_pointer
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import GM, UB, Space
@@ -22,8 +23,6 @@ _TENSOR_UB = (1 << 44) + (2 << 32)  # and above
 SLOTS = range(_UB_SLOT + 1, 1 << (46 - _SLOT_BITS))
 _MARGIN = 1 << 32  # before the first byte of an allocation
 _NULL_REACH = 1 << 16
-
-_new = tuple.__new__
 
 
 def first_address(slot: int) -> int:
@@ -73,7 +72,7 @@ class AddressMap:
         """For a `__gm__` pointer. The call that is given a bad one will say so."""
         if known := self._slots.get(address >> _SLOT_BITS):
             shift, base = known
-            return _new(Pointer, (GM, address + shift, dtype, base.buffer, bypasses_l2))
+            return new_pointer((GM, address + shift, dtype, base.buffer, bypasses_l2))
         if slot_of(address) == _UB_SLOT:
             return self.in_local(UB, address, dtype)
         return Pointer(GM, address, dtype, None, bypasses_l2)
@@ -91,7 +90,7 @@ class AddressMap:
                     "other pipe can reach",
                 )
             address = (address + _SMALL // 2) % _SMALL - _SMALL // 2
-        return _new(Pointer, (space, address, dtype, door.buffer_at(space, address), False))
+        return new_pointer((space, address, dtype, door.buffer_at(space, address), False))
 
     def dereferenced(self, address: int, dtype: DType) -> Pointer:
         """A small address may be a simulated one, such as a tensor list holds."""

@@ -1,6 +1,5 @@
 """A launch's arguments, converted to the types of a compiled kernel's parameters."""
 
-import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -55,7 +54,7 @@ def _fill_array(name: str, target: Array, values: Any) -> None:
 
 
 def _fill_fields(name: str, target: Array, fields: Mapping[str, Any]) -> None:
-    layout = target.dtype.fields or {}
+    layout: Mapping[str, Any] = target.dtype.fields or {}
     for key in fields:
         if key not in layout:
             raise ValueError(f"`{name}` has no field `{key}`; {nearest(str(key), list(layout))}")
@@ -87,19 +86,20 @@ def _number(name: str, value: Any, dtype: DType) -> Any:
         raise TypeError(
             f"`{name}` must be a number of type {dtype.name}, got {type(value).__name__}"
         )
-    if dtype in FLOATS:
-        with np.errstate(over="ignore"):
-            number = np.array(float(value)).astype(dtype)
-        fits = bool(np.isfinite(number)) or not np.isfinite(float(value))
-    else:
-        is_whole = hasattr(value, "__index__") or float(value).is_integer()
-        number = (
-            (operator.index(value) if hasattr(value, "__index__") else int(value))
-            if is_whole
-            else 0
-        )
-        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-        fits = is_whole and low <= number <= high
-    if not fits:
+    number = _as_float(value, dtype) if dtype in FLOATS else _as_integer(value, dtype)
+    if number is None:
         raise ValueError(f"`{name}` has the type {dtype.name}, which cannot hold {value!r}")
     return number
+
+
+def _as_float(value: Any, dtype: DType) -> Array | None:
+    with np.errstate(over="ignore"):
+        number = np.array(float(value)).astype(dtype)
+    return number if np.isfinite(number) or not np.isfinite(float(value)) else None
+
+
+def _as_integer(value: Any, dtype: DType) -> int | None:
+    if not hasattr(value, "__index__") and not float(value).is_integer():
+        return None
+    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return int(value) if low <= int(value) <= high else None

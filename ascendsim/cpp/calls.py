@@ -78,9 +78,9 @@ def _handler(described: _Description, function: Callable[..., Any]) -> Handler:
             return
         results = [result] if returns_one else [None] * len(outputs) if result is None else result
         returned, answer = iter(results), bytearray()
-        for index, (_, write) in outputs:
+        for source, (_, write) in outputs:
             assert write
-            write(next(returned) if index is None else values[index], peer, answer)
+            write(next(returned) if source is None else values[source], peer, answer)
         if answer:
             peer.channel.send(answer)
 

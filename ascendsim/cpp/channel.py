@@ -5,6 +5,7 @@ import socket
 import struct
 import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
@@ -59,10 +60,8 @@ class Channel:
         return rest[:size]
 
     def send(self, answer: bytes | bytearray) -> None:
-        try:
+        with suppress(ConnectionError):  # the next `receive` will tell
             self.socket.sendall(answer)
-        except ConnectionError:
-            pass  # the next `receive` will tell
 
     def close(self) -> None:
         self.process.kill()

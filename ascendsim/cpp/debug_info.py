@@ -39,6 +39,12 @@ def pointer_to(pointee: DType | None) -> DType:
     return np.dtype("u8", metadata={"pointee": pointee})
 
 
+def pointee_of(dtype: DType) -> DType | None:
+    metadata: Any = dtype.metadata
+    pointee: DType | None = metadata["pointee"]
+    return pointee
+
+
 def is_pointer(dtype: DType) -> bool:
     return "pointee" in (dtype.metadata or ())
 
@@ -102,7 +108,8 @@ class DebugInfo:
             "offsets": offsets,
             "itemsize": size,
         }
-        return np.dtype(spec)
+        struct: DType = np.dtype(spec)
+        return struct
 
     def _members(self, node: str, start: int) -> Iterator[tuple[str, DType, int]]:
         """Those of base classes and of anonymous members count as the struct's own."""

@@ -11,7 +11,8 @@ from ascendsim.cpp.debug_info import Line
 from ascendsim.cpp.instrumentation import Lines, instrumented
 from ascendsim.cpp.ir import SYMBOL, Linkage, Unit
 from ascendsim.cpp.kernels import KernelInfo, kernels_of
-from ascendsim.cpp.source import Options, Pass, Source
+from ascendsim.cpp.options import Options
+from ascendsim.cpp.source import Pass, Source
 
 _CODE = ["-S", "-emit-llvm", "-g", "-fno-discard-value-names", "-ftrivial-auto-var-init=zero"]
 _CODE += ["-fno-delete-null-pointer-checks", "-fno-register-global-dtors-with-atexit", "-o", "-"]
@@ -41,7 +42,7 @@ class DeviceBuild:
 
     def type_of(self, symbol: str, tiling_key: int) -> str:
         """As declared; or else from the kinds of instruction that the kernel has."""
-        uses = set()
+        uses: set[str] = set()
         for core, image in self.images.items():
             for kernel in image.kernels:
                 if kernel.symbol == symbol:

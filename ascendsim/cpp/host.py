@@ -10,16 +10,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple, TextIO
+from typing import IO, NamedTuple, TextIO, TypeAlias
 
 from ascendsim.cpp import addresses, cache, headers, toolchain
 from ascendsim.cpp.calls import Handler, Services, handler_for
 from ascendsim.cpp.channel import Channel, Code
 from ascendsim.cpp.operands import Peer, Words
-from ascendsim.cpp.source import Options, Source
+from ascendsim.cpp.options import Options
+from ascendsim.cpp.source import Source
 
 # A variable that is read before it is set gives 0, as in a kernel, so that every run is the same.
 _CODE = ("-c", "-ftrivial-auto-var-init=zero")
+
+
+_Outlets: TypeAlias = dict[IO[bytes] | None, Callable[[bytes], object]]
 
 
 class HostObject(NamedTuple):
@@ -61,7 +65,10 @@ def build_host(paths: Sequence[Path], options: Options) -> Path:
 
 def link_host(objects: Iterable[HostObject]) -> Path:
     paths = [*(each.path for each in objects), *toolchain.runtime("host")]
-    fill = lambda folder: toolchain.link(paths, folder / "program")  # noqa: E731
+
+    def fill(folder: Path) -> None:
+        toolchain.link(paths, folder / "program")
+
     return cache.folder("builds", cache.digest(paths), fill) / "program"
 
 
@@ -73,7 +80,7 @@ def run_host(
     pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with closing(Channel([executable, *arguments], **pipes)) as channel, channel.process as process:
         captured = bytearray()
-        outlets = {
+        outlets: _Outlets = {
             process.stdout: captured.extend if capture else partial(_pass_on, sys.stdout),
             process.stderr: captured.extend if capture else partial(_pass_on, sys.stderr),
         }
@@ -102,7 +109,7 @@ class _Server:
         self._next_code = len(Code)
         self._fault_address: int | None = None
 
-    def serve(self, outlets: dict[IO[bytes] | None, Callable[[bytes], object]]) -> None:
+    def serve(self, outlets: _Outlets) -> None:
         """Until the child has gone. What it printed before a call comes out before the call."""
         channel = self._peer.channel
         with selectors.DefaultSelector() as selector:

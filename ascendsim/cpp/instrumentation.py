@@ -41,29 +41,14 @@ _BULK = re.compile(
     rf"\(ptr (?:(?:align \d+|noundef) )*({_VALUE}), (\w+) (?:(?:align \d+|noundef) )*(.*), "
     r"i64 (?:noundef )?([^\s,)]+)(?:, i1 \w+)?\).*"
 )
-_WORK = {
-    **dict.fromkeys(
-        [
-            "add",
-            "sub",
-            "mul",
-            "shl",
-            "lshr",
-            "ashr",
-            "and",
-            "or",
-            "xor",
-            "icmp",
-            "select",
-            "switch",
-        ],
-        0,
-    ),
-    **dict.fromkeys(
-        ["fadd", "fsub", "fmul", "fneg", "fcmp", "fptosi", "fptoui", "sitofp", "uitofp"], 1
-    ),
-    **dict.fromkeys(["sdiv", "udiv", "srem", "urem", "fdiv", "frem"], 2),
+# The opcodes of each kind of work that `ascendsim_count` is told of.
+_INTEGER, _FLOAT, _DIVISION = range(3)
+_OPCODES = {
+    _INTEGER: "add sub mul shl lshr ashr and or xor icmp select switch",
+    _FLOAT: "fadd fsub fmul fneg fcmp fptosi fptoui sitofp uitofp",
+    _DIVISION: "sdiv udiv srem urem fdiv frem",
 }
+_WORK = {opcode: kind for kind, opcodes in _OPCODES.items() for opcode in opcodes.split()}
 _TERMINATORS = {"br", "switch", "ret", "invoke", "unreachable", "resume"}
 _FLOATS = {"half", "bfloat", "float", "double"}
 
@@ -85,7 +70,7 @@ def instrumented(
     entries: Iterable[tuple[int, str, str]],
     lines: Lines,
 ) -> str:
-    """The text of a unit with only `kept`. `entries` are its kernels: number, symbol and invoker."""
+    """A unit's text with only `kept`. `entries` are its kernels: number, symbol and invoker."""
     items = [
         _Function(symbol, lines).text() if symbol.is_function else _DEBUGGING.sub("", symbol.text)
         for symbol in kept
@@ -160,24 +145,10 @@ class _Function:
             base = _ELEMENT.match(rest)
             if base and self._is_private(base[1]) and "%" not in rest[base.end() :]:
                 self._private.add(result)
-        elif (
-            opcode == "load" and (found := _LOAD.fullmatch(rest)) and not self._is_private(found[2])
-        ):
-            kind, pointer, align = found.groups()
-            self._mark()
-            is_float = str(kind in _FLOATS).lower()
-            operands = f"ptr {pointer}, i64 {_size(kind)}, i64 {align}, i1 zeroext {is_float}"
-            out.append(f"  {temporary} = call ptr @ascendsim_load({operands})")
-            line = f"  {result} = load {kind}, ptr {temporary}, align 1"
-        elif (
-            opcode == "store"
-            and (found := _STORE.fullmatch(rest))
-            and not self._is_private(found[3])
-        ):
-            value, kind, pointer, align = found.groups()
-            self._mark()
-            out.append(f"  store {value}, ptr %.value")
-            line = f"  call void @ascendsim_store(ptr {pointer}, ptr %.value, i64 {_size(kind)}, i64 {align})"
+        elif opcode == "load" and (found := _LOAD.fullmatch(rest)):
+            line = self._load(result, temporary, *found.groups()) or line
+        elif opcode == "store" and (found := _STORE.fullmatch(rest)):
+            line = self._store(*found.groups()) or line
         elif opcode == "ptrtoint" and rest.startswith("ptr ") and rest.endswith(" to i64"):
             line = f"  {result} = call i64 @ascendsim_address({rest.removesuffix(' to i64')})"
         elif opcode in ("call", "invoke"):
@@ -188,12 +159,31 @@ class _Function:
             self._end_block(opcode, rest)
         out.append(line)
 
+    def _load(
+        self, result: str | None, temporary: str, kind: str, pointer: str, align: str
+    ) -> str | None:
+        if self._is_private(pointer):
+            return None
+        self._mark()
+        is_float = str(kind in _FLOATS).lower()
+        operands = f"ptr {pointer}, i64 {_size(kind)}, i64 {align}, i1 zeroext {is_float}"
+        self._out.append(f"  {temporary} = call ptr @ascendsim_load({operands})")
+        return f"  {result} = load {kind}, ptr {temporary}, align 1"
+
+    def _store(self, value: str, kind: str, pointer: str, align: str) -> str | None:
+        if self._is_private(pointer):
+            return None
+        self._mark()
+        self._out.append(f"  store {value}, ptr %.value")
+        operands = f"ptr {pointer}, ptr %.value, i64 {_size(kind)}, i64 {align}"
+        return f"  call void @ascendsim_store({operands})"
+
     def _count(self, opcode: str, rest: str, temporary: str) -> None:
         kind = _WORK[opcode]
         if opcode in ("sdiv", "udiv", "srem", "urem"):
             *_, width, _, divisor = rest.split()
             if divisor.lstrip("-").isdigit() and int(divisor):
-                kind = 0  # a compiler shifts or multiplies instead
+                kind = _INTEGER  # a compiler shifts or multiplies instead
             elif re.fullmatch(r"i\d+", width):
                 self._mark()
                 self._out.append(f"  {temporary} = icmp eq {width} {divisor}, 0")
@@ -203,7 +193,7 @@ class _Function:
     def _end_block(self, opcode: str, rest: str) -> None:
         if not self._is_users:
             return
-        self._work[0] += opcode == "br" and rest.startswith("i1 ")
+        self._work[_INTEGER] += opcode == "br" and rest.startswith("i1 ")
         if any(self._work) or opcode == "br":
             self._mark()
             counts = ", ".join(f"i32 {count}" for count in self._work)

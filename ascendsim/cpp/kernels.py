@@ -43,27 +43,34 @@ def kernels_of(unit: Unit, linkage: Linkage) -> Iterator[tuple[Symbol, KernelInf
             yield symbol, _describe(symbol, unit.string(entry[1]), entry[2], linkage)
 
 
+def _parameters(kernel: Symbol) -> dict[str, DType]:
+    info = kernel.unit.debug_info
+    variables = [info.fields(node) for node in _VARIABLE.findall(kernel.text)]
+    # A function that is always inlined brings its own parameters along.
+    own = (each for each in variables if "arg" in each and each["scope"] == _subprogram(kernel))
+    parameters: dict[str, DType] = {}
+    for each in sorted(own, key=lambda each: int(each["arg"])):
+        name = each.get("name")
+        if not name or name in parameters:  # as in a pack
+            name = f"arg{each['arg']}"
+        parameters[name] = info.layout(each["type"])
+    return parameters
+
+
+def _declared_types(reached: list[Symbol]) -> dict[int | None, str]:
+    types: dict[int | None, str] = {}
+    for function in reached:
+        if "@ascendsim_task_type" in function.references:
+            for is_default, key, number in _TASK_TYPE.findall(function.text):
+                if int(number) < len(_TYPES):
+                    tiling_key = None if is_default == "true" else int(key) % 2**64
+                    types.setdefault(tiling_key, _TYPES[int(number)])
+    return types
+
+
 def _describe(symbol: Symbol, signature: str, invoker: str, linkage: Linkage) -> KernelInfo:
     unit, info = symbol.unit, symbol.unit.debug_info
     reached = sorted(linkage.reached([symbol]), key=lambda each: (each is not symbol, each.name))
-    variables = [info.fields(node) for node in _VARIABLE.findall(symbol.text)]
-    # A function that is always inlined brings its own parameters along.
-    own = (each for each in variables if "arg" in each and each["scope"] == _subprogram(symbol))
-    arguments = sorted(own, key=lambda each: int(each["arg"]))
-    parameters: dict[str, DType] = {}
-    for each in arguments:
-        name = each.get("name", "")
-        parameters[name if name and name not in parameters else f"arg{each['arg']}"] = info.layout(
-            each["type"]
-        )
-    types: dict[int | None, str] = {}
-    for each in reached:
-        if "@ascendsim_task_type" in each.references:
-            for is_default, key, number in _TASK_TYPE.findall(each.text):
-                if int(number) < len(_TYPES):
-                    types.setdefault(
-                        None if is_default == "true" else int(key) % 2**64, _TYPES[int(number)]
-                    )
     names = {each.name for each in reached}
     workspace = _WORKSPACE.search(symbol.text)
     definition = info.line(_subprogram(symbol))
@@ -73,8 +80,8 @@ def _describe(symbol: Symbol, signature: str, invoker: str, linkage: Linkage) ->
         symbol=symbol.name,
         invoker=invoker,
         definition=definition,
-        parameters=parameters,
-        types=types,
+        parameters=_parameters(symbol),
+        types=_declared_types(reached),
         uses=frozenset(use for use in ("aic", "aiv", "sync") if f"@ascendsim_uses_{use}" in names),
         system_workspace=unit.string(workspace[1]) if workspace else None,
         instances=_instances(reached),

@@ -12,12 +12,12 @@ import numpy as np
 from ascendsim.cce import Pointer
 from ascendsim.cpp.addresses import AddressMap
 from ascendsim.cpp.arguments import is_fields, packed
-from ascendsim.cpp.debug_info import is_pointer
+from ascendsim.cpp.debug_info import is_pointer, pointee_of
 from ascendsim.cpp.device import DeviceBuild, build_device
 from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.kernels import KernelInfo
+from ascendsim.cpp.options import Options
 from ascendsim.cpp.player import CompiledFrontEnd
-from ascendsim.cpp.source import Options
 from ascendsim.cpp.tilings import layouts_of, tiling_data
 from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.wording import nearest
@@ -77,7 +77,7 @@ class CompiledKernel(Kernel):
             return tiling_data(name, value, layouts)
         if not is_fields(value) or hasattr(value, "arrays"):
             return value
-        pointee = (kind.metadata or {})["pointee"]
+        pointee = pointee_of(kind)
         if pointee is None or pointee.names is None:
             raise TypeError(
                 f"`{name}` does not point at a struct, so its fields are unknown; pass bytes or a "
@@ -113,7 +113,7 @@ def raw_argument(name: str, value: Any, addresses: AddressMap) -> bytes:
 
 
 class Module:
-    """Compiled C++. Each `__global__` function is an attribute; `module["name<16>"]` is a template's."""
+    """Each `__global__` function is an attribute. `module["name<16>"]` instantiates a template."""
 
     def __init__(self, paths: Sequence[Path], options: Options, auto_sync: bool) -> None:
         self._paths, self._options, self._auto_sync = paths, options, auto_sync

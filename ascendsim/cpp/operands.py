@@ -12,6 +12,7 @@ from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
+from ascendsim.cce._pointer import new_pointer
 from ascendsim.cpp.addresses import AddressMap
 from ascendsim.cpp.channel import Channel
 from ascendsim.memory.dtypes import DType, bit_width, element_type
@@ -26,7 +27,6 @@ _LENGTH = (1 << 29) - 1
 _HAS_LENGTH, _HAS_SHAPE = 1 << 61, 1 << 62
 _pack_signed, _pack_unsigned = struct.Struct("q").pack, struct.Struct("Q").pack
 _FLOAT = struct.Struct("d")
-_new = tuple.__new__
 
 
 class Peer:
@@ -172,7 +172,7 @@ def _local_tensor(tokens: Iterator[str]) -> Codec:
             offset -= (offset >> 31) << 32
             if not second & _HAS_LENGTH:
                 length = max(origin._size * bit_width(origin.dtype) // 8 - offset, 0)
-            pointer = _new(Pointer, (at.space, at.address + offset, dtype, at.buffer, False))
+            pointer = new_pointer((at.space, at.address + offset, dtype, at.buffer, False))
             tensor = tensor_over(LocalTensor, pointer, 8 * length // bits, origin.position)
         elif (position := first >> 32) == TPosition.MAX:
             tensor = LocalTensor(dtype)

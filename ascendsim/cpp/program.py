@@ -9,7 +9,7 @@ from ascendsim.cpp import acl
 from ascendsim.cpp.acl.status import Status
 from ascendsim.cpp.device import build_device
 from ascendsim.cpp.host import Outcome, host_objects, link_host, run_host
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 
 
 class Program:

@@ -6,14 +6,14 @@ No edit moves a line, so the compiler's locations are the user's.
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from attrs import field, frozen
-
 from ascendsim.cpp import cache, headers, stand_ins, toolchain
 from ascendsim.cpp.errors import CompileError, is_ours
+from ascendsim.cpp.options import Options
 from ascendsim.prototypes.notation import split
 
 Pass: TypeAlias = Literal["aiv", "aic", "host"]
@@ -26,12 +26,23 @@ _PREDEFINED = {
 }
 _MEMORIES = ("__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__biasbuf__")
 _QUALIFIERS = "__aicore__ __host__ __global__ __vector__ __cube__ __kfc_workspace__ __gm__"
-_DROP_QUALIFIERS = "#define __mix__(...)\n" + "".join(
-    f"#define {name}\n" for name in (*_QUALIFIERS.split(), *_MEMORIES)
-)
+_DROPPED = dict.fromkeys(["__mix__(...)", *_QUALIFIERS.split(), *_MEMORIES], "")
+# For a source that overloads on the memory of a pointer, standard qualifiers tell them apart. Only
+# UB is ever dereferenced, and `__unaligned` does not hinder that.
+_TOLD_APART = {
+    "__ubuf__": "__unaligned",
+    "__cbuf__": "volatile",
+    "__ca__": "volatile __unaligned",
+    "__cb__": "const volatile",
+    "__cc__": "const volatile __unaligned",
+}
+_REDEFINITION = re.compile(r"error: (redefinition of|class member cannot be redeclared)")
+# GCC, which builds host code, lets `= {0}` clear an array of variable length.
+_CLEARED_ARRAY = re.compile(r"(?m)^( +\w+ (\w+)\[[a-z][^\]]*\]) *= *\{ *0? *\};")
 
 _LINE_MARKER = re.compile(r'(?m)^# \d+ "((?:[^"\\]|\\.)*)".*$')
-_LITERAL = r"""R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
+_RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"'
+_LITERAL = rf"""{_RAW_STRING}|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
 _PUNCTUATION = re.compile(rf"{_LITERAL}|[(){{}};]|>>>")
 _LOCAL = "|".join(_MEMORIES)
 _EXTENSION = re.compile(
@@ -48,32 +59,6 @@ _EXTENSION = re.compile(
     re.VERBOSE,
 )
 _ATTRIBUTE_CALL = re.compile(r"(__mix__|__attribute__|decltype|alignas)\s*$")
-
-
-@frozen
-class Options:
-    """What a build takes beside its sources."""
-
-    include: tuple[Path, ...] = field(default=(), converter=lambda paths: _absolute(paths))
-    define: tuple[tuple[str, str], ...] = field(default=(), converter=lambda given: _macros(given))
-    force_include: tuple[Path, ...] = field(default=(), converter=lambda paths: _absolute(paths))
-
-    def flags(self) -> list[str]:
-        flags = [f"-I{path}" for path in self.include]
-        flags += [f"-D{name}={value}" for name, value in self.define]
-        return flags + [word for path in self.force_include for word in ("-include", str(path))]
-
-
-def _absolute(paths: Sequence[str | os.PathLike[str]]) -> tuple[Path, ...]:
-    return tuple(Path(os.path.abspath(path)) for path in paths)
-
-
-def _macros(
-    given: Mapping[str, object] | Sequence[tuple[str, object]],
-) -> tuple[tuple[str, str], ...]:
-    spelt = {True: "1", False: "0", None: "1"}
-    pairs = dict(given).items()
-    return tuple((name, spelt[v] if isinstance(v, bool | None) else str(v)) for name, v in pairs)
 
 
 class _Edit(NamedTuple):
@@ -129,14 +114,22 @@ class Source:
 
     def compile(self, *flags: str | Path) -> str:
         """Give the compiler's output."""
-        pieces, done = [_DROP_QUALIFIERS], 0
+        pieces, done = [], 0
         for edit in sorted(self._edits):
             pieces += [self._text[done : edit.start], edit.text]
             pieces += re.findall(r"\n(?:# .*)?", self._text[edit.start : edit.stop])
             done = edit.stop
         plain = "".join([*pieces, self._text[done:]])
-        dialect = ["-x", "c++", "-undef", "-fdelayed-template-parsing", "-O0"]
-        return toolchain.clang([*dialect, *flags, "-"], plain)
+        try:
+            return _compiled(plain, _DROPPED, flags)
+        except CompileError as error:
+            with suppress(CompileError):
+                if _REDEFINITION.search(str(error)) and re.search(_LOCAL, self.own_text):
+                    return _compiled(plain, _DROPPED | _TOLD_APART, ["-fms-extensions", *flags])
+                if "variable-sized object" in str(error):
+                    cleared = r"\1; __builtin_memset(\2, 0, sizeof \2);"
+                    return _compiled(_CLEARED_ARRAY.sub(cleared, plain), _DROPPED, flags)
+            raise
 
     def _rewrite_kernel(self, match: re.Match[str]) -> None:
         text = self._text
@@ -236,6 +229,12 @@ class Source:
     def _closing(self, opening: int) -> int:
         """If it is never closed, the compiler will say so."""
         return next((at for at, _, depth in self._marks(opening) if depth <= 0), opening + 1)
+
+
+def _compiled(text: str, macros: Mapping[str, str], flags: Sequence[str | Path]) -> str:
+    dialect = ["-x", "c++", "-undef", "-fdelayed-template-parsing", "-O0"]
+    definitions = "".join(f"#define {name} {value}\n" for name, value in macros.items())
+    return toolchain.clang([*dialect, *flags, "-"], definitions + text)
 
 
 def _preprocessed(path: Path, which: Pass, options: Options) -> str:

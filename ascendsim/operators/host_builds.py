@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ascendsim.cpp import cache, headers, toolchain
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 
 _NATIVE = sorted((Path(__file__).parent / "native").glob("*.cpp"))
 _PRELUDE = toolchain.INCLUDE / "ascendsim/operators/host.h"
@@ -41,7 +41,9 @@ def _compiled(source: Path, flags: Sequence[str]) -> Path:
             rule = toolchain.clang([*flags, "-MMD", "-MF", "-", "-c", source, "-o", output])
             content = output.read_bytes()
         folder = cache.folder(
-            "builds", cache.digest("object", content), lambda to: (to / "output.o").write_bytes(content)
+            "builds",
+            cache.digest("object", content),
+            lambda to: (to / "output.o").write_bytes(content),
         )
         return folder / "output.o", _prerequisites(rule), [folder / "output.o"]
 

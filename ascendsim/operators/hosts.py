@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ascendsim.chips import Chip
 from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.cpp.host import Outcome, run_host
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 from ascendsim.diagnostics.wording import printable
 from ascendsim.operators.host_builds import build_host
 from ascendsim.operators.requests import Request

@@ -12,7 +12,8 @@ from ascendsim.cpp import cache, toolchain
 from ascendsim.cpp.addresses import AddressMap
 from ascendsim.cpp.device import build_device
 from ascendsim.cpp.module import CompiledKernel, raw_argument
-from ascendsim.cpp.source import Options, Source
+from ascendsim.cpp.options import Options
+from ascendsim.cpp.source import Source
 from ascendsim.cpp.tilings import layouts_of
 from ascendsim.operators import toolkit
 from ascendsim.operators.calls import Call

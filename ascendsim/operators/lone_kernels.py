@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import evolve
 
 from ascendsim.cpp.module import FilePath, Module, as_paths, options_of, source_files
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 from ascendsim.host.options import switch
 from ascendsim.operators import toolkit
 from ascendsim.operators.hosts import Host

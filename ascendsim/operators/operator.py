@@ -8,7 +8,7 @@ import numpy as np
 
 from ascendsim.chips import Chip
 from ascendsim.cpp.module import FilePath, as_paths, options_of
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import empty
 from ascendsim.host.launching import launch

@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import evolve
 
 from ascendsim.cpp import cache, toolchain
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 from ascendsim.operators.project import Project, code_in
 
 _EXECUTION = """

@@ -70,7 +70,7 @@ def overloads(
     return declare
 
 
-def _kind(value: Any) -> Hashable:
+def _kind(value: Any) -> tuple[object, object]:
     """All that resolution asks of an argument."""
     return type(value), None if isinstance(value, type) else getattr(value, "dtype", None)
 

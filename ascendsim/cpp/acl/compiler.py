@@ -10,7 +10,7 @@ from ascendsim.cpp.acl.status import INVALID_PARAMETER, SUCCESS, Status, c_strin
 from ascendsim.cpp.device import DeviceBuild, build_device
 from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.kernels import KernelInfo
-from ascendsim.cpp.source import Options
+from ascendsim.cpp.options import Options
 
 
 @define
@@ -50,7 +50,7 @@ class Compiler:
         include = [flag[2:] for flag in flags if flag.startswith("-I")]
         options = Options(include, {name: value or "1" for name, _, value in macros})
         try:
-            for wanted in program.expressions or [None]:
+            for wanted in [*program.expressions] or (None,):
                 build = build_device([program.source], options, wanted)
                 for info in build.kernels:
                     name = wanted if wanted and info.symbol == build.wanted else info.name

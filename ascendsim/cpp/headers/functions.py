@@ -96,7 +96,9 @@ class _Overload:
             self._template.append(f"typename {(deduced := f'TypeOf_{parameter.name}')}")
             kind = re.sub(r"\bauto\b", deduced, kind)
         if kind.endswith("*") and not parameter.extent and not parameter.is_output:
-            kind = f"const {'volatile ' * ('char' not in kind)}{kind.removeprefix('const ')}"
+            kind = (
+                f"const {'ASCENDSIM_ANYWHERE ' * ('char' not in kind)}{kind.removeprefix('const ')}"
+            )
         elif parameter.extent and not parameter.is_output:
             kind = f"{kind.removeprefix('const ')} const"
         elif kind in _NARROW and not parameter.is_output:

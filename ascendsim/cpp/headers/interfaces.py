@@ -15,7 +15,6 @@ from ascendsim.prototypes.declarations import (
     DECLARED_TYPES,
     EnumDeclaration,
     StructDeclaration,
-    declarations_of,
 )
 
 # Each Python interface, and its namespace in C++.
@@ -109,7 +108,7 @@ def _add_class(
             header = "structs" if attrs.has(kind) else "enums"
             headers.add(header, declared.namespace, f"using {name} = {declared};")
         return
-    for method, function in inspect.getmembers(kind, declarations_of):
+    for method, function in inspect.getmembers(kind):
         target = f"{interface}.{name}.{method}"
         for _, text in functions.definitions(target, method, function, owner=name):
             headers.add(f"methods/{name}", "", text)

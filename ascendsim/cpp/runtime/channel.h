@@ -1,7 +1,9 @@
 // This process's end of its line to Python. `cpp/channel.py` is the other.
 #pragma once
 
-#include "ascendsim/builtins.h"
+#include "ascendsim/wire.h"
+#include "ascendsim/entry.h"
+#include "ascendsim/local_pointers.h"
 
 namespace ascendsim {
 

@@ -23,11 +23,6 @@ void fail(const char* condition, const Message&... message) {
     ASCENDSIM_FORWARD("service.assertion_failed", "*", condition, message...);
 }
 
-template <class T>
-void dump(const char* space, const T* start, uint32_t desc, uint32_t count) {
-    ASCENDSIM_FORWARD("ascendc.DumpTensor", "- - -", pointer(space, start), desc, count);
-}
-
 }  // namespace ascendsim
 
 #define ascendc_assert(condition, ...) \
@@ -60,10 +55,11 @@ void PRINTF(const char* format, const Arguments&... arguments) {
     printf(format, arguments...);
 }
 
-#define ASCENDSIM_DUMP(name, space)                                \
-    template <class T>                                             \
-    void name(const T* input, uint32_t desc, uint32_t dump_size) { \
-        ascendsim::dump(space, input, desc, dump_size);            \
+#define ASCENDSIM_DUMP(name, space)                                                   \
+    template <class T>                                                                \
+    void name(const ASCENDSIM_ANYWHERE T* input, uint32_t desc, uint32_t dump_size) { \
+        auto start = ascendsim::pointer(space, input);                                \
+        ASCENDSIM_FORWARD("ascendc.DumpTensor", "- - -", start, desc, dump_size);     \
     }
 ASCENDSIM_DUMP(asc_dump, "")
 ASCENDSIM_DUMP(asc_dump_gm, "GM")
@@ -72,7 +68,20 @@ ASCENDSIM_DUMP(asc_dump_l1buf, "L1")
 ASCENDSIM_DUMP(asc_dump_cbuf, "L0C")
 #undef ASCENDSIM_DUMP
 
+template <int = 0>
+void asc_time_stamp(uint32_t desc_id) {
+    ASCENDSIM_FORWARD("ascendc.PrintTimeStamp", "-", desc_id);
+}
+
+// Marks for the vendor's profiler. Here the whole kernel is always traced.
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+#define TRACE_START(id)
+#define TRACE_STOP(id)
+
 namespace AscendC {
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
 using ::printf;
 using ::PRINTF;
 }  // namespace AscendC

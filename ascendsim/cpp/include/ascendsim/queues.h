@@ -26,8 +26,20 @@ constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, u
             consumerSize, {},    enableStaticEvtId, enableLoopQueue};
 }
 
+// What `EXTERN_IMPL_BUFPOOL` needs of a queue or a TBuf.
+class PlacedBuffers : public ascendsim::Object {
+public:
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
+    template <class Pool>
+    void InitBufHandle(Pool* bufPool, uint32_t index, TBufHandle, uint32_t curPoolAddr,
+                       uint32_t len) {
+        const Object& pool = *bufPool;
+        ASCENDSIM_FORWARD("ascendc.TBufPool._place", "*", pool, *this, index, curPoolAddr, len);
+    }
+};
+
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
-class TQueBind : public ascendsim::Object {
+class TQueBind : public PlacedBuffers {
 public:
     TQueBind() { ASCENDSIM_FORWARD("ascendc.TQueBind", "- - -", src, dst, depth, returned(*this)); }
 #include "generated/methods/TQueBind.h"
@@ -49,7 +61,7 @@ template <TPosition pos, int32_t depth = 1, auto mask = 0>
 using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
 template <TPosition pos = TPosition::LCM>
-class TBuf : public ascendsim::Object {
+class TBuf : public PlacedBuffers {
 public:
     TBuf() { ASCENDSIM_FORWARD("ascendc.TBuf", "-", pos, returned(*this)); }
 #include "generated/methods/TBuf.h"
@@ -93,6 +105,24 @@ public:
 };
 
 }  // namespace AscendC
+
+// Makes a class of the kernel's own a pool, which then places each buffer itself.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, count)                             \
+public:                                                                        \
+    static constexpr AscendC::TPosition poolPos = position;                    \
+    static constexpr int bufIDSize = count;                                    \
+    operator const ascendsim::Object&() const { return ascendsim_pool_; }      \
+    void Init() { ascendsim_buffers_ = 0; }                                    \
+    void Reset() { ascendsim_pool_.Reset(), Init(); }                          \
+    AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }              \
+    uint32_t GetCurAddr() { return ascendsim_pool_.GetCurAddr(); }             \
+    void SetCurAddr(uint32_t address) { ascendsim_pool_.SetCurAddr(address); } \
+    uint8_t GetCurBufSize() { return ascendsim_buffers_; }                     \
+    void SetCurBufSize(uint8_t buffers) { ascendsim_buffers_ = buffers; }      \
+                                                                               \
+private:                                                                       \
+    AscendC::TBufPool<position, count> ascendsim_pool_;                        \
+    uint8_t ascendsim_buffers_ = 0
 
 template <int = 0>
 AscendC::TPipe* GetTPipePtr() {

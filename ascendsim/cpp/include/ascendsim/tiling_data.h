@@ -27,11 +27,11 @@ Struct* tiling_in_gm(const void* tiling) {
 }
 
 template <class Struct>
-const void* address_of(const Struct& part) {
+const void* start_of_part(const Struct& part) {
     return &part;
 }
 template <class Struct>
-const void* address_of(Struct* part) {
+const void* start_of_part(Struct* part) {
     return part;
 }
 
@@ -54,9 +54,9 @@ const void* address_of(Struct* part) {
 #define __tiling_data_ptr__
 #define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, tiling) \
     type* name = ::ascendsim::tiling_in_gm<type>(tiling);
-#define COPY_TILING_WITH_STRUCT(type, part, name)                         \
-    type name##_copy;                                                     \
-    ::ascendsim::load_tiling(name##_copy, ::ascendsim::address_of(part)); \
+#define COPY_TILING_WITH_STRUCT(type, part, name)                            \
+    type name##_copy;                                                        \
+    ::ascendsim::load_tiling(name##_copy, ::ascendsim::start_of_part(part)); \
     const type* name = &name##_copy;
 #define COPY_TILING_WITH_ARRAY(type, count, part, name) \
     type name##_copy[count];                            \

@@ -8,6 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// With `const`, this lets a pointer into any memory convert. See `_TOLD_APART` in `cpp/source.py`.
+#ifdef __ubuf__
+#define ASCENDSIM_ANYWHERE volatile __ubuf__
+#else
+#define ASCENDSIM_ANYWHERE volatile
+#endif
+
 namespace ascendsim {
 
 struct Call {
@@ -79,10 +86,10 @@ constexpr DType<T> dtype{};
 template <class T>
 struct Pointer {
     const char* space;  // that the prototype names; "" if the value must tell
-    const volatile T* value;
+    const ASCENDSIM_ANYWHERE T* value;
 };
 template <class T>
-Pointer<T> pointer(const char* space, const volatile T* value) {
+Pointer<T> pointer(const char* space, const ASCENDSIM_ANYWHERE T* value) {
     return {space, value};
 }
 
