@@ -107,7 +107,7 @@ class UninitialisedCheck(Observer):
         """The GM side of a transfer whose local side is clean; give whether that was all."""
         marks, plan = allocation.marks, flight.plan
         if marks is None:
-            return flight.address + plan.gm_stop <= allocation.stop
+            return plan.stores or flight.address + plan.gm_stop <= allocation.stop
         _map_gm(shadow, flight, allocation)
         for region, writes in plan.gm_accesses:
             if writes:
@@ -128,6 +128,9 @@ class UninitialisedCheck(Observer):
         worst = int(_bytes_of(marks).max())
         allocation = flight.allocation
         if dst.space is GM and allocation and not (allocation.scratch or flight.site.vouched):
+            lost = flight.address + flight.plan.gm_stop - allocation.stop
+            if worst and lost > 0:
+                worst = int(_bytes_of(marks).ravel()[:-lost].max(initial=0))
             if worst:
                 what = f"`{allocation.name}`"
                 self._report(flight, worst, what, f"stores them to {what}")
@@ -199,7 +202,7 @@ class UninitialisedCheck(Observer):
 def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:
     """Make the GM plane that of the flight's operand."""
     marks, offset = allocation.marks, flight.address - allocation.start
-    if flight.address + flight.plan.gm_stop > allocation.stop:
+    if flight.address + flight.plan.gm_stop > allocation.stop and not flight.plan.stores:
         if marks is None:
             marks, offset = bytearray(allocation.stop - flight.address), 0
         marks = bytearray(overhanging(marks, offset, flight.plan.gm_stop, _PAST_THE_END))

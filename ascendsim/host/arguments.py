@@ -171,7 +171,10 @@ def note_writes(memory: GlobalMemory, tracked: bool, moved_data: bool) -> None:
         if state is None:
             continue
         if tracked and allocation.marks is not None:
-            (state if moved_data else state.rehearsal()).update(allocation.data, allocation.marks)
+            (state if moved_data else state.rehearsal()).update(
+                allocation.data,
+                allocation.marks[: allocation.data.size] if allocation.padded else allocation.marks,
+            )
         else:
             stored = (allocation.stored_from, allocation.stored_to)
             mark = state.mark_written if moved_data else state.mark_rehearsed

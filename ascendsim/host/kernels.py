@@ -17,6 +17,8 @@ from ascendsim.pipes.scalar import in_kernel
 class Kernel:
     """A function that `ascendsim.launch` runs once on every core. Make one with `@kernel`."""
 
+    _has_padded_arrays = False
+
     def __init__(self, function: Callable[..., object], type: str, auto_sync: bool) -> None:
         if not callable(function):
             raise TypeError(f'@kernel takes a function, got {function!r}; write type="..."')

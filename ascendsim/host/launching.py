@@ -105,6 +105,8 @@ def _simulate(
 ) -> Result:
     bound = kernel._bind(args)
     gm, arguments = map_arguments(bound, options.data)
+    for allocation in gm.allocations:
+        allocation.padded = kernel._has_padded_arrays
     tilings = (each.fields for each in bound.values() if isinstance(each, TilingData))
     tiling = next((Tiling(options.tiling_key, fields) for fields in tilings), None)
     with (

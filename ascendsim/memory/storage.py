@@ -10,6 +10,8 @@ from attrs import define, field
 
 from ascendsim.memory.address import Address, Buffer
 from ascendsim.memory.dtypes import Array
+from ascendsim.memory.poison import NEVER_WRITTEN
+from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.memory.spaces import Space
 
 # Who has stored where is kept coarsely, in a byte for each granule.
@@ -42,6 +44,7 @@ class Allocation:
     data: Array
     read_only: frozenset[str] = frozenset()  # the names of the arguments that are
     scratch: bool = False
+    padded: bool = False  # a store may run on to the end of its last block; those bytes are lost
     gaps: Array | None = None  # 1 for each byte that lies between the elements of strided views
     # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
     find_marks: Callable[[], bytearray | None] = lambda: None
@@ -104,7 +107,10 @@ class Allocation:
 
     @cached_property
     def marks(self) -> bytearray | None:
-        return self.find_marks()
+        marks = self.find_marks()
+        if marks is not None and self.padded:
+            marks += bytes([NEVER_WRITTEN]) * BLOCK_BYTES
+        return marks
 
 
 class GlobalMemory:

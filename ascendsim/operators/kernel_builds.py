@@ -100,6 +100,9 @@ def _type_macros(definition: Definition, call: Call) -> dict[str, str]:
 class OperatorKernel(CompiledKernel):
     """Its last two parameters are the workspace and the tiling."""
 
+    # The vendor's own way with a tail is to round it up to a block, which its runtime allows for.
+    _has_padded_arrays = True
+
     def __init__(self, build: Any, info: Any, auto_sync: bool, kernel_type: str | None) -> None:
         self._selected_type = kernel_type
         super().__init__(build, info, auto_sync)

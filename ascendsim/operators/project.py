@@ -10,8 +10,8 @@ from ascendsim.operators.definition import CHIPS, Definition
 
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
 _HEADER_SUFFIXES = (".h", ".hpp", ".inc")
-# Folders and file names say `archNN` for one family of chips. Atlas A2 is 22, and used to be 32.
-_OTHER_CHIP = re.compile(r"(?<![a-z])arch(?!22|32)\d\d")
+# A folder named `archNN` is for one family of chips. Atlas A2 is 22, and used to be 32.
+_OTHER_CHIP = re.compile(r"(^|/)arch(?!22|32)\d\d/")
 _NOT_HOST_CODE = re.compile(r"(^|/)(op_api/|aclnn_|build(_out)?/|tests?/)")
 _COMMENT = re.compile(r"//.*?$|/\*.*?\*/", re.DOTALL | re.MULTILINE)
 _AUTO_SYNC_OFF = re.compile(r"AUTO_SYNC\s+(false|off)|--cce-auto-sync=off", re.IGNORECASE)

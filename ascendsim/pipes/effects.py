@@ -40,9 +40,13 @@ def perform(steps: tuple[Step, ...], planes: LazyPlanes) -> None:
 def plain_effect(flight: Flight) -> None:
     """Move an instruction's bytes. Every shortcut does the same, with less to look up."""
     planes = flight.core.planes
-    if flight.allocation is not None:
-        map_gm(planes, flight.plan, flight.allocation, flight.address)
+    plan, allocation = flight.plan, flight.allocation
+    if allocation is not None:
+        map_gm(planes, plan, allocation, flight.address)
     perform(flight.steps, planes)
+    if allocation is not None and plan.stores and planes[GM] is not allocation.data:
+        inside = allocation.data[flight.address - allocation.start :]
+        inside[:] = planes[GM][: inside.size]
 
 
 def shortcut(plan: Plan, planes: LazyPlanes) -> Effect:
@@ -95,12 +99,12 @@ def _memcpy(step: Step, planes: LazyPlanes) -> Effect:
         allocation = flight.allocation
         assert allocation is not None
         start = flight.address + first - allocation.start
-        if stores:
-            allocation.view[start : start + nbytes] = window
-        elif len(source := allocation.view[start : start + nbytes]) == nbytes:
-            window[:] = source
-        else:
+        if len(in_gm := allocation.view[start : start + nbytes]) != nbytes:
             plain_effect(flight)
+        elif stores:
+            in_gm[:] = window
+        else:
+            window[:] = in_gm
 
     return effect
 

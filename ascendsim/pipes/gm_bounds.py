@@ -43,6 +43,9 @@ def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
     rounded = plan.rounds_to_blocks and start >= 0 and stop - size < BLOCK_BYTES
     if rounded and not plan.stores:
         return Problem("out-of-bounds", message, exact, "warning")
+    if rounded and allocation.padded:
+        note = "the runtime pads what it allocates, but in a view these bytes are a neighbour's"
+        return Problem("out-of-bounds", message, exact, "warning", (note,))
     help = exact if rounded else "check the offset, the count, and the units of lengths and gaps"
     raise Fault("out-of-bounds", message, help)
 

@@ -16,7 +16,6 @@ FILES = {
     "a/pad_v2/op_host/def.cpp": "",
     "a/pad_v2/op_host/arch22/tiling.cpp": "",
     "a/pad_v2/op_host/arch35/tiling.cpp": "",
-    "a/pad_v2/op_host/tiling_arch35.cpp": "",
     "a/pad_v2/op_host/op_api/pad.cpp": "",
     "a/pad_v2/op_kernel/one.cpp": f'#include "../base/shared.h"\n{KERNEL}',
     "a/pad_v2/op_kernel/two.cpp": KERNEL,

@@ -153,8 +153,7 @@ Json Tile(gert::ComputeNodeInfo& node, const HostFunctions& functions) {
     static TilingChoices chosen;
     gert::TilingContext context(node, compile_info, chosen);
     if (functions.tiling(&context) != ge::GRAPH_SUCCESS) return {};
-    for (auto [object, bound] : TheTilings().bound)
-        std::memcpy(bound.buffer, object, bound.size);
+    for (auto [object, bound] : TheTilings().bound) std::memcpy(bound.buffer, object, bound.size);
     return Json::Object()
         .Set("key", chosen.key)
         .Set("block_dim", chosen.block_dim)

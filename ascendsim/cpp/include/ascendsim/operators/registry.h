@@ -55,6 +55,10 @@ public:
         return Set(functions_->parse, function);
     }
     Self& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
+    template <class... Default>
+    Self& PrivateAttr(const char*, const Default&...) {
+        return *this;
+    }
     Self& InputsDataDependency(Indices inputs);
     Self& TilingInputsDataDependency(Indices inputs, std::initializer_list<TilingPlacement> = {}) {
         return InputsDataDependency(inputs);
