@@ -51,6 +51,16 @@ def test_the_workspace_starts_unwritten(echo):
     assert Path(result.findings[0].locations[0].file) == PROBE / "op_kernel/probe.cpp"
 
 
+def test_a_store_may_run_on_to_the_end_of_its_block(echo):
+    memory = ascendsim.empty(8, np.float32)
+    memory[3:] = 9
+    _, result = run_echo(echo, memory[:3], flag=False, key=4)
+    assert [(each.code, each.severity) for each in result.findings] == [
+        ("out-of-bounds", "warning")
+    ]
+    assert memory.tolist() == [1] * 3 + [9] * 5
+
+
 @pytest.mark.parametrize(
     ("attributes", "message"),
     [
@@ -58,7 +68,7 @@ def test_the_workspace_starts_unwritten(echo):
         ({"flag": 2}, "`flag` must be True or False"),
         ({"flag": 1, "rows": [1]}, "`rows` must be a list of lists"),
         ({"flag": 1, "key": 2**63}, "`key` must be an integer"),
-        ({"flag": 1, "key": 3}, "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2"),
+        ({"flag": 1, "key": 3}, "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2, 4"),
     ],
 )
 def test_bad_attributes(echo, attributes, message):

@@ -11,6 +11,18 @@ U Cast(T valueIn) {
     return ScalarCast<T, U, roundMode>(valueIn);
 }
 
+// Internal to the vendor's library, but shipped kernels call them.
+template <class T>
+void DataCopyUB2GMImpl(__gm__ T* dst, __ubuf__ T* src, const DataCopyParams& bursts) {
+    copy_ubuf_to_gm(dst, src, 0, bursts.blockCount, bursts.blockLen, bursts.srcStride,
+                    bursts.dstStride);
+}
+template <class T>
+void DataCopyGM2UBImpl(__ubuf__ T* dst, __gm__ T* src, const DataCopyParams& bursts) {
+    copy_gm_to_ubuf(dst, src, 0, bursts.blockCount, bursts.blockLen, bursts.srcStride,
+                    bursts.dstStride);
+}
+
 class AscendCUtils {
 public:
     static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }

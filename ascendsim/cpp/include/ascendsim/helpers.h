@@ -69,7 +69,7 @@ constexpr float Cast(bfloat16_t value) { return ToFloat(value); }
 constexpr bfloat16_t Cast(float value) { return ToBfloat16(value); }
 
 // The low bytes of `value`, as a `U`.
-template <class T, class U>
+template <class T, class U = uint64_t>
 constexpr U GetScalarBitcodeValue(T value) {
     if constexpr (sizeof(T) == sizeof(U)) {
         return __builtin_bit_cast(U, value);

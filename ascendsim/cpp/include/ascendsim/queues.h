@@ -87,6 +87,7 @@ public:
 
     template <int = 0>
     void Init() {
+        if (g_tPipePtr == this && handle_) Destroy();  // starting again is not making a second
         ASCENDSIM_FORWARD("ascendc.TPipe", "", returned(*this));
         g_tPipePtr = this;
     }

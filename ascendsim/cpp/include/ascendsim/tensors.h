@@ -33,20 +33,26 @@ constexpr Hardware GetPhyType(TPosition position) {
 
 using TTagType = int32_t;
 using TBufHandle = uint8_t*;
-constexpr int32_t K_MAX_SHAPE_DIM = 8;
+
+// A kernel may define this as 0, to make its tensors smaller. Ours keep their room regardless.
+#ifndef K_MAX_SHAPE_DIM
+#define K_MAX_SHAPE_DIM 8
+#endif
 
 struct ShapeInfo {
+    static constexpr int kMostAxes = 8;
+
     uint8_t shapeDim = 0;
     uint8_t originalShapeDim = 0;
-    uint32_t shape[K_MAX_SHAPE_DIM] = {};
-    uint32_t originalShape[K_MAX_SHAPE_DIM] = {};
+    uint32_t shape[kMostAxes] = {};
+    uint32_t originalShape[kMostAxes] = {};
     DataFormat dataFormat = DataFormat::ND;
 
     constexpr ShapeInfo() = default;
     constexpr ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims,
                         const uint32_t originalSizes[], DataFormat format)
         : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format) {
-        for (int i = 0; i < K_MAX_SHAPE_DIM; ++i) {
+        for (int i = 0; i < kMostAxes; ++i) {
             shape[i] = i < dims ? sizes[i] : 0;
             originalShape[i] = i < originalDims ? originalSizes[i] : 0;
         }

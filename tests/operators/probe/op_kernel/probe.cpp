@@ -1,3 +1,4 @@
+#define K_MAX_SHAPE_DIM 0
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -20,6 +21,16 @@ extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, G
                    (workspace - GetSysWorkSpacePtr());
     } else if (TILING_KEY_IS(2)) {
         words[0] = *reinterpret_cast<__gm__ int32_t*>(workspace);
+    } else if (TILING_KEY_IS(4)) {
+        TPipe pipe;
+        pipe.Init();
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 64);
+        LocalTensor<float> block = buffer.Get<float>()[8];
+        Duplicate(block, 1.0f, GetScalarBitcodeValue(all.count) - 1);
+        PipeBarrier<PIPE_ALL>();
+        DataCopyUB2GMImpl((__gm__ float*)totalRef, (__ubuf__ float*)block.GetPhyAddr(),
+                          {1, 1, 0, 0});
     }
     reinterpret_cast<__gm__ uint64_t*>(shapes)[0] = 1;
     reinterpret_cast<__gm__ uint64_t*>(shapes)[1] = all.count;
