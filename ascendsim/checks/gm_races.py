@@ -42,6 +42,7 @@ class GmRaceCheck(Observer):
         self._replays: defaultdict[Allocation, Replay] = defaultdict(lambda: Replay(races, cache))
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
+        self._serves = machine.messages.serves
         self._changes: dict[Flight, Span] = {}
         self._scalar_values: dict[int, tuple[Plan, int | None]] = {}
 
@@ -56,7 +57,7 @@ class GmRaceCheck(Observer):
         plan = flight.plan
         if plan.stores and self._compares:
             start, stop = flight.address + plan.gm_start, flight.address + plan.gm_stop
-            if plan.pipe is S or allocation.is_shared(start, stop):
+            if plan.pipe is S or allocation.is_shared(start, stop) or self._serves(flight.core):
                 self._changes[flight] = self._change_by(flight)
 
     def _change_by(self, flight: Flight) -> Span:

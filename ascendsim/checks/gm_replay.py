@@ -45,6 +45,9 @@ class Replay:
                 if previous := by_core.get((flight.core, flight.component)):
                     use.origin = previous.origin or previous.flight
                     use.repeats = previous.repeats + 1
+                    # A Matmul server writes for several cores.
+                    if kind == WRITE and flight.core.machine.messages.serves(flight.core):
+                        self._note_writers(flight.site.location, _left_unchanged(previous, use))
                 earlier = [
                     old
                     for neighbour in neighbours[place]
@@ -94,10 +97,13 @@ class Replay:
                 self._note_read(*((old, use) if kind == READ else (use, old)))
             elif kinds == (WRITE, WRITE) and location == flight.site.location:
                 equal = all(_left_unchanged(each, use) for each in racing)
-                self._equal_writers[location] = equal and self._equal_writers.get(location, True)
+                self._note_writers(location, equal)
                 self._race(old, use, _EQUAL_BYTES if equal else "")
             else:
                 self._race(old, use)
+
+    def _note_writers(self, line: Location, equal: bool) -> None:
+        self._equal_writers[line] = equal and self._equal_writers.get(line, True)
 
     def _note_read(self, read: Use, write: Use) -> None:
         line = write.flight.site.location

@@ -26,6 +26,8 @@ class Fixes:
         if a.core is b.core:
             return f"add `{self._local_calls(a, b)}` before {b.site.location}"
         apart = "give each core bytes of its own, or " if first.writes and second.writes else ""
+        if any(self._machine.messages.serves(each.core) for each in (a, b)):
+            return apart + self._around_request(a, b)
         if a.core.block_index == b.core.block_index:
             return apart + self._handshake(first, second)
         return apart + self._barrier(a, b)
@@ -68,6 +70,15 @@ class Fixes:
         if first.site.location == second.site.location:
             where = f"between their turns at {first.site.location}"
         return f"have every {who} call `{calls}` {where}{needs}"
+
+    def _around_request(self, first: Flight, second: Flight) -> str:
+        """The Matmul server runs no code of the author's, so only its clients can order it."""
+        served, other = (first, second) if first.core.kind == "aic" else (second, first)
+        return (
+            f"the vector core that makes the request at {served.site.location} must either wait "
+            "for it (a synchronous call, or `WaitIterateAll`) or make it only after "
+            f"{other.site.location} has finished; between vector cores that takes `SyncAll()` too"
+        )
 
     def _handshake(self, first: Access, second: Access) -> str:
         a, b = first.flight, second.flight

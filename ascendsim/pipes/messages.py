@@ -46,7 +46,12 @@ class Messages:
 
     def __init__(self) -> None:
         self._queues: defaultdict[tuple[int, int], _Queue] = defaultdict(_Queue)
+        self._receivers: set[int] = set()
         self._listeners: dict[int, tuple[Core, Sequence[int]]] = {}
+
+    def serves(self, core: "Core") -> bool:
+        """Whether it is a cube core that runs only what its vector cores ask."""
+        return core.kind == "aic" and core.index in self._receivers
 
     def post(self, core: "Core", receiver: int, pipe: Pipe, payload: Any) -> None:
         """Send `payload` once `pipe` has finished its earlier work. A full queue blocks."""
@@ -76,6 +81,7 @@ class Messages:
     def receive(self, core: "Core", expectation: Expectation) -> Message:
         """The oldest message of the first partner that has one; block until one has."""
         queues = [self._queues[sender, core.index] for sender in expectation.partners]
+        self._receivers.add(core.index)
         core.take_turn()
         reached = core.time
         if not any(queue.arrived for queue in queues):

@@ -246,7 +246,7 @@ def test_in_cube_only_mode_the_cube_core_runs_the_kernel(kind):
 
     @ascendsim.kernel(type=kind)
     def kernel(*pointers):
-        mm = ac.Matmul(HALF, HALF, in_gm(ac.float32), ASCENDC_CUBE_ONLY=kind != "AIC_ONLY")
+        mm = ac.Matmul(HALF, HALF, in_gm(ac.float32), ASCENDC_CUBE_ONLY=kind != "AIC_ONLY" or None)
         ac.REGIST_MATMUL_OBJ(ac.TPipe(), None, mm, tiling_for(16, 16, 16))
         went_on.append(bool(ac.ASCEND_IS_AIC))
         all_tiles(mm, *map(global_tensor, pointers))
@@ -270,6 +270,20 @@ def test_reading_a_result_that_was_not_waited_for_is_a_race():
     finding = mistaken(body)
     assert finding.code == "race"
     assert {source[:11] for source in sources(finding)} == {"mm.IterateA", "ac.DataCopy"}
+    assert "WaitIterateAll" in finding.help
+
+
+@pytest.mark.parametrize(("shift", "severity"), [(0, "warning"), (256, "error")])
+def test_two_clients_store_to_one_place_and_read_it(shift, severity):
+    """If their products are equal, the order cannot matter."""
+
+    def body(mm, a, b, c):
+        all_tiles(mm, a[shift * ac.GetSubBlockIdx()], b, c)
+        ac.DataCopy(in_ub(ac.float32, 256), c, 256)
+
+    arrays = problem(32, 16, 16)
+    result = served(body, tiling_for(16, 16, 16), *arrays, clients=2, check="report")
+    assert {(finding.code, finding.severity) for finding in result.findings} == {("race", severity)}
 
 
 def test_a_request_follows_the_stores_before_it_but_not_those_after():

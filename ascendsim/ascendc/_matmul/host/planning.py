@@ -180,6 +180,7 @@ def _extras(request: Request, base_n: int) -> int:
 def _bufferings(steps: int) -> Iterator[tuple[int, int]]:
     """(tiles in one copy, tiles in L1): all of K, two blocks that take turns, or one tile."""
     yield steps, steps
+    yield steps, 2 * steps
     yield from ((1 << power, 2 << power) for power in range((steps // 2).bit_length()))
     yield 1, 1
 
@@ -193,11 +194,21 @@ def _fill_l1(t: TCubeTiling, request: Request) -> None:
 
     def merit(choice: tuple[int, tuple[int, int], tuple[int, int]]) -> tuple[int, ...]:
         order, (step_a, depth_a), (step_b, depth_b) = choice
-        a_stays = depth_a == steps and (order == ORDER_N or rows == 1)
-        b_stays = depth_b == steps and (order == ORDER_M or columns == 1)
+        a_stays = depth_a >= steps and (order == ORDER_N or rows == 1)
+        b_stays = depth_b >= steps and (order == ORDER_M or columns == 1)
         saved = a_stays * a_bytes * rows * (columns - 1) + b_stays * b_bytes * columns * (rows - 1)
-        overlaps = min(depth_a, depth_b) >= min(steps, 2)
-        return overlaps, saved, order == ORDER_M, min(step_a, step_b), step_a, step_b
+        # An operand that is copied again and again needs a second block to load into.
+        overlaps = (a_stays or depth_a == 2 * step_a) + (b_stays or depth_b == 2 * step_b)
+        return (
+            overlaps,
+            saved,
+            order == ORDER_M,
+            min(step_a, step_b),
+            step_a,
+            step_b,
+            -depth_a,
+            -depth_b,
+        )
 
     orders = (ORDER_M, ORDER_N) if request.order is None else (request.order,)
     choices = [
