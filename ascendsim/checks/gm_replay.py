@@ -9,6 +9,7 @@ from ascendsim.checks.overlaps import overlapping_pairs
 from ascendsim.checks.races import RaceLog
 from ascendsim.checks.stale_cache import CacheHazards
 from ascendsim.diagnostics import Location
+from ascendsim.isa.pipe import S
 from ascendsim.memory.regions import Region
 
 # Beyond this many cores at one place, some are unordered whatever the kernel does.
@@ -114,6 +115,9 @@ class Replay:
 
     def finish(self) -> None:
         for key, (read, write, rereads) in self._reads.items():
+            polling = read.flight.core.machine.polling
+            if read.flight.site.location in polling.spinning and write.flight.plan.pipe is S:
+                continue  # a poll is meant to race with the flag that it waits for
             harmless = rereads and self._equal_writers.get(write.flight.site.location)
             # Which landed first says nothing of what the author meant. A read is taken to want
             # the write, unless it has waited for one from that line and this is of another turn.

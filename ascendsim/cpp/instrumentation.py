@@ -93,7 +93,8 @@ _is_ours = cache(is_ours)
 
 class _Function:
     def __init__(self, symbol: Symbol, lines: Lines) -> None:
-        self._head, *self._body = symbol.text.splitlines()
+        # An `invoke` has its source line at the end of a second line.
+        self._head, *self._body = re.sub(r"\n +to label ", " to label ", symbol.text).splitlines()
         self._debug_info, self._lines = symbol.unit.debug_info, lines
         self._out: list[str] = []
         self._private: set[str] = set()  # values known to point at the stack or at a global

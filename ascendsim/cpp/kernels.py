@@ -17,6 +17,7 @@ _TASK_TYPE = re.compile(
 )
 _WORKSPACE = re.compile(rf"@ascendsim_system_workspace\(ptr noundef ({SYMBOL})\)")
 _VARIABLE = re.compile(r"#dbg_declare\([^,]*, (!\d+)")
+_WITH_FLAGS = {"AIV_ONLY": "MIX_AIV_1_0", "AIC_ONLY": "MIX_AIC_1_0"}
 
 
 @frozen
@@ -72,6 +73,9 @@ def _describe(symbol: Symbol, signature: str, invoker: str, linkage: Linkage) ->
     unit, info = symbol.unit, symbol.unit.debug_info
     reached = sorted(linkage.reached([symbol]), key=lambda each: (each is not symbol, each.name))
     names = {each.name for each in reached}
+    if {"@ascendsim_has_qualifier", "@ascendsim_uses_sync"} <= names:
+        # The manual asks for `__mix__` then, but the vendor's own examples do without.
+        types = {key: _WITH_FLAGS.get(kind, kind) for key, kind in types.items()}
     workspace = _WORKSPACE.search(symbol.text)
     definition = info.line(_subprogram(symbol))
     return KernelInfo(

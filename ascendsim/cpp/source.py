@@ -151,6 +151,7 @@ class Source:
         invoke = f"&::ascendsim::Entry<void({', '.join(parameters)})>::invoke"
         marks = [f"ascendsim_kernel(__PRETTY_FUNCTION__, {invoke});"]
         marks += [f"ascendsim_task_type(true, 0, KERNEL_TYPE_{kind});"] * bool(kind)
+        marks += ["ascendsim_has_qualifier();"] * bool(kind)
         marks += [
             f'ascendsim_system_workspace("{name}");'
             for name, parameter in zip(names, parameters, strict=True)

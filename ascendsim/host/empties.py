@@ -19,7 +19,9 @@ _CHUNK = 1 << 20
 class Unwritten:
     """The state of one array from `empty`. Offsets are bytes from its start."""
 
-    def __init__(self, storage: Array, dtype: np.dtype, scratch: bool) -> None:
+    def __init__(
+        self, storage: Array, dtype: np.dtype, scratch: bool, snapshot: Array | None = None
+    ) -> None:
         self.scratch = scratch
         self.address: int = storage.ctypes.data
         self.size = storage.size
@@ -29,7 +31,7 @@ class Unwritten:
         is_integer = dtype.kind in "iub" or dtype.itemsize == 1
         self._granule = np.dtype(f"u{min(8, max(dtype.itemsize, 4 if is_integer else 2))}")
         # What the array held after the last launch, if that is not poison wherever unwritten.
-        self._snapshot: Array | None = None
+        self._snapshot = snapshot
         self._rehearsal: Unwritten | None = None
         self._rehearsed: set[tuple[int, int]] = set()
 
@@ -118,9 +120,20 @@ def empty(
     if dtype.hasobject or not dtype.itemsize:
         raise TypeError(f"`dtype` of empty must be a type of numbers, got {dtype}")
     storage = poisoned(int(np.prod(dims, dtype=object)) * dtype.itemsize)
-    _STATES[id(storage.base)] = Unwritten(storage, dtype, scratch)
-    weakref.finalize(storage.base, _STATES.pop, id(storage.base))
+    _track(storage, Unwritten(storage, dtype, scratch))
     return storage.view(dtype).reshape(dims)
+
+
+def unwritten_zeros(size: int) -> Array:
+    """Bytes that count as never written, but read as 0, as a device's fresh memory tends to."""
+    storage = np.zeros(size, U8)[:]
+    _track(storage, Unwritten(storage, U8, False, np.zeros(size, U8)))
+    return storage
+
+
+def _track(storage: Array, state: Unwritten) -> None:
+    _STATES[id(storage.base)] = state
+    weakref.finalize(storage.base, _STATES.pop, id(storage.base))
 
 
 def state_of(data: Array) -> Unwritten | None:

@@ -25,6 +25,7 @@ from ascendsim.pipes.jitter import Jitter
 from ascendsim.pipes.messages import Messages
 from ascendsim.pipes.options import KernelType, Options
 from ascendsim.pipes.plans import Planner
+from ascendsim.pipes.polling import Polling
 from ascendsim.pipes.rendezvous import Rendezvous
 from ascendsim.pipes.scalar import Core
 from ascendsim.pipes.tally import Tally
@@ -62,6 +63,7 @@ class Machine:
         self.batches = Batches(self.env)
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()
+        self.polling = Polling()
         self.messages = Messages()
         self.watchdog = Watchdog(self, on_progress)
         self.tally = Tally()

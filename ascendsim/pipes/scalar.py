@@ -101,6 +101,7 @@ class Core(Actor):
     destructors: list[tuple[Callable[[], None], Site]]
 
     busy: int
+    issued: int  # instructions for the other pipes
     drain_stall: int
     software_stall: int
     trace: bytearray | None
@@ -149,6 +150,7 @@ class Core(Actor):
         self.destructors = []
 
         self.busy = self.drain_stall = self.software_stall = 0
+        self.issued = 0
         self.trace = bytearray() if machine.options.trace else None
         self.blocked = None
         self.returned = False
@@ -265,6 +267,7 @@ class Core(Actor):
         plan = self.plan(call)
         operand = self.admit_gm(plan, gm, site) if gm is not None and plan.gm_accesses else None
         plan.issues += 1
+        self.issued += 1
         if plan.problems or site.ascendc:
             self.admit(plan, site, operand[0] if operand else None)
         self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate)

@@ -26,6 +26,8 @@ class ScalarMemory:
         self.gm_accesses = 0
         self.loads = 0
         self.bypasses_cache = False
+        self._settled_at = -1  # `gm_accesses` at the last `dsb`
+        self._has_unsettled_stores = False
         self._last_loaded: dict[tuple[int, int], bytes] = {}
 
     def load(self, at: Address) -> Any:
@@ -43,15 +45,24 @@ class ScalarMemory:
         if self._last_loaded.get(key := (at.space, at.address)) != raw:
             self._last_loaded[key] = raw
             core.machine.watchdog.progress += 1
+        was_fetched = allocation and (flight.line is None or flight.line.filled is flight)
+        if was_fetched and core.machine.tracks_order:
+            core.machine.polling.fetched(flight, int.from_bytes(raw, "little"))
         value = element.view(at.dtype)[0]
         return float(value) if at.dtype in FLOATS else int(value)
 
     def store(self, at: Address, value: Any) -> None:
         """Store `value`, converted as in C."""
-        bits = to_bits(value, at.dtype)
-        _, element = self._access(at, bits)
-        if self._core.machine.options.data:
+        machine, bits = self._core.machine, to_bits(value, at.dtype)
+        is_direct = self.bypasses_cache and at.space is GM
+        is_announced = is_direct and self._settled_at == self.gm_accesses
+        flight, element = self._access(at, bits, vouched=is_announced)
+        if machine.options.data:
             element.view(raw_type(at.dtype))[0] = np.uint64(bits)
+        # Without a `dsb`, it may overtake the scalar stores before it.
+        if is_direct and machine.tracks_order and not self._has_unsettled_stores:
+            machine.polling.published(flight, is_announced)
+        self._has_unsettled_stores |= at.space is GM
 
     def preload(self, at: Address) -> None:
         """Fill a line of the data cache in the background."""
@@ -76,10 +87,14 @@ class ScalarMemory:
         core.drain([core.lanes[V]], core.site())
         return self.load(at)
 
-    def _access(self, at: Address, stored_bits: int | None) -> tuple[Flight, Array]:
+    def _access(
+        self, at: Address, stored_bits: int | None, vouched: bool = False
+    ) -> tuple[Flight, Array]:
         """Spend the time of an access and show it to the observers; give the element's bytes."""
         core, size = self._core, at.dtype.itemsize
         site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None
+        if vouched:
+            site = core.sites.vouched(site)
         plan = core.plan((scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store))
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
@@ -133,6 +148,7 @@ class ScalarMemory:
         core = self._core
         site, start = core.site(), core.time
         core.spend("dsb")
+        self._settled_at, self._has_unsettled_stores = self.gm_accesses, False
         if local:
             core.clock = core.finished_clock()
             if core.auto_sync:

@@ -90,3 +90,45 @@ def test_cube_cores_meet_in_the_default_sync_all():
         assert ReadGmByPassDCache(x) == 1
 
     assert_clean(run(kernel, np.zeros(64, int32_t), type="MIX_AIC_1_0", block_dim=2))
+
+
+@pytest.mark.parametrize(
+    ("barrier", "polls", "races"), [(True, True, 0), (False, True, 1), (True, False, 1)]
+)
+def test_a_flag_stored_after_a_barrier_orders_its_poller(barrier, polls, races):
+    def kernel(x):
+        if GetBlockIdx() == 0:
+            WriteGmByPassDCache(x + 1, 7)
+            if barrier:
+                DataSyncBarrier(MemDsbT.DDR)
+            WriteGmByPassDCache(x, 1)
+            return
+        while polls and not ReadGmByPassDCache(x):
+            pass
+        ReadGmByPassDCache(x + 1)
+
+    assert codes(run(kernel, np.zeros(8, int32_t), block_dim=2)) == ["race"] * races
+
+
+@pytest.mark.parametrize(
+    ("waits", "spins", "races"), [(True, True, 0), (False, True, 1), (True, False, 2)]
+)
+def test_a_spinning_load_follows_what_preceded_its_flag(waits, spins, races):
+    def kernel(x):
+        data, flag = global_tensor(x), global_tensor(x + 16)
+        if GetBlockIdx() == 0:
+            Duplicate(ub(0), 7, 8)
+            PipeBarrier(PIPE_ALL)
+            DataCopy(data, ub(0), 8)
+            if waits:
+                PipeBarrier(PIPE_ALL)
+            flag.SetValue(0, 1)
+            DataCacheCleanAndInvalid(CacheLine.SINGLE_CACHE_LINE, flag)
+            return
+        while not flag.GetValue(0) and spins:
+            DataCacheCleanAndInvalid(CacheLine.SINGLE_CACHE_LINE, flag)
+        DataCopy(ub(0), data, 8)
+
+    assert (
+        codes(run(kernel, np.zeros(32, int32_t), block_dim=2, auto_sync=False)) == ["race"] * races
+    )

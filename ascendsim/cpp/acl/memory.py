@@ -8,7 +8,7 @@ import numpy as np
 
 from ascendsim.cpp import addresses
 from ascendsim.cpp.acl.status import Status, may_refuse
-from ascendsim.host.empties import Unwritten, empty, state_of
+from ascendsim.host.empties import Unwritten, state_of, unwritten_zeros
 from ascendsim.memory.dtypes import U8, Array
 from ascendsim.memory.units import BLOCK_BYTES, round_up
 
@@ -26,7 +26,7 @@ class DeviceMemory:
             if self._taken.isdisjoint(range(slot, slot + count)):
                 address = addresses.first_address(slot)
                 # ACL documents that it rounds the size up to whole blocks.
-                self.allocations[address] = empty(round_up(size, BLOCK_BYTES), U8)
+                self.allocations[address] = unwritten_zeros(round_up(size, BLOCK_BYTES))
                 self._taken.update(range(slot, slot + count))
                 self._next_slot = slot + count
                 return address

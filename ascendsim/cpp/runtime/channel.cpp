@@ -216,6 +216,7 @@ void ascendsim_uses_aiv() {}
 void ascendsim_uses_sync() {}
 void ascendsim_kernel(const char*, void (*)(void*, char**)) {}
 void ascendsim_task_type(bool, uint64_t, int) {}
+void ascendsim_has_qualifier() {}
 void ascendsim_system_workspace(const char*) {}
 
 int64_t ascendsim_block_idx, ascendsim_block_num, ascendsim_subblockid, ascendsim_subblockdim;

@@ -10,6 +10,7 @@ extern uint64_t ascendsim_tiling_key;
 // Marks for `cpp/kernels.py`, which reads their arguments from the compiled code.
 void ascendsim_kernel(const char* signature, void (*invoke)(void* kernel, char** arguments));
 void ascendsim_task_type(bool is_default, uint64_t tiling_key, int type);
+void ascendsim_has_qualifier();
 void ascendsim_system_workspace(const char* parameter);
 }
 
