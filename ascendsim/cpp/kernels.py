@@ -73,6 +73,7 @@ def _describe(symbol: Symbol, signature: str, invoker: str, linkage: Linkage) ->
     unit, info = symbol.unit, symbol.unit.debug_info
     reached = sorted(linkage.reached([symbol]), key=lambda each: (each is not symbol, each.name))
     names = {each.name for each in reached}
+    types = _declared_types(reached)
     if {"@ascendsim_has_qualifier", "@ascendsim_uses_sync"} <= names:
         # The manual asks for `__mix__` then, but the vendor's own examples do without.
         types = {key: _WITH_FLAGS.get(kind, kind) for key, kind in types.items()}
@@ -85,7 +86,7 @@ def _describe(symbol: Symbol, signature: str, invoker: str, linkage: Linkage) ->
         invoker=invoker,
         definition=definition,
         parameters=_parameters(symbol),
-        types=_declared_types(reached),
+        types=types,
         uses=frozenset(use for use in ("aic", "aiv", "sync") if f"@ascendsim_uses_{use}" in names),
         system_workspace=unit.string(workspace[1]) if workspace else None,
         instances=_instances(reached),
