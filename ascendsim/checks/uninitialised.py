@@ -15,15 +15,14 @@ from ascendsim.memory.dtypes import U8, Array, DType
 from ascendsim.memory.poison import NEVER_WRITTEN
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, Space
-from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.storage import POOL_BYTES, Allocation, LazyPlanes, overhanging
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
 _ZEROS = memoryview(bytes(1 << 20))
-_PAST_THE_END = np.full(BLOCK_BYTES, NEVER_WRITTEN, U8)
+_PAST_THE_END = np.full(POOL_BYTES, NEVER_WRITTEN, U8)
 _KEPT_PLANS = 1 << 15
 _HELP = "write those bytes first, or leave them out of the count or mask"
 _OR_SCRATCH = "; if {} is only a workspace, allocate it with `ascendsim.empty(..., scratch=True)`"
@@ -204,7 +203,7 @@ def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:
     marks, offset = allocation.marks, flight.address - allocation.start
     if flight.address + flight.plan.gm_stop > allocation.stop and not flight.plan.stores:
         if marks is None:
-            marks, offset = bytearray(allocation.stop - flight.address), 0
+            marks, offset = bytearray(max(allocation.stop - flight.address, 0)), 0
         marks = bytearray(overhanging(marks, offset, flight.plan.gm_stop, _PAST_THE_END))
         offset = 0
     shadow[GM], shadow.gm_offset = marks, offset

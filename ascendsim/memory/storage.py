@@ -11,7 +11,6 @@ from attrs import define, field
 from ascendsim.memory.address import Address, Buffer
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.poison import NEVER_WRITTEN
-from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.memory.spaces import Space
 
 # Who has stored where is kept coarsely, in a byte for each granule.
@@ -19,6 +18,8 @@ _GRANULE = 512
 _OWNERS = [bytes([number]) for number in range(1, 255)]
 _SEVERAL = b"\xff"
 # With `data=False`, stores to a table up to this size are kept by the byte, and others by bounds.
+# A framework's memory pool hands out multiples of this.
+POOL_BYTES = 512
 _SMALL_TABLE = 64 * 1024
 
 
@@ -44,7 +45,7 @@ class Allocation:
     data: Array
     read_only: frozenset[str] = frozenset()  # the names of the arguments that are
     scratch: bool = False
-    padded: bool = False  # a store may run on to the end of its last block; those bytes are lost
+    padded: bool = False  # a transfer may run on into `POOL_BYTES` of padding, which keeps nothing
     gaps: Array | None = None  # 1 for each byte that lies between the elements of strided views
     # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
     find_marks: Callable[[], bytearray | None] = lambda: None
@@ -109,7 +110,7 @@ class Allocation:
     def marks(self) -> bytearray | None:
         marks = self.find_marks()
         if marks is not None and self.padded:
-            marks += bytes([NEVER_WRITTEN]) * BLOCK_BYTES
+            marks += bytes([NEVER_WRITTEN]) * POOL_BYTES
         return marks
 
 

@@ -9,8 +9,7 @@ from ascendsim.isa.steps import Step, unchanged
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import GM
-from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.storage import POOL_BYTES, Allocation, LazyPlanes, overhanging
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.plans import Plan
 
@@ -28,7 +27,7 @@ def map_gm(planes: LazyPlanes, plan: Plan, allocation: Allocation, address: int)
     if address + plan.gm_stop <= allocation.stop:
         planes[GM], planes.gm_offset = allocation.data, offset
     else:
-        planes[GM] = overhanging(allocation.data, offset, plan.gm_stop, poisoned(BLOCK_BYTES))
+        planes[GM] = overhanging(allocation.data, offset, plan.gm_stop, poisoned(POOL_BYTES))
         planes.gm_offset = 0
 
 

@@ -4,8 +4,8 @@ from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import NULL, Address
 from ascendsim.memory.dtypes import Array
-from ascendsim.memory.storage import Allocation, LazyPlanes
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.storage import POOL_BYTES, Allocation, LazyPlanes
+from ascendsim.memory.units import BLOCK_BYTES, round_up
 from ascendsim.pipes.plans import Plan
 
 
@@ -21,7 +21,7 @@ def unmapped(plan: Plan, at: Address) -> Fault:
 
 
 def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
-    """Raise what stops the run, and return what deserves a warning."""
+    """Raise what stops the run, and return what does not."""
     call = plan.instruction.name
     name = at.buffer.name if at.buffer else allocation.name
     offset, size = at.address - allocation.start, allocation.data.size
@@ -47,6 +47,10 @@ def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
         note = "the runtime pads what it allocates, but in a view these bytes are a neighbour's"
         return Problem("out-of-bounds", message, exact, "warning", (note,))
     help = exact if rounded else "check the offset, the count, and the units of lengths and gaps"
+    in_pool = start >= 0 and stop <= round_up(size, POOL_BYTES)
+    if allocation.padded and in_pool and isinstance(plan.instruction.work, TransferWork):
+        note = f"the run goes on, as it would in a pool that pads tensors to {POOL_BYTES} bytes"
+        return Problem("out-of-bounds", message, help, notes=(note,))
     raise Fault("out-of-bounds", message, help)
 
 
