@@ -5,20 +5,26 @@
 #include <stdint.h>
 
 // These stay in the preprocessed text, where the front end reads them before it drops them.
-#define __global__ __global__
-#define __aicore__ __aicore__
-#define __host__ __host__
-#define __vector__ __vector__
-#define __cube__ __cube__
-#define __kfc_workspace__ __kfc_workspace__
-#define __gm__ __gm__
-#define __ubuf__ __ubuf__
-#define __cbuf__ __cbuf__
-#define __ca__ __ca__
-#define __cb__ __cb__
-#define __cc__ __cc__
-#define __fbuf__ __fbuf__
-#define __biasbuf__ __biasbuf__
+// An operator's host code goes straight to the compiler.
+#ifdef ASCENDSIM_OPERATOR_HOST
+#define ASCENDSIM_KEPT(word)
+#else
+#define ASCENDSIM_KEPT(word) word
+#endif
+#define __global__ ASCENDSIM_KEPT(__global__)
+#define __aicore__ ASCENDSIM_KEPT(__aicore__)
+#define __host__ ASCENDSIM_KEPT(__host__)
+#define __vector__ ASCENDSIM_KEPT(__vector__)
+#define __cube__ ASCENDSIM_KEPT(__cube__)
+#define __kfc_workspace__ ASCENDSIM_KEPT(__kfc_workspace__)
+#define __gm__ ASCENDSIM_KEPT(__gm__)
+#define __ubuf__ ASCENDSIM_KEPT(__ubuf__)
+#define __cbuf__ ASCENDSIM_KEPT(__cbuf__)
+#define __ca__ ASCENDSIM_KEPT(__ca__)
+#define __cb__ ASCENDSIM_KEPT(__cb__)
+#define __cc__ ASCENDSIM_KEPT(__cc__)
+#define __fbuf__ ASCENDSIM_KEPT(__fbuf__)
+#define __biasbuf__ ASCENDSIM_KEPT(__biasbuf__)
 
 #define __host_aicore__ __host__ __aicore__
 #define __forceinline__ inline
