@@ -150,7 +150,17 @@ def _doubt(first: Access, second: Access) -> str:
         return "the cube orders its own accumulation only from 10 fractals of C up"
     if first.pipe is S and not first.writes:
         return "a scalar load normally ends before later work is issued, but nothing promises it"
+    if _is_surplus_of_comparison(first, second) or _is_surplus_of_comparison(second, first):
+        return "a comparison reads whole repeats, so bits from past its buffer are seldom used"
     return ""
+
+
+def _is_surplus_of_comparison(access: Access, other: Access) -> bool:
+    buffer = access.region.buffer
+    if access.writes or not buffer or not access.flight.plan.instruction.name.startswith("vcmpv"):
+        return False
+    shared = access.region.shared(other.region)
+    return shared is not None and shared[0] >= buffer.stop
 
 
 def _shared_bytes(first: Access, second: Access) -> str:

@@ -19,7 +19,7 @@ from ascendsim.isa.lanewise import lanewise
 from ascendsim.isa.numerics.arithmetic import arithmetic
 from ascendsim.isa.numerics.rounding import converter
 from ascendsim.isa.pipe import V
-from ascendsim.isa.steps import Compute
+from ascendsim.isa.steps import Compute, no_source, same_lane
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import (
     S16,
@@ -41,7 +41,10 @@ def binary(
     compute: Compute = partial(operation.formula, arithmetic(src0.dtype, ctrl))
     if dst.dtype.itemsize < src0.dtype.itemsize:
         compute = _then(compute, converter(src0.dtype, dst.dtype, "", ctrl))
-    return _finish(decoder, operation, mask, ctrl, repeat, target, sources, compute)
+    # Kernels clear integers by `x - x`. That fails for floats, where garbage may be a NaN.
+    clears = name == "vsub" and dst.dtype.kind == "i" and sources[0] == sources[1]
+    taint = no_source if clears else same_lane
+    return _finish(decoder, operation, mask, ctrl, repeat, target, sources, compute, taint)
 
 
 def with_scalar(
@@ -112,10 +115,11 @@ def _finish(
     dst: Operand,
     srcs: list[Operand],
     compute: Compute,
+    taint: Compute = same_lane,
 ) -> Instruction:
     lanes = active_lanes(decoder, mask, ctrl, repeat, lanes_per_repeat(dst, srcs[0]))
     accumulator = 1 if operation.accumulates and dst.at.dtype != S16 else None
     reads = [*srcs, dst] if operation.reads_dst else srcs
-    steps = lanewise(decoder, lanes, dst, reads, compute, accumulator=accumulator)
+    steps = lanewise(decoder, lanes, dst, reads, compute, taint=taint, accumulator=accumulator)
     row = decoder.name.partition("_")[0]
     return decoder.finish(V, steps, vector_work(row, lanes, dst, reads))

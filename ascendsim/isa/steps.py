@@ -21,6 +21,11 @@ def any_source(*marks: Array) -> Array:
     return np.array(max(mark.max() for mark in marks))
 
 
+def no_source(*marks: Array) -> Array:
+    """Taint rule: the results are the same whatever the inputs hold."""
+    return np.zeros((), np.uint8)
+
+
 def same_lane(*marks: Array) -> Array:
     """Taint rule: result i depends on element i of each input."""
     return reduce(np.maximum, (mark.reshape(-1) for mark in marks))

@@ -143,6 +143,17 @@ def test_equal_bytes_from_one_line_are_a_warning(reads, jitter_seed):
     assert verdict(lambda block: 3, data=False) == {"race"}
 
 
+@pytest.mark.parametrize(("at", "expected"), [(0, "race"), (32, "race?")])
+def test_a_race_on_what_a_comparison_reads_past_its_buffer_is_a_warning(at, expected):
+    def body(x):
+        values = LocalTensor(float32, TPosition.VECCALC, 0, 8)
+        bits = LocalTensor(uint8_t, TPosition.VECCALC, 512, 32)
+        CompareScalar(bits, values, 0.0, CMPMODE.EQ, 8, 1, UnaryRepeatParams())
+        load(at, x, 1)
+
+    assert codes(run(body, zeros())) == [expected, "tensor-overrun?"]
+
+
 def test_equal_scalar_stores_are_a_warning_too():
     def body(y, step):
         for i in range(300):

@@ -38,6 +38,19 @@ def test_dirty_padding_is_silent_until_it_is_stored(blocks, expected, data):
         assert [location.function for location in only(result).locations] == ["absolute", "store"]
 
 
+@pytest.mark.parametrize(
+    ("dtype", "subtrahend", "expected"),
+    [(int32_t, 0, []), (int32_t, 256, ["uninitialised"]), (float32, 0, ["uninitialised"])],
+)
+def test_only_an_integer_less_itself_is_known(dtype, subtrahend, expected):
+    def body(y):
+        vsub(ubuf(0, dtype), ubuf(0, dtype), ubuf(subtrahend, dtype), 1, 1, 1, 1, 8, 8, 8)
+        pipe_barrier(PIPE_ALL)
+        store(y, 0, 8)
+
+    assert codes(run(body, empty())) == expected
+
+
 def test_it_follows_a_transpose_to_the_element():
     def body(x, index):
         load(0, x, 15)  # all but the last row
