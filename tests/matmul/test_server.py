@@ -365,3 +365,31 @@ def test_a_kernel_without_a_cube_core_has_no_server():
 
     with pytest.raises(ascendsim.KernelError, match="needs a cube core"):
         ascendsim.launch(kernel)
+
+
+def test_a_request_between_the_tensors_and_their_product_is_doubtful():
+    def body(mm, a, b, c):
+        mm.SetTensorA(a)
+        mm.SetTensorB(b)
+        mm.SetOrgShape(16, 16, 16)
+        mm.IterateAll(c)
+
+    (finding,) = served(body, tiling_for(16, 16, 16), *problem(16, 16, 16), check="report").findings
+    assert (finding.severity, sources(finding)) == ("warning", ["mm.SetOrgShape(16, 16, 16)"])
+
+
+def test_an_object_must_end_before_another_starts():
+    @ascendsim.kernel(type="MIX_AIC_1_1")
+    def kernel(*pointers):
+        a, b, c = map(global_tensor, pointers)
+        first, second = (ac.Matmul(HALF, HALF, in_gm(c.dtype)) for _ in range(2))
+        tiling = tiling_for(16, 16, 16)
+        ac.REGIST_MATMUL_OBJ(ac.TPipe(), None, first, tiling, second, tiling)
+        first.SetTensorA(a)
+        first.SetTensorB(b)
+        while first.Iterate():
+            first.GetTensorC(c)
+        all_tiles(second, a, b, c)
+
+    (finding,) = ascendsim.launch(kernel, *problem(16, 16, 16)).findings
+    assert "call End" in finding.help and sources(finding) == ["mm.IterateAll(c)"]

@@ -11,6 +11,7 @@ from ascendsim.ascendc._pipe import GetTPipePtr, TPipe
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
+from ascendsim.diagnostics import Problem
 from ascendsim.memory.spaces import GM, UB
 from ascendsim.prototypes import cpp
 
@@ -38,8 +39,12 @@ class Caller(Setters):
         assert self._tiling
         if self._template.config.enableMixDualMaster:
             change(self._own)
-        else:
-            self._conversation.change(change, at_once)
+            return
+        if at_once and self._is_fresh:
+            message = "this call sends a request, in which the device loses the tensors just set"
+            help = "call SetOrgShape, SetHF32 and SetUserDefInfo before SetTensorA and SetTensorB"
+            door.report(Problem("queue-misuse", message, help, "warning"))
+        self._conversation.change(change, at_once)
 
     def _reach(self, role: str, tensor: LocalTensor) -> Pointer:
         if self._template.config.enableMixDualMaster:

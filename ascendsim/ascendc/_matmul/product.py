@@ -13,7 +13,7 @@ from ascendsim.ascendc._matmul.types import ONE_ROW_FORMATS
 from ascendsim.ascendc._pipe import TPipe, shared_l1
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.diagnostics import Fault
+from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.units import ceil_div
 
 Shape = tuple[int, int, int]  # a core's m, n and k
@@ -34,7 +34,10 @@ def iterations(template: Template, tiling: TCubeTiling, shape: Shape) -> int:
 
 
 class Product:
-    def __init__(self, template: Template, tiling: TCubeTiling, pipe: TPipe) -> None:
+    def __init__(
+        self, template: Template, tiling: TCubeTiling, pipe: TPipe, client: int = 0
+    ) -> None:
+        self._client = client  # for which it works, on the server
         self.template, self.tiling, self.hooks = template, tiling, Hooks(template.callbacks)
         with shared_l1(pipe) as pool:
             self.a, self.b = (
@@ -129,8 +132,14 @@ class Product:
 
     def _take_turn(self) -> None:
         turn = door.core_state(_Turn)
-        if turn.holder is not None and turn.holder is not self:
-            turn.holder.close()
+        if (other := turn.holder) is not None and other is not self:
+            if other.template is not self.template and other._client == self._client:
+                message = (
+                    "this Matmul object starts before the last one has ended, and they share L1"
+                )
+                help = "call End on one object before computing with another"
+                door.report(Problem("queue-misuse", message, help, "warning"))
+            other.close()
         turn.holder = self
 
     def _walk(self) -> Iterator[tuple[int, int, range]]:

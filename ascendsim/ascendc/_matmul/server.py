@@ -46,7 +46,7 @@ class Desk:
         return self._products[index]
 
     def init(self, index: int, tiling: TCubeTiling) -> None:
-        self._products[index] = Product(self._templates[index], tiling, self._pipe)
+        self._products[index] = Product(self._templates[index], tiling, self._pipe, self._sub_block)
 
     def answer(self, index: int) -> None:
         flag_id = answer_flag(self._templates[index], index, self._sub_block)

@@ -1,4 +1,4 @@
-"""The enums and records that the tilers take."""
+"""The enums and records that the tilers take and give."""
 
 from enum import IntEnum
 
@@ -7,15 +7,22 @@ from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._matmul.config import ScheduleType
 from ascendsim.ascendc._matmul.host.platform import SocVersion
+from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, S32, U8, DType, element_type
-from ascendsim.prototypes import c, cpp_enum, cpp_struct
+from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
+    "BatchMatmulGetTmpBufSize",
+    "BatchMatmulGetTmpBufSizeV2",
     "DataType",
     "DequantType",
     "MatmulConfigParams",
+    "MatmulGetTmpBufSize",
+    "MatmulGetTmpBufSizeV2",
     "MatrixMadType",
     "MatrixTraverse",
+    "MultiCoreMatmulGetTmpBufSize",
+    "MultiCoreMatmulGetTmpBufSizeV2",
     "PlatformInfo",
     "SysTilingTempBufSize",
 ]
@@ -115,3 +122,24 @@ class SysTilingTempBufSize:
     ubSize: c.plain_int32 = 0
     l1Size: c.plain_int32 = 0
     l0cSize: c.plain_int32 = 0
+
+
+@cpp(
+    "(TCubeTiling tiling, matmul_tiling::SysTilingTempBufSize& bufSize) -> 0",
+    host=True,
+    namespace="",
+)
+def MatmulGetTmpBufSize(tiling: TCubeTiling, bufSize: SysTilingTempBufSize) -> int:
+    """Raise each size in `bufSize` to what `tiling` uses.
+
+    Pipe: none (host). Types: none.
+    """
+    bufSize.l1Size = max(bufSize.l1Size, tiling.shareL1Size)
+    bufSize.l0cSize = max(bufSize.l0cSize, tiling.shareL0CSize)
+    bufSize.ubSize = max(bufSize.ubSize, tiling.shareUbSize, 2 * tiling.transLength)
+    return 0
+
+
+MultiCoreMatmulGetTmpBufSize = BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize
+MultiCoreMatmulGetTmpBufSizeV2 = BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize
+MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize

@@ -14,7 +14,6 @@ from ascendsim.ascendc._matmul.host.options import (
     MatrixMadType,
     MatrixTraverse,
     PlatformInfo,
-    SysTilingTempBufSize,
     element_of,
 )
 from ascendsim.ascendc._matmul.host.planning import Extent, NoTilingError, Request, Room, plan
@@ -28,14 +27,8 @@ from ascendsim.memory.units import FRACTAL_SIDE, block_elements, ceil_div
 from ascendsim.prototypes import cpp
 
 __all__ = [
-    "BatchMatmulGetTmpBufSize",
-    "BatchMatmulGetTmpBufSizeV2",
     "BatchMatmulTiling",
     "MatmulApiTiling",
-    "MatmulGetTmpBufSize",
-    "MatmulGetTmpBufSizeV2",
-    "MultiCoreMatmulGetTmpBufSize",
-    "MultiCoreMatmulGetTmpBufSizeV2",
     "MultiCoreMatmulTiling",
 ]
 
@@ -382,24 +375,3 @@ class BatchMatmulTiling(MatmulApiTiling):
     def GetCoreNum(self) -> tuple[int, int, int, int, int]:
         """The cores of the last tiling: in all, along M and N, and along the two batch axes."""
         return *self._cores(), 1, 1
-
-
-@cpp(
-    "(TCubeTiling tiling, matmul_tiling::SysTilingTempBufSize& bufSize) -> 0",
-    host=True,
-    namespace="",
-)
-def MatmulGetTmpBufSize(tiling: TCubeTiling, bufSize: SysTilingTempBufSize) -> int:
-    """Raise each size in `bufSize` to what `tiling` uses.
-
-    Pipe: none (host). Types: none.
-    """
-    bufSize.l1Size = max(bufSize.l1Size, tiling.shareL1Size)
-    bufSize.l0cSize = max(bufSize.l0cSize, tiling.shareL0CSize)
-    bufSize.ubSize = max(bufSize.ubSize, tiling.shareUbSize, 2 * tiling.transLength)
-    return _DONE
-
-
-MultiCoreMatmulGetTmpBufSize = BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize
-MultiCoreMatmulGetTmpBufSizeV2 = BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize
-MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize

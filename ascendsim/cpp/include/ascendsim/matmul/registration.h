@@ -49,6 +49,9 @@ First first_of(const First&, const Rest&...);
 
 namespace AscendC {
 
+// Older kernels clear the queues themselves. Here they start empty.
+inline void clearWorkspace(const void*) {}
+
 ASCENDSIM_MATMUL_TEMPLATE
 #ifdef ASCENDC_CUBE_ONLY
 using Matmul = MatmulImpl<ASCENDSIM_MATMUL_ARGUMENTS>;
