@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import ascendsim
+from tests.cpp.compiling import compiled
 from tests.cube_harness import exact_product, small_integers
 
 SOURCE = r"""
@@ -120,9 +121,7 @@ COUNT = 200
 
 @pytest.fixture(scope="module")
 def module(tmp_path_factory):
-    path = tmp_path_factory.mktemp("c_api") / "kernels.asc"
-    path.write_text(SOURCE)
-    return ascendsim.compile(path)
+    return compiled(tmp_path_factory.mktemp("c_api"), SOURCE, "kernels.asc")
 
 
 def inputs(dtype):

@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 import ascendsim
 from ascendsim import _capi, cce
 from ascendsim.prototypes.declarations import declarations_of
+from tests.cpp.compiling import compiled
 from tests.cube_harness import exact_product, small_integers
 
 SOURCE = r"""
@@ -78,11 +79,6 @@ __global__ __cube__ void product(__gm__ half* a, __gm__ float* c) {
     copy_matrix_cc_to_gm(c, c0, 0, 16, 16, 16, 16, 0, QuantMode_t::NoQuant, 0, false, true);
 }
 """
-
-
-def compiled(folder, source):
-    (folder / "kernels.cpp").write_text(source)
-    return ascendsim.compile(folder / "kernels.cpp")
 
 
 @pytest.fixture(scope="module")

@@ -230,3 +230,10 @@ def test_illegal_stores(body, dtype, code, words):
 def test_quantisation_without_its_words_is_refused(mode, words):
     with pytest.raises(ValueError, match=words):
         converted([1], "f4", "i1", mode)
+
+
+def test_unit_flags_can_be_emptied_through_a_tensor_in_l0c():
+    run = run_on_cube(
+        lambda c: ac.SetFixPipeConfig(c, True), unwritten(ac.TPosition.CO1, "f4", 256)
+    )
+    assert run.findings == []
