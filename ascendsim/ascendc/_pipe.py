@@ -30,7 +30,11 @@ _L1_RESERVE = 128
 # On a cube core these M_MTE1 ids start out set, for the Matmul library.
 _MATMUL_IDS = 3
 _OBJECT = "const ascendsim::Object&"
-_FIRST_ARGUMENT = re.compile(r"InitBuf(?:fer|Pool)\(\s*(?:self\.)?([\w.]+)\s*,")
+# What is being given memory, in Ascend C's spelling or in pyasc's.
+_VARIABLE = re.compile(
+    r"(?i:init_?buf(?:fer|_?pool))\(\s*(?:\w+=)?(?:self\.)?([\w.]+)\s*,"
+    r"|(\w+) = [\w.]*LocalTensorAuto\("
+)
 
 
 @define
@@ -142,8 +146,8 @@ class _Allocator:
 
 def _variable_name(fallback: str) -> str:
     """What the author calls the thing being initialised, for messages."""
-    match = _FIRST_ARGUMENT.search(door.source_line())
-    return match[1] if match else fallback
+    match = _VARIABLE.search(door.source_line())
+    return match[1] or match[2] if match else fallback
 
 
 class TPipe(_Allocator):

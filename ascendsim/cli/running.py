@@ -1,7 +1,7 @@
 """`ascendsim run`."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 
 from ascendsim.chips import Chip
@@ -12,6 +12,7 @@ from ascendsim.cli.scripts import Transcript, print_traceback, run_script
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refuse, refusing
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.launching import watching
+from ascendsim.pyasc import providing_asc
 from ascendsim.report.result import KernelError
 
 _SOURCE_SUFFIXES = {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"}
@@ -78,9 +79,15 @@ def run_target(
             with refusing():
                 status = run_kernel(target, kernels[target].load(), job, chip, reporter)
         else:
-            status = _run_script(path, arguments, chip, reporter)
+            with _pyasc_for(path, chip if chip_name else None):
+                status = _run_script(path, arguments, chip, reporter)
     reporter.finish(transcript.text())
     return max(status, reporter.status)
+
+
+def _pyasc_for(script: Path, chip: Chip | None) -> AbstractContextManager[None]:
+    """Stand in for pyasc, unless `asc` is a module of the author's own."""
+    return nullcontext() if script.with_name("asc.py").is_file() else providing_asc(chip)
 
 
 def _run_script(path: Path, arguments: list[str], chip: Chip, reporter: Reporter) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, overload
 
-from ascendsim.diagnostics import Location
+from ascendsim.diagnostics import Finding, Location
 from ascendsim.host.options import switch
 from ascendsim.host.python_frontend import PythonFrontEnd
 from ascendsim.pipes.frontend import FrontEnd
@@ -76,6 +76,10 @@ class Kernel:
     ) -> AbstractContextManager[FrontEnd]:
         """Open for one launch. `arguments` are those of `_bind`, with pointers for the arrays."""
         return nullcontext(PythonFrontEnd(self.function, arguments))
+
+    def _reworded(self, finding: Finding) -> Finding:
+        """A finding in the names that the kernel's author knows."""
+        return finding
 
 
 @overload

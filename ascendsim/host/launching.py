@@ -129,7 +129,7 @@ def _simulate(
         machine.run(observers_for(machine))
         note_writes(gm, tracked=options.check != "off", moved_data=options.data)
         findings = [
-            finding
+            kernel._reworded(finding)
             for finding in root_causes(machine.log.findings())
             if finding.code not in options.suppress or finding.fatal
         ]

@@ -77,8 +77,11 @@ class PythonPlayer:
         return self._add(lines, False)
 
     def state(self) -> Hashable:
+        return tuple(each for each in self.variables() if type(each) is int)
+
+    def variables(self) -> Iterator[object]:
         frames = _author_frames(self._core.thread.gr_frame or sys._getframe())
-        return tuple(v for frame in frames for v in frame.f_locals.values() if type(v) is int)
+        return (value for frame in frames for value in frame.f_locals.values())
 
     def _add(self, outermost_first: list[tuple[CodeType, int]], ascendc: bool) -> Site:
         location = None
