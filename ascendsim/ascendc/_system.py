@@ -92,14 +92,20 @@ class _System:
 
 @cpp("(GM_ADDR workspace)")
 def SetSysWorkspace(workspace: Pointer) -> None:
-    """Say where the system's workspace is. For a C++ kernel, the launch does.
+    """Say where the system's workspace is, if that is not known. For C++, the launch has said.
+
+    Pipe: S.
+    """
+    SetSysWorkspaceForce(GetSysWorkSpacePtr() or workspace)
+
+
+@cpp("(GM_ADDR workspace)")
+def SetSysWorkspaceForce(workspace: Pointer) -> None:
+    """Say where the system's workspace is, whatever was said before.
 
     Pipe: S.
     """
     door.core_state(_System).workspace = workspace
-
-
-SetSysWorkspaceForce = SetSysWorkspace
 
 
 @cpp("() -> GM_ADDR")

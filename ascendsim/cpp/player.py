@@ -23,7 +23,9 @@ from ascendsim.cpp.operands import Peer, Words
 from ascendsim.cpp.tiling_loads import load_tiling
 from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
 from ascendsim.isa.decoder import overflow
-from ascendsim.memory.dtypes import bit_width, element_type
+from ascendsim.memory.address import Buffer
+from ascendsim.memory.dtypes import U8, bit_width, element_type
+from ascendsim.memory.spaces import GM
 from ascendsim.pipes.scalar import Core
 
 # Unoptimised code does about this many operations where the device would do one instruction.
@@ -80,6 +82,7 @@ class _Player:
             "keep": lambda value: value,
             "call_with_callbacks": self._call_with_callbacks,
             "end_callback": partial(setattr, self, "_has_ended", True),
+            "constant_in_gm": self._constant_in_gm,
             "load_tiling": load_tiling,
             **launch.services,
         }
@@ -130,6 +133,10 @@ class _Player:
             for code in words:
                 self._place = places[next(words)]
                 handlers[code](words, peer)
+
+    def _constant_in_gm(self, name: str, content: bytes) -> Pointer:
+        table = self._core.machine.gm.constant(name, bytes(content))
+        return Pointer(GM, table.start, U8, Buffer(name, table.start, table.stop))
 
     def _call_with_callbacks(self, target: str, *operands: Any) -> None:
         """The child waits in `callbacks.h` for each callback's entry, then 0 and the result."""

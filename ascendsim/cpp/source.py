@@ -53,6 +53,8 @@ _EXTENSION = re.compile(
     | (?P<launch> (?<!operator) (?<!operator\ ) <<< )
     | (?P<named_cast> \b(?:reinterpret|static)_cast (?= \s* < [^();]* \b__ubuf__\b ) )
     | (?P<cast> \( (?= (?P<type> [^();,]* \b__ubuf__\b [^();,]* \* \s* \) ) \s* [\w(&*] ) )
+    | (?P<table> (?: \b(?:static|const|constexpr|inline) \s+ )* __gm__ \s+
+        (?P<item> [\w:<>\s]+? ) \s+ (?P<title> \w+ ) \s* (?= (?: \[[^\]]*\] \s* )+ =? \s* \{{ ) )
     | (?P<array> (?: \b(?:static|extern) \s+ )? \b(?P<memory> {_LOCAL} ) \s+
         (?P<element> [\w:<>\s]+? ) \s+ (?P<name> \w+ ) \s* (?P<extents> (?: \[[^\]]*\] \s* )+ ) ; )
     """,
@@ -199,6 +201,16 @@ class Source:
             f"::ascendsim::place<{array}, {_MEMORIES.index(match['memory'])}, {match.start()}>()"
         )
         self._edits.append(_Edit(*match.span(), f"static auto& {match['name']} = {place};"))
+
+    def _rewrite_table(self, match: re.Match[str]) -> None:
+        """A constant array that lies in GM. Its name becomes a reference to a copy there."""
+        if self._pass == "host":
+            return
+        name, item = match["title"], _one_line(match["item"])
+        end = self._closing(self._text.index("{", match.end())) + 1
+        copy = f'::ascendsim::constant_in_gm("{name}", {name}_values)'
+        self._edits.append(_Edit(*match.span(), f"static constexpr {item} {name}_values"))
+        self._edits.append(_Edit(end, end, f"; static inline const auto& {name} = {copy}"))
 
     def _replace_body(self, body: int, statement: str) -> None:
         self._resume = self._closing(body)

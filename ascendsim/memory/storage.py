@@ -20,6 +20,7 @@ _SEVERAL = b"\xff"
 # With `data=False`, stores to a table up to this size are kept by the byte, and others by bounds.
 # A framework's memory pool hands out multiples of this.
 POOL_BYTES = 512
+CONSTANT_BYTES = 4 << 20  # room after the arguments, for the tables in a kernel's own image
 _SMALL_TABLE = 64 * 1024
 
 
@@ -119,10 +120,21 @@ class GlobalMemory:
         self.allocations = sorted(allocations, key=lambda allocation: allocation.start)
         self.by_buffer: dict[Buffer | None, Allocation] = {}
         self._starts = [allocation.start for allocation in self.allocations]
+        self._constants: dict[tuple[str, bytes], Allocation] = {}
+        self.size = max((each.stop for each in allocations), default=0) + CONSTANT_BYTES
 
-    @property
-    def size(self) -> int:
-        return self.allocations[-1].stop if self.allocations else 0
+    def constant(self, name: str, content: bytes) -> Allocation:
+        """A read-only table, which is mapped when the first core asks for it."""
+        if (name, content) not in self._constants:
+            last = self.allocations[-1].stop if self.allocations else 0
+            start = (last // POOL_BYTES + 2) * POOL_BYTES
+            if start + len(content) > self.size:
+                raise ValueError(f"`{name}` brings the `__gm__` tables over {CONSTANT_BYTES} bytes")
+            table = Allocation(name, start, np.frombuffer(content, np.uint8), frozenset([name]))
+            self._constants[name, content] = table
+            self.allocations.append(table)
+            self._starts.append(start)
+        return self._constants[name, content]
 
     def close(self) -> None:
         """Let go of the user's arrays now: the machine is full of cycles, and is freed later."""

@@ -43,12 +43,12 @@ def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
     rounded = plan.rounds_to_blocks and start >= 0 and stop - size < BLOCK_BYTES
     if rounded and not plan.stores:
         return Problem("out-of-bounds", message, exact, "warning")
-    if rounded and allocation.padded:
+    may_go_on = allocation.padded and start >= 0 and isinstance(plan.instruction.work, TransferWork)
+    if may_go_on and stop - size < BLOCK_BYTES:
         note = "the runtime pads what it allocates, but in a view these bytes are a neighbour's"
         return Problem("out-of-bounds", message, exact, "warning", (note,))
     help = exact if rounded else "check the offset, the count, and the units of lengths and gaps"
-    in_pool = start >= 0 and stop <= round_up(size, POOL_BYTES)
-    if allocation.padded and in_pool and isinstance(plan.instruction.work, TransferWork):
+    if may_go_on and stop <= round_up(size, POOL_BYTES):
         note = f"the run goes on, as it would in a pool that pads tensors to {POOL_BYTES} bytes"
         return Problem("out-of-bounds", message, help, notes=(note,))
     raise Fault("out-of-bounds", message, help)

@@ -51,6 +51,11 @@ def test_the_workspace_starts_unwritten(echo):
     assert Path(result.findings[0].locations[0].file) == PROBE / "op_kernel/probe.cpp"
 
 
+def test_constant_tables_lie_in_gm(echo):
+    (_, seen), result = run_echo(echo, np.ones(1, np.float32), flag=False, key=5)
+    assert (seen.tolist(), result.findings) == ([49, 15, 1, -7], [])
+
+
 def test_a_store_may_run_on_to_the_end_of_its_block(echo):
     memory = ascendsim.empty(8, np.float32)
     memory[3:] = 9
@@ -68,7 +73,10 @@ def test_a_store_may_run_on_to_the_end_of_its_block(echo):
         ({"flag": 2}, "`flag` must be True or False"),
         ({"flag": 1, "rows": [1]}, "`rows` must be a list of lists"),
         ({"flag": 1, "key": 2**63}, "`key` must be an integer"),
-        ({"flag": 1, "key": 3}, "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2, 4"),
+        (
+            {"flag": 1, "key": 3},
+            "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2, 4, 5",
+        ),
     ],
 )
 def test_bad_attributes(echo, attributes, message):

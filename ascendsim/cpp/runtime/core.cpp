@@ -246,10 +246,14 @@ void __cxa_guard_abort(char*) {}
 
 }  // extern "C"
 
-int main() {
+static uint64_t kernel_number;
+static char** arguments;
+
+// Before the constructors of the kernel's globals, which may make calls of their own.
+__attribute__((constructor(101))) static void receive_orders() {
     stack_base = static_cast<const char*>(__builtin_frame_address(0));
     catch_crashes(on_crash);
-    const Kernel& kernel = kernels[receive()];
+    kernel_number = receive();
     ascendsim_block_idx = receive();
     ascendsim_block_num = receive();
     ascendsim_subblockid = receive();
@@ -258,8 +262,13 @@ int main() {
     operation_limit = receive();
     receive_bytes(costs, sizeof costs);
     receive_bytes(&covered_by_a_call, sizeof covered_by_a_call);
+    arguments = receive_arguments();
+}
 
-    kernel.invoke(kernel.function, receive_arguments());
+int main() {
+    stack_base = static_cast<const char*>(__builtin_frame_address(0));
+    const Kernel& kernel = kernels[kernel_number];
+    kernel.invoke(kernel.function, arguments);
 
     start_record(END, prepare_call());
     end_record();

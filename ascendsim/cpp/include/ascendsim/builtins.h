@@ -44,6 +44,8 @@
 
 using half = _Float16;
 using bfloat16_t = __bf16;
+using float16_t = half;
+using float32_t = float;
 
 enum pipe_t {
     PIPE_S = 0,

@@ -61,6 +61,15 @@ void stage(const char* signature, const Arguments&... arguments) {
     ASCENDSIM_FORWARD("service.stage", "- -", signature, list(each, sizeof...(arguments)));
 }
 
+// For `constexpr __gm__ T table[] = {...}`.
+template <class Array>
+const Array& constant_in_gm(const char* name, const Array& values) {
+    const void* copy = nullptr;
+    ASCENDSIM_FORWARD("service.constant_in_gm", "- -", name, Bytes{&values, sizeof values},
+                      returned(copy));
+    return *static_cast<const Array*>(copy);
+}
+
 template <class... Ignored>
 int launch(int64_t blocks, const Ignored&...) {
     int status = 0;

@@ -3,6 +3,13 @@
 
 using namespace AscendC;
 
+constexpr __gm__ int32_t kSquares[] = {0, 1, 4, 9, 16, 25, 36, 49};
+
+template <class T>
+struct Tables {
+    constexpr static __gm__ T halves[2] = {0.5, 1.5};
+};
+
 #if defined(ORIG_DTYPE_PARTS) && ORIG_DTYPE_PARTS == DT_COMPLEX64 && FORMAT_TOTAL_REF == FORMAT_ND
 extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, GM_ADDR count,
                                                 GM_ADDR total, GM_ADDR totalRef, GM_ADDR seen,
@@ -21,6 +28,14 @@ extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, G
                    (workspace - GetSysWorkSpacePtr());
     } else if (TILING_KEY_IS(2)) {
         words[0] = *reinterpret_cast<__gm__ int32_t*>(workspace);
+    } else if (TILING_KEY_IS(5)) {
+        SetSysWorkspace(workspace);
+        __ubuf__ int32_t squares[8];
+        copy_gm_to_ubuf(squares, (__gm__ int32_t*)kSquares, 0, 1, 1, 0, 0);
+        PipeBarrier<PIPE_ALL>();
+        words[0] = squares[7];
+        words[1] = 10 * Tables<float32_t>::halves[all.members - 1];
+        words[2] = GetUserWorkspace(workspace) == workspace;
     } else if (TILING_KEY_IS(4)) {
         TPipe pipe;
         pipe.Init();

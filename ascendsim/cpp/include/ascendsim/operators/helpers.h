@@ -5,8 +5,6 @@
 #include "ascendsim/operators/log.h"
 #include "tiling/platform/platform_ascendc.h"
 
-#define OPBASE_API
-
 namespace Ops::Base {
 
 template <class T>

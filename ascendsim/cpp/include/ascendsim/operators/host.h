@@ -17,6 +17,8 @@
 #include "ascendsim/operators/definition.h"
 #include "ascendsim/operators/tiling_classes.h"
 
+#define OPBASE_API
+
 // They are written for GCC, which lets these pass.
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
