@@ -29,7 +29,7 @@ BOTH, CPP_ONLY, MISSING = "Python and C++", "C++ only", "Not offered"
 INTRODUCTION = """\
 # API
 
-Generated from the code by `python docs/generate_api.py`. [Porting from C++](porting.md) says how
+Generated from the code by `python docs/generate_api.py`. [Kernels in Python](porting.md) says how
 templates and structs are written in Python, and what is assumed where the vendor is silent.
 
 | Page | Has |

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-import ascendsim
 from docs import generate_api
+from tests.cli.command import command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "examples/README.md"]
@@ -22,6 +22,9 @@ def name_of(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
 def test_the_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for source in blocks(page, "cpp"):
+        if named := re.match(r"// (\w+\.cpp)\n", source):
+            Path(named[1]).write_text(source, encoding="utf-8")
     script = tmp_path / "page.py"
     script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     exec(compile(script.read_text(encoding="utf-8"), script, "exec"), {"__name__": "__main__"})
@@ -41,14 +44,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_finding_in_the_readme_is_the_real_one(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    lines = blocks(PAGES[0], "python")[0].splitlines(keepends=True)
-    source = "".join(line for line in lines if "PIPE_V, PIPE_MTE3" not in line)
-    Path("double.py").write_text(source, encoding="utf-8")
-    with pytest.raises(ascendsim.KernelError) as raised:
-        exec(compile(source, "double.py", "exec"), {})
-    assert f"{raised.value.result.errors[0]}\n" in blocks(PAGES[0], "text")
+def test_the_kernel_and_the_finding_in_the_readme_are_the_real_ones(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    example = "examples/cpp/square.asc"
+    assert blocks(PAGES[0], "cpp")[0] in Path(example).read_text(encoding="utf-8")
+    sound, broken = command("run", example), command("run", example, "-D", "FORGET_FLAG")
+    assert (sound.exit_code, broken.exit_code) == (0, 1)
+    assert "16384 of 16384 squares are right" in sound.stdout
+    assert " ".join(blocks(PAGES[0], "text")[0].split()) in " ".join(broken.stdout.split())
 
 
 def test_the_api_pages_are_current():

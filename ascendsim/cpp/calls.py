@@ -4,7 +4,9 @@ import copy
 import importlib
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple, TypeAlias
+from itertools import islice, repeat
+from operator import call
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from ascendsim.cpp.operands import Codec, Peer, Words, codec
 
@@ -62,11 +64,20 @@ def _handler(described: _Description, function: Callable[..., Any]) -> Handler:
     updated = [index for index, _ in outputs if index is not None]
     returns_one = len(outputs) - len(updated) == 1
 
+    # Most calls are flags and the like, which come with the same few operands again and again.
+    @lru_cache(maxsize=256)
+    def decoded(*words: int) -> list[Any]:
+        rest = iter(words)
+        return [read(rest, cast(Peer, None)) for read in readers]
+
     def plain(words: Words, peer: Peer) -> None:
-        function(*[read(words, peer) for read in readers])
+        function(*decoded(*islice(words, len(readers))))
+
+    def positional(words: Words, peer: Peer) -> None:
+        function(*map(call, readers, repeat(words), repeat(peer)))
 
     def general(words: Words, peer: Peer) -> None:
-        values = [read(words, peer) for read in readers]
+        values = list(map(call, readers, repeat(words), repeat(peer)))
         for index in updated:
             values[index] = copy.copy(values[index])  # other handles may share a tensor
         if keywords:
@@ -84,4 +95,15 @@ def _handler(described: _Description, function: Callable[..., Any]) -> Handler:
         if answer:
             peer.channel.send(answer)
 
-    return general if keywords or outputs else plain
+    def giving_one(words: Words, peer: Peer) -> None:
+        result, answer = function(*map(call, readers, repeat(words), repeat(peer))), bytearray()
+        write_result(result, peer, answer)
+        if answer:
+            peer.channel.send(answer)
+
+    if keywords or updated or len(outputs) > 1:
+        return general
+    if outputs:
+        write_result: Any = outputs[0][1].write
+        return giving_one
+    return plain if all(each.is_plain for each in inputs) else positional

@@ -51,6 +51,8 @@ class Codec(NamedTuple):
     read: Callable[[Words, Peer], Any]
     # Adds an output to the answer, or keeps it under the next handle.
     write: Callable[[Any, Peer, bytearray], None] | None = None
+    # Whether it is one word, which always means the same.
+    is_plain: bool = False
 
 
 def codec(tokens: Iterator[str], kind: str | None = None) -> Codec:
@@ -86,9 +88,9 @@ def _read_text(words: Words, peer: Peer) -> str:
 
 _SIMPLE = {
     # `next` takes the peer for a default, which it never needs. That saves a call for each integer.
-    "int": Codec(next, _write_integer),
-    "unsigned": Codec(lambda words, _: next(words) & _WORD, _write_integer),
-    "bool": Codec(lambda words, _: next(words) != 0, _write_integer),
+    "int": Codec(next, _write_integer, True),
+    "unsigned": Codec(lambda words, _: next(words) & _WORD, _write_integer, True),
+    "bool": Codec(lambda words, _: next(words) != 0, _write_integer, True),
     "float": Codec(lambda words, _: _FLOAT.unpack(_pack_signed(next(words)))[0], _write_float),
     "none": Codec(lambda words, _: None),
     "text": Codec(_read_text),
@@ -110,7 +112,7 @@ def _python_type(name: str) -> Any:
 def _enum(tokens: Iterator[str]) -> Codec:
     kind: type[IntEnum] = _python_type(next(tokens))
     members = {member.value: member for member in kind}
-    return Codec(lambda words, _: members.get(value := next(words), value), _write_integer)
+    return Codec(lambda words, _: members.get(value := next(words), value), _write_integer, True)
 
 
 def _dtype(tokens: Iterator[str]) -> Codec:

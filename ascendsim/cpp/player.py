@@ -7,7 +7,6 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NoReturn
 
-import numpy as np
 from attrs import define, evolve, field
 
 from ascendsim import ascendc
@@ -30,7 +29,8 @@ from ascendsim.pipes.scalar import Core
 
 # Unoptimised code does about this many operations where the device would do one instruction.
 _OPERATIONS_AN_INSTRUCTION = 10
-_PIECES = {size: element_type(f"u{size}") for size in (1, 2, 4, 8)}
+_FORMATS: dict[int, Any] = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_PIECES = {size: element_type(f"u{size}") for size in _FORMATS}
 
 
 class _Place:
@@ -185,15 +185,13 @@ class _Player:
         if is_float and any(map(door.is_unknown, values)):
             peer.channel.send(b"\xff" * size)  # a NaN, as a Python kernel would have
         else:
-            peer.channel.send(
-                np.array([each.__index__() for each in values], start.dtype).tobytes()
-            )
+            peer.channel.send(struct.pack(f"{count}{_FORMATS[size // count]}", *values))
 
     def _on_store(self, words: Words, peer: Peer) -> None:
         address, size, piece = next(words), next(words), next(words)
         start, _ = self._elements(peer, address, size, piece)
         store = _as_tensor_call(_store) if addresses.is_tensor_element(address) else _store
-        store(start, np.frombuffer(peer.channel.attachment(words), start.dtype).tolist())
+        store(start, peer.channel.attachment(words).cast(_FORMATS[start.dtype.itemsize]))
 
     def _elements(self, peer: Peer, address: int, size: int, piece: int) -> tuple[Pointer, int]:
         piece = min(piece, size & -size, max(_PIECES))

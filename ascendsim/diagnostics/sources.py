@@ -1,9 +1,7 @@
-"""The text of the author's files, however they are encoded."""
+"""The text of the author's files."""
 
-import codecs
 import linecache
 import os
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -25,13 +23,5 @@ def lines_of(file: str) -> list[str]:
 def _read(file: str, modified: int, size: int) -> list[str]:
     if size > _MAX_BYTES:
         return []
-    lines = Path(file).read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
-    return [_decoded(line) for line in lines]
-
-
-def _decoded(line: bytes) -> str:
-    """A line at a time, since a file that several people have edited may mix encodings."""
-    for encoding in ("utf-8", "gb18030"):
-        with suppress(UnicodeDecodeError):
-            return line.decode(encoding)
-    return line.decode("utf-8", "replace")
+    # Comments in another encoding, such as GBK, lose their letters but keep their lines.
+    return Path(file).read_text("utf-8-sig", errors="replace").removesuffix("\n").split("\n")

@@ -60,7 +60,7 @@ def struct(kind: type, declaration: StructDeclaration, names: Names) -> str:
     shown = " ".join(f'each("{field.name}", {field.name});' for field in fields)
     lines.append(f'static constexpr const char* python_name = "{name}";')
     lines.append(
-        f"template <class Visitor> constexpr void visit([[maybe_unused]] Visitor each) {{ {shown} }}"
+        f"template <class Each> constexpr void visit([[maybe_unused]] Each each) {{ {shown} }}"
     )
     template = [
         f"{each.type} {each.name}" + (f" = {each.default}" if each.default else "")
