@@ -89,7 +89,7 @@ def _handler(described: _Description, function: Callable[..., Any]) -> Handler:
             return
         results = [result] if returns_one else [None] * len(outputs) if result is None else result
         returned, answer = iter(results), bytearray()
-        for source, (_, write) in outputs:
+        for source, (_, write, _) in outputs:
             assert write
             write(next(returned) if source is None else values[source], peer, answer)
         if answer:

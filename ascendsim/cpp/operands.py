@@ -215,7 +215,7 @@ def _callback(tokens: Iterator[str]) -> Codec:
 
         def call(*arguments: Any) -> None:
             request = bytearray(_pack_signed(entry))
-            for value, (_, write) in zip(arguments, parameters, strict=True):
+            for value, (_, write, _) in zip(arguments, parameters, strict=True):
                 assert write
                 write(value, peer, request)
             peer.channel.send(request)

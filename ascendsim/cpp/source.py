@@ -6,7 +6,6 @@ No edit moves a line, so the compiler's locations are the user's.
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -38,7 +37,7 @@ _TOLD_APART = {
 }
 _REDEFINITION = re.compile(r"error: (redefinition of|class member cannot be redeclared)")
 # GCC, which builds host code, lets `= {0}` clear an array of variable length.
-_CLEARED_ARRAY = re.compile(r"(?m)^( +\w+ (\w+)\[[a-z][^\]]*\]) *= *\{ *0? *\};")
+_CLEARED_ARRAY = re.compile(r"(?m)^( +\w+ (\w+)\[(?!k[A-Z])[a-z][^\]]*\]) *= *\{ *0 *\};")
 
 _LINE_MARKER = re.compile(r'(?m)^# \d+ "((?:[^"\\]|\\.)*)".*$')
 _RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"'
@@ -125,13 +124,15 @@ class Source:
         try:
             return _compiled(plain, _DROPPED, flags)
         except CompileError as error:
-            with suppress(CompileError):
-                if _REDEFINITION.search(str(error)) and re.search(_LOCAL, self.own_text):
-                    return _compiled(plain, _DROPPED | _TOLD_APART, ["-fms-extensions", *flags])
-                if "variable-sized object" in str(error):
-                    cleared = r"\1; __builtin_memset(\2, 0, sizeof \2);"
-                    return _compiled(_CLEARED_ARRAY.sub(cleared, plain), _DROPPED, flags)
-            raise
+            complaint = str(error)
+            if _REDEFINITION.search(complaint) and re.search(_LOCAL, self.own_text):
+                macros, flags = _DROPPED | _TOLD_APART, ("-fms-extensions", *flags)
+            elif "variable-sized object" in complaint:
+                macros = _DROPPED
+                plain = _CLEARED_ARRAY.sub(r"\1; __builtin_memset(\2, 0, sizeof \2);", plain)
+            else:
+                raise
+        return _compiled(plain, macros, flags)
 
     def _rewrite_kernel(self, match: re.Match[str]) -> None:
         text = self._text
