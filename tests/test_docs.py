@@ -59,6 +59,11 @@ def test_the_api_pages_are_current():
         assert path.read_text(encoding="utf-8") == text, "run python docs/generate_api.py"
 
 
+def test_each_of_the_vendors_calls_is_offered_or_has_a_reason():
+    missing = [name for _, cells in generate_api.coverage() for name in cells[generate_api.MISSING]]
+    assert [name for name in missing if not generate_api.reason_for(name)] == []
+
+
 @pytest.mark.parametrize("module", [generate_api.ascendc, generate_api.cce])
 def test_every_call_is_described(module):
     calls = [getattr(module, name) for name in module.__all__]

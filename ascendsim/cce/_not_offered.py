@@ -11,7 +11,7 @@ NOT_OFFERED = {
     "it communicates between chips, and the simulator has one": """
         AllGather AllReduce AlltoAll AlltoAllV BatchWrite Commit Finalize GetHcclContext GetRankDim
         GetRankId GetWindowsInAddr GetWindowsOutAddr Hccl InitV2 InterHcclGroupSync
-        Mc2CcTilingConfig Query ReduceScatter SetCcTiling SetCcTilingV2 SetHcclContext""",
+        Mc2CcTilingConfig OpMC2Def Query ReduceScatter SetCcTiling SetCcTilingV2 SetHcclContext""",
     "Atlas A2 does not have it": """
         AbsSub AllocMutexID Ands AntiQuantize AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
         BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BroadCastVecToMM Clamp ClearSpr Conv2D
@@ -27,17 +27,26 @@ NOT_OFFERED = {
         load_gm_to_cbuf_unzip""",
     "the vendor has only reserved the name": "GetOffsetC",
     "it is not modelled": """
-        AllocBuffer CheckLocalMemoryIA CubeResGroupHandle FreeBuffer GetBufferAddr KfcWorkspace
-        LoadImageToLocal SetAippFunctions asc_copy_l12l0c asc_copy_l12l0c_sync
+        AllocBuffer CheckLocalMemoryIA CreateCubeResGroup CubeResGroupHandle FreeBuffer GetBaseAddr
+        GetBufferAddr GetProgramCounter InitSpmBuffer KfcWorkspace LoadImageToLocal MakeTensorTrait
+        ReadSpmBuffer SetAippFunctions SK_BIND WriteSpmBuffer asc_copy_l12l0c asc_copy_l12l0c_sync
         asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version asc_get_status
-        asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync
-        copy_matrix_cbuf_to_cc get_overflow_status get_status load_image_to_cbuf""",
+        asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync clock
+        copy_matrix_cbuf_to_cc get_overflow_status get_status is_tensorTrait load_image_to_cbuf""",
     "it belongs to the convolution library; build it from LoadData and Mmad": """
         Conv3D Conv3DBackpropFilter Conv3DBackpropInput Conv3dBpFilterTiling Conv3DBpInputTiling
         Conv3dTiling""",
     "it compiles code at run time; pass the source to ascendsim instead": """
         aclrtcAddNameExpr aclrtcCompileProg aclrtcCreateProg aclrtcDestroyProg aclrtcGetBinData
         aclrtcGetBinDataSize aclrtcGetCompileLog aclrtcGetCompileLogSize aclrtcGetLoweredName""",
+    "it is for an operator that runs on a CPU, not on an AI Core": "OpAICPUDef OpHostCPUDef",
+    "it calls a tiling function by hand; use ascendsim.load_operator": """
+        ContextBuilder OpTilingRegistry""",
+    "it is for the vendor's CPU debugging; use DumpTensor": "ToFile",
+    "it adds to a definition from outside; call AddConfig in the definition": """
+        REGISTER_OP_AICORE_CONFIG""",
+    "it writes to the vendor's host log; use printf": """
+        ASC_CPU_LOG_DEBUG ASC_CPU_LOG_ERROR ASC_CPU_LOG_INFO ASC_CPU_LOG_WARNING""",
 }
 _REASONS = {name: reason for reason, names in NOT_OFFERED.items() for name in names.split()}
 _SPELT = {
