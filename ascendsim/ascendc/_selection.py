@@ -11,7 +11,21 @@ from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import in_counter_mode, vsel_by
 from ascendsim.diagnostics import Problem
-from ascendsim.memory.dtypes import F16, F32, U8, U16, U32, U64, DType, Int, Scalar
+from ascendsim.memory.dtypes import (
+    F16,
+    F32,
+    S8,
+    S16,
+    S32,
+    S64,
+    U8,
+    U16,
+    U32,
+    U64,
+    DType,
+    Int,
+    Scalar,
+)
 from ascendsim.memory.spaces import UB
 from ascendsim.prototypes import cpp, cpp_enum
 
@@ -19,7 +33,9 @@ _CALL = "Select"
 # The library keeps the end of UB for itself.
 _RESERVED_BYTES = 8 * 1024
 _STAGED_ELEMENTS = 32
-_SELECTOR_TYPES = (U8, U16, U32, U64)
+# The manual lists only the unsigned ones, but the instruction takes an address and shipped code
+# relies on that.
+_SELECTOR_TYPES = (U8, U16, U32, U64, S8, S16, S32, S64)
 
 
 @cpp_enum(base="uint8_t")

@@ -123,7 +123,10 @@ class UninitialisedCheck(Observer):
         elif step.taint is None:
             marks = step.compute(*sources)
         else:
-            marks = _spread(step.taint(*map(_per_element, sources)), dst)
+            tainted = [_per_element(each) for each in sources]
+            if flight.plan.instruction.name == "vand":
+                tainted = self._unless_masked_off(flight, step, tainted)
+            marks = _spread(step.taint(*tainted), dst)
         worst = int(_bytes_of(marks).max())
         allocation = flight.allocation
         if dst.space is GM and allocation and not (allocation.scratch or flight.site.vouched):
@@ -138,6 +141,15 @@ class UninitialisedCheck(Observer):
         dst.write(shadow, marks)
         if worst and dst.space is not GM:
             shadow.clean_plans.clear()
+
+    def _unless_masked_off(self, flight: Flight, step: Step, marks: list[Array]) -> list[Array]:
+        """Anything AND a written zero is zero. Without data, whatever was written may be one."""
+        zeros = [each == 0 for each in marks]
+        if self._machine.options.data:
+            values = (src.read(flight.core.planes) for src in step.srcs)
+            zeros = [z & (v.reshape(z.shape) == 0) for z, v in zip(zeros, values, strict=True)]
+        left, right = marks
+        return [left * ~zeros[1].reshape(left.shape), right * ~zeros[0].reshape(right.shape)]
 
     def _read(self, shadow: _Shadow, flight: Flight, region: Region) -> Array:
         """The marks of `region`, with this line as the first reader of never-written bytes."""

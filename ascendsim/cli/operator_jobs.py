@@ -115,7 +115,8 @@ def _settings(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The attributes of `--set`, and the inputs that it gives as plain numbers."""
     known = {each.name: each for each in definition.attributes}
-    attributes, numbers = {}, {}
+    attributes: dict[str, Any] = {}
+    numbers = {}
     for text in texts:
         name, equals, written = (part.strip() for part in text.partition("="))
         if not equals:

@@ -33,10 +33,9 @@ def tiling_data(name: str, value: Any, layouts: Sequence[DType]) -> Any:
             )
         layout = next((each for each in layouts if each.itemsize >= len(value)), layouts[-1])
         return described(bytes(value), layout)
-    if is_fields(value) or getattr(getattr(value, "dtype", None), "names", None):
-        given = set(
-            value if isinstance(value, Mapping) else getattr(value, "dtype", layouts[0]).names
-        )
+    recorded = value.dtype.names if isinstance(value, np.ndarray | np.void) else None
+    if recorded or is_fields(value):
+        given = set(value if isinstance(value, Mapping) else recorded or ())
         layout = min(layouts, key=lambda each: len(given ^ set(each.names or ())))
         return described(packed(name, value, layout), layout)
     return value

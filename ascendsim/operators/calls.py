@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ascendsim.chips import Chip
-from ascendsim.host.arguments import from_torch, is_torch_tensor
 from ascendsim.host.empties import empty
+from ascendsim.host.tensors import from_torch, is_torch_tensor
 from ascendsim.memory.dtypes import FLOATS, Array
 from ascendsim.operators.attributes import attribute_values
 from ascendsim.operators.definition import Column, Definition, Port
@@ -130,7 +130,9 @@ class Call:
             unknown = (*columns[0].types[:split], *[UNDEFINED] * len(self.outputs))
             request = self.request(columns[0]._replace(types=unknown))
             inferred = self._host.ask("infer_types", request, self._chip)
-            wishes.insert(0, [each[0] if each else None for each in _by_port(inferred, request)])
+            wishes.insert(
+                0, [each[0] if each else UNDEFINED for each in _by_port(inferred, request)]
+            )
         for wish in wishes:
             for i, kind in enumerate(wish, split):
                 columns = [each for each in columns if each.types[i] == kind] or columns

@@ -16,6 +16,7 @@ _NOT_HOST_CODE = re.compile(r"(^|/)(op_api/|aclnn_|build(_out)?/|tests?/)")
 _COMMENT = re.compile(r"//.*?$|/\*.*?\*/", re.DOTALL | re.MULTILINE)
 _AUTO_SYNC_OFF = re.compile(r"AUTO_SYNC\s+(false|off)|--cce-auto-sync=off", re.IGNORECASE)
 _CLIMBING_INCLUDE = re.compile(r'#\s*include\s*"(?:\.\./)+(\w+)/([^"]+)"')
+_SHARED_FOLDERS = ("common/inc", "", "common/inc/op_api")
 _BUILD_SETTINGS = "scripts/kernel/binary_config/ascendc_config.json"
 
 
@@ -56,13 +57,17 @@ class Project:
 
     @property
     def shared_includes(self) -> list[Path]:
-        return [self.repository / "common/inc", self.repository] if self.repository else []
+        return [self.repository / each for each in _SHARED_FOLDERS] if self.repository else []
 
     def host_sources(self) -> list[Path]:
         """Its own, and those of the neighbours that its build depends on."""
-        listed = re.search(r"\bDEPENDENCIES((?:\s+[a-z0-9_]+\b)+)", self._build_script)
-        neighbours = filter(None, map(self._neighbour, listed[1].split() if listed else ()))
-        folders = [self.host_folder, *(each / "op_host" for each in neighbours)]
+        projects = {self.folder: self}
+        waiting = [self]
+        for project in waiting:
+            for folder in project._dependencies():
+                if folder not in projects:
+                    waiting.append(projects.setdefault(folder, Project(folder)))
+        folders = [project.host_folder for project in projects.values()]
         return [
             path
             for folder in folders
@@ -121,6 +126,11 @@ class Project:
         folders = dict.fromkeys([self.folder, self.host_folder, self.kernel_folder])
         scripts = filter(Path.is_file, (folder / "CMakeLists.txt" for folder in folders))
         return re.sub(r"#.*", "", "\n".join(path.read_text(errors="replace") for path in scripts))
+
+    def _dependencies(self) -> list[Path]:
+        listed = re.search(r"\bDEPENDENCIES((?:\s+[a-z0-9_]+\b)+)", self._build_script)
+        found = filter(None, map(self._neighbour, listed[1].split() if listed else ()))
+        return [folder for folder in found if (folder / "op_host").is_dir()]
 
     def _built_files(self) -> list[str]:
         calls = re.findall(rf"KERNEL_SRC\s+(\S+)[^)]*\b{CHIPS[0]}\b", self._build_script)

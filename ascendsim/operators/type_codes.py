@@ -49,4 +49,4 @@ def type_label(code: int) -> str:
     dtype = DTYPES.get(code)
     if dtype is None or dtype == COMPLEX32:
         return TYPE_NAMES.get(code, str(code)).removeprefix("DT_").lower()
-    return dtype.name
+    return str(dtype)

@@ -51,6 +51,18 @@ def test_only_an_integer_less_itself_is_known(dtype, subtrahend, expected):
     assert codes(run(body, empty())) == expected
 
 
+@pytest.mark.parametrize(("mask", "expected"), [(0, []), (1, ["uninitialised"])])
+def test_and_with_a_written_zero_is_known(mask, expected):
+    def body(y):
+        vector_dup(ubuf(256, uint16_t), mask, 1, 1, 1, 8, 8)
+        pipe_barrier(PIPE_ALL)
+        vand(ubuf(0, uint16_t), ubuf(0, uint16_t), ubuf(256, uint16_t), 1, 1, 1, 1, 8, 8, 8)
+        pipe_barrier(PIPE_ALL)
+        store(y, 0, 8)
+
+    assert codes(run(body, empty())) == expected
+
+
 def test_it_follows_a_transpose_to_the_element():
     def body(x, index):
         load(0, x, 15)  # all but the last row
