@@ -36,9 +36,6 @@ NOT_OFFERED = {
     "it belongs to the convolution library; build it from LoadData and Mmad": """
         Conv3D Conv3DBackpropFilter Conv3DBackpropInput Conv3dBpFilterTiling Conv3DBpInputTiling
         Conv3dTiling""",
-    "it compiles code at run time; pass the source to ascendsim instead": """
-        aclrtcAddNameExpr aclrtcCompileProg aclrtcCreateProg aclrtcDestroyProg aclrtcGetBinData
-        aclrtcGetBinDataSize aclrtcGetCompileLog aclrtcGetCompileLogSize aclrtcGetLoweredName""",
     "it is for an operator that runs on a CPU, not on an AI Core": "OpAICPUDef OpHostCPUDef",
     "it calls a tiling function by hand; use ascendsim.load_operator": """
         ContextBuilder OpTilingRegistry""",
