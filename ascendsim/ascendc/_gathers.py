@@ -23,6 +23,7 @@ __all__ = [
     "GatherMaskParams",
     "GatherRepeatParams",
     "Gatherb",
+    "GetGatherMaskRemainCount",
 ]
 
 
@@ -167,3 +168,13 @@ def GatherMask(
     kept = cce.get_rsvd_cnt()
     cce.set_mask_norm()
     return kept
+
+
+@cpp("() -> int64_t")
+@door.api("aiv")
+def GetGatherMaskRemainCount() -> Any:
+    """How many elements the last `GatherMask` kept.
+
+    Pipe: S. Types: none.
+    """
+    return cce.get_rsvd_cnt()

@@ -27,7 +27,7 @@ class ScalarMemory:
         self.loads = 0
         self.bypasses_cache = False
         self._settled_at = -1  # `gm_accesses` at the last `dsb`
-        self._has_unsettled_stores = False
+        self._stored_at = -1  # the core's `issued` at its last store to GM since then
         self._last_loaded: dict[tuple[int, int], bytes] = {}
 
     def load(self, at: Address) -> Any:
@@ -53,16 +53,18 @@ class ScalarMemory:
 
     def store(self, at: Address, value: Any) -> None:
         """Store `value`, converted as in C."""
-        machine, bits = self._core.machine, to_bits(value, at.dtype)
+        core, bits = self._core, to_bits(value, at.dtype)
+        machine = core.machine
         is_direct = self.bypasses_cache and at.space is GM
         is_announced = is_direct and self._settled_at == self.gm_accesses
         flight, element = self._access(at, bits, vouched=is_announced)
         if machine.options.data:
             element.view(raw_type(at.dtype))[0] = np.uint64(bits)
-        # Without a `dsb`, it may overtake the scalar stores before it.
-        if is_direct and machine.tracks_order and not self._has_unsettled_stores:
+        # Without a `dsb`, it may overtake the scalar stores just before it.
+        if is_direct and machine.tracks_order and self._stored_at != core.issued:
             machine.polling.published(flight, is_announced)
-        self._has_unsettled_stores |= at.space is GM
+        if at.space is GM:
+            self._stored_at = core.issued
 
     def preload(self, at: Address) -> None:
         """Fill a line of the data cache in the background."""
@@ -148,7 +150,7 @@ class ScalarMemory:
         core = self._core
         site, start = core.site(), core.time
         core.spend("dsb")
-        self._settled_at, self._has_unsettled_stores = self.gm_accesses, False
+        self._settled_at, self._stored_at = self.gm_accesses, -1
         if local:
             core.clock = core.finished_clock()
             if core.auto_sync:

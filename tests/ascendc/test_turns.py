@@ -132,3 +132,19 @@ def test_a_spinning_load_follows_what_preceded_its_flag(waits, spins, races):
     assert (
         codes(run(kernel, np.zeros(32, int32_t), block_dim=2, auto_sync=False)) == ["race"] * races
     )
+
+
+def test_a_token_may_be_passed_down_a_chain_and_cleared():
+    def kernel(y, tokens):
+        block = GetBlockIdx()
+        if block:
+            while not ReadGmByPassDCache(tokens + 16 * block):
+                pass
+            WriteGmByPassDCache(tokens + 16 * block, 0)
+        append_digit(global_tensor(y), block + 1)
+        PipeBarrier(PIPE_ALL)
+        WriteGmByPassDCache(tokens + 16 * (block + 1), 1)
+
+    y = np.zeros(8, int32_t)
+    assert_clean(run(kernel, y, np.zeros(80, int32_t), block_dim=4))
+    assert y[0] == 1234

@@ -62,7 +62,7 @@ __global__ __vector__ void outputs(GM_ADDR x, __gm__ int64_t* y) {
     PipeBarrier<PIPE_ALL>();
     float value, index;
     GetReduceMaxMinCount(value, index);
-    y[0] = kept;
+    y[0] = kept + 100 * GetGatherMaskRemainCount();
     y[1] = value;
     y[2] = GetScalarBitcodeValue<float, uint32_t>(index);
     y[3] = Cast<float, int32_t, RoundMode::CAST_FLOOR>(-2.5f);
@@ -106,7 +106,7 @@ def test_a_braced_list_chooses_its_struct_by_its_length(module):
 def test_output_parameters_and_scalar_results(module):
     x, y = np.arange(64, dtype="f4") % 30 + 100, np.zeros(5, np.int64)
     assert not ascendsim.launch(module.outputs, x, y).findings
-    assert y.tolist() == [16, 129, 29, -3, 63]
+    assert y.tolist() == [1616, 129, 29, -3, 63]
 
 
 def test_a_vector_kernel_that_syncs_gets_cross_core_flags(module):
