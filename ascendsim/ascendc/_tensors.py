@@ -122,6 +122,10 @@ class Tensor:
         return f"<{type(self).__name__} {type_name(self.dtype)}[{self._size}] at {where}>"
 
 
+class _UserTags(dict[Buffer | None, int]):
+    """One core's tags, by buffer."""
+
+
 class LocalTensor(Tensor):
     """`count` elements at `byte_addr` of the memory behind `position`. `t[n]` is a view."""
 
@@ -147,6 +151,26 @@ class LocalTensor(Tensor):
     def SetSize(self, size: SupportsIndex) -> None:
         """Set the length in elements that `GetSize` reports."""
         self._size = door.integer("SetSize", "size", size)
+
+    def GetLength(self) -> int:
+        """The length in bytes."""
+        return self._size * bit_width(self.dtype) // 8
+
+    def SetBufferLen(self, dataLen: SupportsIndex) -> None:
+        """Set the length in bytes."""
+        self._size = 8 * door.integer("SetBufferLen", "dataLen", dataLen) // bit_width(self.dtype)
+
+    def SetAddrWithOffset(self, src: "LocalTensor", offset: SupportsIndex) -> None:
+        """Move the tensor to `offset` of `src`'s elements into `src`. It keeps its type."""
+        assign(self, src[offset].ReinterpretCast(self.dtype))
+
+    def SetUserTag(self, tag: SupportsIndex) -> None:
+        """Leave a number with the tensor's buffer, where it stays through EnQue and DeQue."""
+        door.core_state(_UserTags)[extent_of(self)] = int(tag)
+
+    def GetUserTag(self) -> int:
+        """The number that `SetUserTag` left with the tensor's buffer."""
+        return door.core_state(_UserTags).get(extent_of(self), 0)
 
     def GetPosition(self) -> TPosition:
         """The logical position that the tensor was allocated at."""

@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from ascendsim.chips import Chip
-from ascendsim.pyasc.runtime import DEVICE, Device
+from ascendsim.pyasc.runtime import DEVICES, Device
 
 
 def _is_asc(module: str) -> bool:
@@ -40,11 +40,11 @@ def providing_asc(chip: Chip | None = None) -> Iterator[None]:
     """Inside, `asc` is the stand-in. A `chip` overrules the platform that the script sets."""
     importer, installed = _Importer(), _take_modules()
     sys.meta_path.insert(0, importer)
-    setting = DEVICE.set(Device(chip))
+    DEVICES.append(Device(chip))
     try:
         yield
     finally:
-        DEVICE.reset(setting)
+        DEVICES.pop()
         sys.meta_path.remove(importer)
         _take_modules()
         sys.modules.update(installed)

@@ -9,7 +9,7 @@ from ascendsim.cce import _door as door
 from ascendsim.memory.spaces import L0C, L1
 from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pyasc.calls import Call, lifted, native
-from ascendsim.pyasc.scalars import ConstExpr, DataType, at_run_time
+from ascendsim.pyasc.scalars import INT64, ConstExpr, DataType, at_run_time
 from ascendsim.pyasc.state import running
 from ascendsim.pyasc.tensors import BaseTensor
 
@@ -54,6 +54,17 @@ def ascend_is_aiv() -> bool:
 
 def get_data_block_size_in_bytes() -> Any:
     return lifted(BLOCK_BYTES)
+
+
+def get_program_counter() -> Any:
+    return lifted(cce.get_pc(), INT64)
+
+
+def metrics_prof_start() -> None:
+    """The whole launch is always profiled."""
+
+
+metrics_prof_stop = metrics_prof_start
 
 
 def ceildiv(x: Any, y: Any) -> Any:

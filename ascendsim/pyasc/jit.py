@@ -174,7 +174,8 @@ class _Specialised(Kernel):
 
     def _reworded(self, finding: Finding) -> Finding:
         notes = tuple(map(in_pyasc, finding.notes))
-        if self._inserts_sync and finding.code == "race":
+        is_local = len({label.core for label in finding.labels}) == 1
+        if self._inserts_sync and finding.code == "race" and is_local:
             notes += (inserted_sync.NOTE,)
         message, help = in_pyasc(finding.message), in_pyasc(finding.help)
         return attrs.evolve(finding, message=message, help=help, notes=notes)

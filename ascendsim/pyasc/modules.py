@@ -21,11 +21,11 @@ _BASIC = """
     data_sync_barrier div dump_acc_chk_point dump_tensor duplicate exp fused_mul_add
     fused_mul_add_relu gather gather_mask gatherb get_arch_version get_block_idx get_block_num
     get_cmp_mask get_gather_mask_remain_count get_hccl_context get_icache_preload_status
-    get_mrg_sort_result get_program_counter get_shape_size get_store_atomic_config
+    get_mrg_sort_result get_shape_size get_store_atomic_config
     get_sub_block_idx get_sub_block_num get_sys_workspace get_system_cycle get_task_ratio ib_set
     ib_wait icache_preload init_const_value init_soc_state leaky_relu ln load_data
-    load_data_with_sparse load_data_with_transpose load_image_to_local max maxs metrics_prof_start
-    metrics_prof_stop min mins mmad mmad_with_sparse mrg_sort4 mul mul_add_dst mul_cast muls
+    load_data_with_sparse load_data_with_transpose load_image_to_local max maxs
+    min mins mmad mmad_with_sparse mrg_sort4 mul mul_add_dst mul_cast muls
     notify_next_block pair_reduce_sum pop_stack_buffer print_time_stamp printf proposal_concat
     proposal_extract reciprocal reduce_max reduce_min reduce_sum relu repeat_reduce_sum reset_mask
     rp_sort16 rsqrt scalar_cast scalar_count_leading_zero scalar_get_count_of_value
@@ -64,7 +64,7 @@ _HOST = """CubeFormat DataType DequantType MatmulConfigParams MatrixMadType Matr
 _DEVICE_MEMORY = """copy_data_from_device copy_data_to_device free launch_kernel malloc memcpy
     register_device_binary_kernel register_function unregister_device_binary_kernel"""
 
-_WIDE_RESULTS = """count_bits_cnt_same_as_sign_bit gather_mask get_program_counter get_sub_block_idx
+_WIDE_RESULTS = """count_bits_cnt_same_as_sign_bit gather_mask get_sub_block_idx
     get_system_cycle get_task_ratio scalar_count_leading_zero scalar_get_count_of_value
     scalar_get_sff_value"""
 

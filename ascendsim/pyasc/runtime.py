@@ -1,7 +1,6 @@
 """`asc.runtime.config` and `asc.lib.runtime`: which chip runs, and what a script may ask of it."""
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from enum import Enum
 from typing import Any
 
@@ -59,11 +58,12 @@ class Device:
     backend: Backend = Backend.Model
 
 
-DEVICE: ContextVar[Device] = ContextVar("device")
+# The last is in use. Like `sys.modules`, it is shared by a script's threads.
+DEVICES = [Device()]
 
 
 def current_chip() -> Chip:
-    device = DEVICE.get()
+    device = DEVICES[-1]
     return device.imposed or Chip.load(device.platform.value)
 
 
@@ -73,17 +73,17 @@ def set_platform(
     device_id: int | None = None,
     check: bool = True,
 ) -> None:
-    DEVICE.get().backend = Backend(backend)
+    DEVICES[-1].backend = Backend(backend)
     set_soc_version(soc_version or Platform.Ascend910B1)
 
 
 def set_soc_version(soc_version: Platform | str) -> None:
-    DEVICE.get().platform = Platform(soc_version)
+    DEVICES[-1].platform = Platform(soc_version)
 
 
 def get_soc_version() -> Platform:
     name = f"Ascend{current_chip().name}"
-    return next((each for each in Platform if each.value == name), DEVICE.get().platform)
+    return next((each for each in Platform if each.value == name), DEVICES[-1].platform)
 
 
 def device_info(
@@ -103,7 +103,7 @@ def _giving(answer: object) -> Callable[..., Any]:
 
 
 def _using(backend: Backend) -> Callable[..., None]:
-    return lambda custom_lib_prefix=None: setattr(DEVICE.get(), "backend", backend)
+    return lambda custom_lib_prefix=None: setattr(DEVICES[-1], "backend", backend)
 
 
 CONFIG = {each.__name__: each for each in (Backend, KernelType, Platform, set_platform)}
@@ -117,7 +117,7 @@ RUNTIME: dict[str, Any] = {
     **dict.fromkeys(("create_stream", "current_stream"), _giving(Stream())),
     "device_count": _giving(1),
     "current_platform": lambda: get_soc_version().value,
-    "is_model": lambda: DEVICE.get().backend is Backend.Model,
+    "is_model": lambda: DEVICES[-1].backend is Backend.Model,
     "use_model": _using(Backend.Model),
     "use_npu": _using(Backend.NPU),
     "device_info": device_info,

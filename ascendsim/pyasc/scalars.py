@@ -188,6 +188,12 @@ class PlainValue:
     def __index__(self) -> int:
         return operator.index(self._native)
 
+    def __int__(self) -> int:
+        return int(self._native)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._native, spec)
+
     def __float__(self) -> float:
         return float(self._native)
 

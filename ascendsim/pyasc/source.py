@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -36,10 +35,10 @@ class Source:
     @cached_property
     def tree(self) -> ast.FunctionDef:
         lines, first = inspect.getsourcelines(self.function)
-        module = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1)
-        (definition,) = _WithAsLoop().visit(module).body
-        assert isinstance(definition, ast.FunctionDef)
-        return definition
+        opening = ["if True:\n"] if lines[0][0].isspace() else []
+        module = _WithAsLoop().visit(ast.parse("".join(opening + lines)))
+        ast.increment_lineno(module, first - 1 - len(opening))
+        return next(each for each in ast.walk(module) if isinstance(each, ast.FunctionDef))
 
     @cached_property
     def _code(self) -> CodeType:
@@ -76,7 +75,8 @@ class _Walk:
     ) -> None:
         self._chain = (*callers, source)
         hidden = source.signature.parameters.keys()
-        self._known = {k: v for k, v in source.scope().items() if k not in hidden} | {**constants}
+        self._known = {k: v for k, v in source.scope().items() if k not in hidden}
+        self._known |= {**constants, "__builtins__": {}}
 
     def _value(self, node: ast.expr) -> Any:
         """What a call-free expression is at compile time, if it is known by then."""

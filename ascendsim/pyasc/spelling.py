@@ -24,12 +24,14 @@ _RULES = [
         (r"(?<![\w.])(TPipe|TQue|TBuf)\(", r"asc.\1("),
         (r"@ascendsim\.kernel\b", "@asc.jit"),
         (rf"\btype={_TYPE}", r"kernel_type=KernelType.\1"),
+        (r"`sharedTmpBuffer`", "the temporary buffer"),
         (r"\bisAIVOnly\b", "is_aiv_only"),
         (r"\b(u?int\d+)_t\b", r"\1"),
     )
 ]
-# A word of one hump, such as Add, is a call only where it is used as one.
-_CALL = re.compile(r"(?<!\w)(\.?)([A-Z][a-z0-9]*[A-Z]\w*(?![\w.])|[A-Z][a-z0-9]+(?=[(:]))(\(?)")
+# A word of one hump, such as Add, is a call only where it is used as one, or opens a message.
+_NAME = r"[A-Z][a-z0-9]*[A-Z]\w*(?![\w.])|[A-Z][a-z0-9]+(?=[(:])|^[A-Z][a-z0-9]+\b"
+_CALL = re.compile(rf"(?<!\w)(\.?)({_NAME})(\(?)")
 
 
 @cache

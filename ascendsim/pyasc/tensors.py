@@ -63,8 +63,8 @@ class GlobalTensor(BaseTensor, stands_for=ascendc.GlobalTensor):
 
 
 class LocalTensor(BaseTensor, stands_for=ascendc.LocalTensor):
-    _doubtful = """get_length get_user_tag print set_addr_with_offset set_buffer_len set_user_tag
-        to_file"""
+    _doubtful = "print to_file"
+    _orders: ClassVar = {"set_size": "size=0", "set_user_tag": "tag=0"}
     _origin: "Origin | None" = None  # set where inserted sync follows the tensor; not on views
     shape: tuple[Any, ...] | None = None
 
@@ -101,7 +101,10 @@ class LocalTensorAuto(LocalTensor):
     def __init__(self, dtype: DataType, shape: Any) -> None:
         sync = running("LocalTensorAuto").sync
         if sync is None:
-            raise NotImplementedError("LocalTensorAuto is not offered with insert_sync=False")
+            raise NotImplementedError(
+                "LocalTensorAuto is not offered without inserted sync: give the kernel's asc.jit "
+                "insert_sync=True"
+            )
         self.shape = tuple(shape) if isinstance(shape, Iterable) else (shape,)
         count = prod(map(operator.index, self.shape))
         self._native, self._origin = sync.place(native(dtype), count)

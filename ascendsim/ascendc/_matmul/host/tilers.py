@@ -285,18 +285,18 @@ class MatmulApiTiling:
 
     @cpp("() -> int32_t", host=True)
     def GetBaseM(self) -> int:
-        """`baseM` of the last tiling."""
-        return self._tiling.baseM
+        """`baseM` as it was fixed, or else that of the last tiling."""
+        return self._axes[0].base.fixed or self._tiling.baseM
 
     @cpp("() -> int32_t", host=True)
     def GetBaseN(self) -> int:
-        """`baseN` of the last tiling."""
-        return self._tiling.baseN
+        """`baseN` as it was fixed, or else that of the last tiling."""
+        return self._axes[1].base.fixed or self._tiling.baseN
 
     @cpp("() -> int32_t", host=True)
     def GetBaseK(self) -> int:
-        """`baseK` of the last tiling."""
-        return self._tiling.baseK
+        """`baseK` as it was fixed, or else that of the last tiling."""
+        return self._axes[2].base.fixed or self._tiling.baseK
 
     def _cores(self) -> tuple[int, int, int]:
         t, request = self._tiling, self._request

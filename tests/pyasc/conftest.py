@@ -1,0 +1,20 @@
+import importlib
+
+import pytest
+
+from ascendsim.host.launching import watching
+from ascendsim.pyasc import providing_asc
+
+
+@pytest.fixture
+def results():
+    """The result of each launch."""
+    seen = []
+    with watching(seen.append):
+        yield seen
+
+
+@pytest.fixture
+def asc(results):
+    with providing_asc():
+        yield importlib.import_module("asc")
