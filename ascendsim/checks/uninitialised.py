@@ -62,8 +62,9 @@ class UninitialisedCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._shadows: dict[Core, _Shadow] = {}
-        self._marks: dict[tuple[Site, Space | None], int] = {}
+        self._marks: dict[tuple[Site, Space | None, bool], int] = {}
         self._origins: dict[int, Label] = {}
+        self._overhang_marks: set[int] = set()  # of bytes from past the end of an array
 
     def landing(self, flight: Flight) -> None:
         shadow = self._shadows.get(flight.core) or self._new_shadow(flight.core)
@@ -163,12 +164,16 @@ class UninitialisedCheck(Observer):
         return marks
 
     def _mark(self, flight: Flight, read: Region | None) -> int:
-        key = (flight.site, read.space if read else None)
+        overhangs = read is not None and read.space is GM and _only_overhangs(flight)
+        key = (flight.site, read.space if read else None, overhangs)
         if key not in self._marks:
             mark = self._marks[key] = min(len(self._marks) + 1, NEVER_WRITTEN - 1)
             name = flight.plan.instruction.name
             text = f"{name} leaves some bytes undefined"
-            if read:
+            if read and overhangs:
+                text = f"{name} reads past the end of {_describe(read, flight)}"
+                self._overhang_marks.add(mark)
+            elif read:
                 text = f"{name} reads never-written bytes of {_describe(read, flight)}"
             self._origins.setdefault(mark, flight.label(text))
         return self._marks[key]
@@ -178,8 +183,13 @@ class UninitialisedCheck(Observer):
         if writes:
             shadow.clear_marks(region)
         elif not shadow.is_clean(region):
-            worst = int(_bytes_of(self._read(shadow, flight, region)).max())
-            self._report(flight, worst, "a scalar", "loads them")
+            marks = _bytes_of(self._read(shadow, flight, region))
+            worst, doubt = int(marks.max()), ""
+            if worst in self._overhang_marks:
+                doubt = "a loop over a rounded-up count loads the padding too, and may not use it"
+            elif not marks.all():
+                doubt = "only part of the value is unwritten, and the kernel may not use that part"
+            self._report(flight, worst, "a scalar", "loads them", doubt)
 
     def _check_padding(self, shadow: _Shadow, flight: Flight) -> bool:
         """Warn of unwritten padding that the hardware may consume; give whether it is clean."""
@@ -204,10 +214,21 @@ class UninitialisedCheck(Observer):
             return False
         return not any(region.read(flight.core.planes).any() for region in other)
 
-    def _report(self, flight: Flight, mark: int, reaches: str, text: str) -> None:
+    def _report(self, flight: Flight, mark: int, reaches: str, text: str, doubt: str = "") -> None:
         help = _HELP + (_OR_SCRATCH.format(reaches) if flight.plan.stores else "")
         problem = Problem("uninitialised", f"never-written data reaches {reaches}", help)
+        if doubt:
+            problem = Problem(problem.code, problem.message, help, "warning", (doubt,))
         self._machine.log.add(problem, self._origins[mark], flight.label(text))
+
+
+def _only_overhangs(flight: Flight) -> bool:
+    """Whether all that a load takes from inside its array has been written."""
+    allocation = flight.allocation
+    if allocation is None or flight.address + flight.plan.gm_stop <= allocation.stop:
+        return False
+    start = flight.address + flight.plan.gm_start - allocation.start
+    return allocation.marks is None or not any(allocation.marks[start : allocation.data.size])
 
 
 def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:

@@ -63,6 +63,29 @@ def test_and_with_a_written_zero_is_known(mask, expected):
     assert codes(run(body, empty())) == expected
 
 
+@pytest.mark.parametrize(
+    ("dtype", "index", "expected"),
+    [(uint32_t, 0, []), (uint64_t, 0, ["uninitialised?"]), (uint64_t, 1, ["uninitialised"])],
+)
+def test_a_scalar_that_is_partly_written_is_a_warning(dtype, index, expected):
+    def body():
+        ubuf(0, uint32_t)[0] = 1
+        ubuf(0, dtype)[index]
+
+    assert codes(run(body)) == expected
+
+
+@pytest.mark.parametrize("written", [True, False])
+def test_a_scalar_from_past_the_end_of_a_written_array_is_a_warning(written):
+    def body(x):
+        load(0, x, 1)
+        sync(PIPE_MTE2, PIPE_S)
+        ubuf(0, float32)[7]
+
+    result = run(body, np.ones(7, np.float32) if written else empty(7))
+    assert codes(result) == ["out-of-bounds?", "uninitialised" + "?" * written]
+
+
 def test_it_follows_a_transpose_to_the_element():
     def body(x, index):
         load(0, x, 15)  # all but the last row
