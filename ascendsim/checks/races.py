@@ -171,8 +171,9 @@ def _shared_bytes(first: Access, second: Access) -> str:
         of = f" of `{name}`"
     else:
         shared, shift = region.shared(second.region), 0
-        buffer = region.buffer or second.region.buffer
-        of = f" in `{buffer.name}`" if buffer else ""
+        assert shared
+        buffers = filter(None, (region.buffer, second.region.buffer))  # either may be overrun
+        of = next((f" in `{b.name}`" for b in buffers if b.start <= shared[0] < b.stop), "")
     assert shared
     return f"{region.space.name} bytes {shared[0] + shift}..{shared[1] + shift}{of}"
 

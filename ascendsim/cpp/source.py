@@ -59,6 +59,7 @@ _EXTENSION = re.compile(
     """,
     re.VERBOSE,
 )
+_CALLEE = re.compile(r"[\w:]+\s*(<[^;{}()]*>)?\s*$")
 _ATTRIBUTE_CALL = re.compile(r"(__mix__|__attribute__|decltype|alignas)\s*$")
 
 
@@ -74,6 +75,8 @@ class Source:
     def __init__(self, path: Path, which: Pass, options: Options, ending: str = "") -> None:
         self.path, self._pass, self._options = path, which, options
         self._text = _preprocessed(path, which, options) + ending
+        # An ending asks for one instance of a template, so launches need not instantiate any.
+        self._drops_launches = bool(ending)
         self._edits: list[_Edit] = []
         self._resume = 0  # what comes before has been dealt with
         # The type that each kernel's qualifiers give it, or "".
@@ -178,7 +181,11 @@ class Source:
         end = next(
             (at for at, mark, depth in self._marks(match.end()) if mark == ">>>" and not depth), 0
         )
-        if end:
+        callee = _CALLEE.search(self._text, max(match.start() - 200, 0), match.start())
+        if end and callee and self._drops_launches:
+            self._resume = self._closing(end + 3) + 1
+            self._edits.append(_Edit(callee.start(), self._resume, "(void)0"))
+        elif end:
             closing = self._closing(end + 3)
             configuration = _one_line(self._text[match.end() : end])
             self._edits.append(_Edit(match.start(), end + 3, ""))

@@ -10,7 +10,8 @@ from attrs import evolve
 from ascendsim.ascendc._system import SYSTEM_WORKSPACE_BYTES
 from ascendsim.cpp import cache, toolchain
 from ascendsim.cpp.addresses import AddressMap
-from ascendsim.cpp.device import build_device
+from ascendsim.cpp.device import DeviceBuild, build_device
+from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.cpp.module import CompiledKernel, raw_argument
 from ascendsim.cpp.options import Options
 from ascendsim.cpp.source import Source
@@ -64,10 +65,15 @@ class KernelBuilds:
         options = evolve(
             options, define={**dict(options.define), "ASCENDSIM_TILING_KEY": f"{key}UL"}
         )
-        wanted = self._function + (f"<{', '.join(arguments)}>" if arguments else "")
-        build = build_device([self._path], options, wanted)
-        info = next(each for each in build.kernels if each.symbol == build.wanted)
-        return OperatorKernel(build, info, self._auto_sync, kernel_type)
+        return OperatorKernel(*self._built(options, arguments), self._auto_sync, kernel_type)
+
+    def _built(self, options: Options, arguments: Sequence[str]) -> tuple[DeviceBuild, KernelInfo]:
+        if not arguments:  # found by name, since the address of an overloaded one is ambiguous
+            build = build_device([self._path], options)
+            if info := next((each for each in build.kernels if each.name == self._function), None):
+                return build, info
+        build = build_device([self._path], options, f"{self._function}<{', '.join(arguments)}>")
+        return build, next(each for each in build.kernels if each.symbol == build.wanted)
 
     def _declarations(self, options: Options) -> _Declarations:
         def scan() -> tuple[_Declarations, set[str], tuple[()]]:

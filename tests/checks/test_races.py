@@ -151,7 +151,10 @@ def test_a_race_on_what_a_comparison_reads_past_its_buffer_is_a_warning(at, expe
         CompareScalar(bits, values, 0.0, CMPMODE.EQ, 8, 1, UnaryRepeatParams())
         load(at, x, 1)
 
-    assert codes(run(body, zeros())) == [expected, "tensor-overrun?"]
+    result = run(body, zeros())
+    assert codes(result) == [expected, "tensor-overrun?"]
+    race = next(each for each in result.findings if each.code == "race")
+    assert (" in `" in race.message) == (at == 0)
 
 
 def test_equal_scalar_stores_are_a_warning_too():

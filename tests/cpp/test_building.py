@@ -8,6 +8,8 @@ import pytest
 
 import ascendsim
 from ascendsim.cpp import toolchain
+from ascendsim.cpp.device import build_device
+from ascendsim.cpp.options import Options
 from tests.cpp.compiling import compiled
 
 STORE = """#include "value.h"
@@ -106,3 +108,17 @@ def test_without_the_extra_the_message_is_the_pip_command(tmp_path):
     assert done.returncode == 2
     assert 'pip install "ascendsim[cpp]"' in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_an_instance_of_a_kernel_named_like_a_builtin(tmp_path):
+    """The launch lacks its template argument, as some in operator projects do."""
+    text = """#include "kernel_operator.h"
+template <int value>
+__global__ __vector__ void sqrt(__gm__ int32_t* out) {
+    *out = value;
+}
+void sqrt_do(int32_t* out) { sqrt<<<1, nullptr, nullptr>>>(out); }
+"""
+    (path := tmp_path / "kernel.cpp").write_text(text, encoding="utf-8")
+    build = build_device([path], Options(), "sqrt<3>")
+    assert [kernel.name for kernel in build.kernels] == ["sqrt<3>"]

@@ -46,6 +46,16 @@ def test_a_full_sort_needs_as_much_again():
     assert "512 bytes of scratch, but `tmp` has 256" in only_finding(body, *arrays).message
 
 
+def test_the_size_set_on_the_scratch_does_not_limit_a_sort():
+    def body(x, index, records, tmp):
+        tmp.SetSize(64)
+        Sort(records, x, index, tmp, 2, isFullSort=True)
+
+    x, room = np.arange(64, dtype="f4"), np.zeros(128, "f4")
+    records = run(body, x, np.zeros(64, "u4"), room, room)[2]
+    assert records[::2].tolist() == x[::-1].tolist()
+
+
 def test_a_suspended_merge_says_what_it_took():
     queues = np.zeros((2, 4, 2), np.float32)
     queues[:, :, 0] = [[9, 8, 7, 6], [8.5, 3, 2, 1]]

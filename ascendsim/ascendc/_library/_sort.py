@@ -13,9 +13,9 @@ from ascendsim.ascendc._gathers import GatherMask
 from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._sorting import RECORD_BYTES, MrgSortSrcList, Sort32
-from ascendsim.ascendc._tensors import LocalTensor, assign
+from ascendsim.ascendc._tensors import LocalTensor, assign, pointer_of
 from ascendsim.cce import _door as door
-from ascendsim.memory.dtypes import F16, F32, U32, DType, Int
+from ascendsim.memory.dtypes import F16, F32, U8, U32, DType, Int
 from ascendsim.prototypes import cpp_struct, overloads
 
 __all__ = [
@@ -98,7 +98,17 @@ def Sort(
     if isFullSort:
         length = record_elements(dtype, count)
         barrier()
-        merge_runs(dst, Scratch("Sort", tmp, "tmp", dst=(dst, length)).take(dtype, length), count)
+        scratch = Scratch("Sort", _to_end_of_buffer(tmp), "tmp", dst=(dst, length))
+        merge_runs(dst, scratch.take(dtype, length), count)
+
+
+def _to_end_of_buffer(tmp: LocalTensor) -> LocalTensor:
+    """Sort ignores `SetSize`, and kernels commonly set the number of scores there."""
+    start = pointer_of("Sort", "tmp", tmp)
+    whole = tmp.ReinterpretCast(U8)
+    if start.buffer:
+        whole.SetSize(start.buffer.stop - start.address)
+    return whole
 
 
 @overloads(

@@ -22,6 +22,8 @@ void DataCopyGM2UBImpl(__ubuf__ T* dst, __gm__ T* src, const DataCopyParams& bur
     copy_gm_to_ubuf(dst, src, 0, bursts.blockCount, bursts.blockLen, bursts.srcStride,
                     bursts.dstStride);
 }
+// It only stops the compiler from moving code across it.
+inline void Barrier() {}
 
 class AscendCUtils {
 public:

@@ -12,7 +12,7 @@
 #define ASCENDSIM_INTEGER_MATH(T)                  \
     ASCENDSIM_EXTREMES(T)                          \
     ASCENDSIM_EXTREMES(unsigned T)                 \
-    template <int = 0>                             \
+    template <class = void>                        \
     int64_t sqrt(T x) {                            \
         return (int64_t)__builtin_sqrt((double)x); \
     }
@@ -29,11 +29,11 @@ ASCENDSIM_EXTREMES(half)
 #undef ASCENDSIM_EXTREMES
 
 // Templates, so that they do not clash with those of <cmath>.
-template <int = 0>
+template <class = void>
 float sqrt(float x) {
     return __builtin_sqrtf(x);
 }
-template <int = 0>
+template <class = void>
 half sqrt(half x) {
     return (half)__builtin_sqrtf((float)x);
 }

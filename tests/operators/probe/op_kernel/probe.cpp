@@ -56,6 +56,11 @@ struct Plain {
     int32_t unused;
 };
 
+template <int mode>
+__global__ __aicore__ void faulty(GM_ADDR x) {
+    Barrier();
+}
+
 extern "C" __global__ __aicore__ void faulty(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace,
                                              GM_ADDR tiling) {
     GET_TILING_DATA_WITH_STRUCT(Plain, plain, tiling);
