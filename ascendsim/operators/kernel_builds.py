@@ -16,6 +16,7 @@ from ascendsim.cpp.module import CompiledKernel, raw_argument
 from ascendsim.cpp.options import Options
 from ascendsim.cpp.source import Source
 from ascendsim.cpp.tilings import layouts_of
+from ascendsim.diagnostics import Finding
 from ascendsim.operators import toolkit
 from ascendsim.operators.calls import Call
 from ascendsim.operators.definition import Definition
@@ -109,7 +110,9 @@ class OperatorKernel(CompiledKernel):
     # The vendor's own way with a tail is to round it up to a block, which its runtime allows for.
     _has_padded_arrays = True
 
-    def __init__(self, build: Any, info: Any, auto_sync: bool, kernel_type: str | None) -> None:
+    def __init__(
+        self, build: DeviceBuild, info: KernelInfo, auto_sync: bool, kernel_type: str | None
+    ) -> None:
         self._selected_type = kernel_type
         super().__init__(build, info, auto_sync)
 
@@ -125,6 +128,14 @@ class OperatorKernel(CompiledKernel):
 
     def _type_for(self, tiling_key: int) -> str:
         return self._selected_type or super()._type_for(tiling_key)
+
+    def _reworded(self, finding: Finding) -> Finding:
+        workspace = list(self._info.parameters)[-2]
+        if finding.code != "out-of-bounds" or f" of `{workspace}`" not in finding.message:
+            return finding
+        note = f"the first {SYSTEM_WORKSPACE_BYTES} bytes of a workspace are the system's"
+        help = "in the tiling function, ask for GetLibApiWorkSpaceSize() plus what the kernel uses"
+        return evolve(finding, notes=(*finding.notes, note), help=help)
 
     @contextmanager
     def _front_end(

@@ -51,6 +51,12 @@ def test_the_workspace_starts_unwritten(echo):
     assert Path(result.findings[0].locations[0].file) == PROBE / "op_kernel/probe.cpp"
 
 
+def test_too_small_a_workspace_is_blamed_on_the_tiling(echo):
+    _, result = run_echo(echo, np.ones(1, np.float32), flag=True, key=2)
+    assert [finding.code for finding in result.findings] == ["out-of-bounds"]
+    assert "GetLibApiWorkSpaceSize" in result.findings[0].help
+
+
 def test_constant_tables_lie_in_gm(echo):
     (_, seen), result = run_echo(echo, np.ones(1, np.float32), flag=False, key=5)
     assert (seen.tolist(), result.findings) == ([49, 15, 1, -7], [])

@@ -27,7 +27,7 @@ extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, G
         words[2] = (absent == nullptr) + (workspace == GetUserWorkspace(workspace)) +
                    (workspace - GetSysWorkSpacePtr());
     } else if (TILING_KEY_IS(2)) {
-        words[0] = *reinterpret_cast<__gm__ int32_t*>(workspace);
+        words[0] = reinterpret_cast<__gm__ int32_t*>(workspace)[inner.flag * 1000];
     } else if (TILING_KEY_IS(5)) {
         SetSysWorkspace(workspace);
         __ubuf__ int32_t squares[8];
