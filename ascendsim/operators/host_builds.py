@@ -9,9 +9,11 @@ import re
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from ascendsim.cpp import cache, headers, toolchain
+from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.options import Options
 
 _NATIVE = sorted((Path(__file__).parent / "native").glob("*.cpp"))
@@ -21,17 +23,30 @@ _FLAGS = ["-O0", "-DASCENDSIM_OPERATOR_HOST", f"-I{toolchain.INCLUDE}"]
 _USING_PRELUDE = ["-Xclang", "-fno-validate-pch", "-include-pch"]
 
 
-def build_host(sources: Sequence[Path], options: Options) -> Path:
+def build_host(sources: Sequence[Path], options: Options, spare: Sequence[Path]) -> Path:
+    """`spare` sources are compiled only if the others do not link without them."""
     prelude = _compiled(_PRELUDE, ["-x", "c++-header", "-fpch-instantiate-templates", *_FLAGS])
-    common = ["-x", "c++", *_USING_PRELUDE, str(prelude), *_FLAGS, f"-I{headers.include_folder()}"]
-    jobs = [(path, [*common, *options.flags()]) for path in sources]
+    ours = ["-x", "c++", *_USING_PRELUDE, str(prelude), *_FLAGS, f"-I{headers.include_folder()}"]
+    theirs = [*ours, *options.flags()]
+    objects = [*_objects(sources, theirs), *_objects(_NATIVE, ours), *toolchain.runtime("host")]
+    try:
+        return _linked(objects)
+    except CompileError:
+        if not spare:
+            raise
+    return _linked([*objects, *_objects(spare, theirs)])
+
+
+def _objects(sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        made = pool.map(lambda job: _compiled(*job), [*jobs, *((path, common) for path in _NATIVE)])
-        objects = [*made, *toolchain.runtime("host")]
-    folder = cache.folder(
-        "builds", cache.digest(objects), lambda to: toolchain.link(objects, to / "host")
-    )
-    return folder / "host"
+        return list(pool.map(partial(_compiled, flags=flags), sources))
+
+
+def _linked(objects: Sequence[Path]) -> Path:
+    def link(folder: Path) -> None:
+        toolchain.link(objects, folder / "host")
+
+    return cache.folder("builds", cache.digest(objects), link) / "host"
 
 
 def _compiled(source: Path, flags: Sequence[str]) -> Path:

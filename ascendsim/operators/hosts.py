@@ -34,8 +34,10 @@ class ChosenTiling(NamedTuple):
 
 
 class Host:
-    def __init__(self, sources: Sequence[Path], options: Options) -> None:
-        self._executable = build_host(sources, options)
+    def __init__(
+        self, sources: Sequence[Path], options: Options, spare: Sequence[Path] = ()
+    ) -> None:
+        self._executable = build_host(sources, options, spare)
 
     def describe(self) -> dict[str, Any]:
         answer, outcome = self._run("describe", b"")

@@ -60,21 +60,20 @@ class Project:
         return [self.repository / each for each in _SHARED_FOLDERS] if self.repository else []
 
     def host_sources(self) -> list[Path]:
-        """Its own, and those of the neighbours that its build depends on."""
-        projects = {self.folder: self}
-        waiting = [self]
-        for project in waiting:
-            for folder in project._dependencies():
-                if folder not in projects:
-                    waiting.append(projects.setdefault(folder, Project(folder)))
-        folders = [project.host_folder for project in projects.values()]
         return [
             path
-            for folder in folders
-            for path in _files(folder, _SOURCE_SUFFIXES)
-            if not _NOT_HOST_CODE.search(path.relative_to(folder).as_posix())
+            for path in _files(self.host_folder, _SOURCE_SUFFIXES)
+            if not _NOT_HOST_CODE.search(path.relative_to(self.host_folder).as_posix())
             and not (self._is_flat and re.search(r"__global__|\bmain\s*\(", code_in(path)))
         ]
+
+    def borrowed_sources(self) -> list[Path]:
+        """The host sources of the neighbours that its build depends on, directly or not."""
+        projects = [self]
+        for project in projects:
+            known = [each.folder for each in projects]
+            projects += [Project(each) for each in project._dependencies() if each not in known]
+        return [path for project in projects[1:] for path in project.host_sources()]
 
     def host_files(self) -> list[Path]:
         return _files(self.host_folder, _SOURCE_SUFFIXES + _HEADER_SUFFIXES)

@@ -40,8 +40,8 @@ def test_host_sources_are_this_chips_and_the_dependencies(project, tmp_path):
     assert [path.relative_to(tmp_path).as_posix() for path in project.host_sources()] == [
         "a/pad_v2/op_host/arch22/tiling.cpp",
         "a/pad_v2/op_host/def.cpp",
-        "b/base/op_host/base.cpp",
     ]
+    assert project.borrowed_sources() == [tmp_path / "b/base/op_host/base.cpp"]
 
 
 def test_the_collection_gives_headers_and_options(project, tmp_path):

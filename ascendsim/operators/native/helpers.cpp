@@ -113,9 +113,7 @@ ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context) {
     return ReduceShape(*context->GetInputShape(0), DimsOf(axes), *keep, context->GetOutputShape(0));
 }
 
-bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input,
-                        gert::Shape& shape) {
-    const gert::Tensor* tensor = context->GetInputTensor(input);
+bool IntegersToShape(const gert::Tensor* tensor, gert::Shape& shape) {
     switch (tensor ? tensor->GetDataType() : ge::DT_UNDEFINED) {
         case ge::DT_INT32:
             return GetValueToShape<int32_t>(tensor, shape);
@@ -125,7 +123,7 @@ bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t inpu
         case ge::DT_UINT64:
             return GetValueToShape<int64_t>(tensor, shape);
         default:
-            std::cerr << "input " << input << " is not a tensor of 32-bit or 64-bit integers\n";
+            std::cerr << "an input whose values are read must hold 32-bit or 64-bit integers\n";
             return false;
     }
 }

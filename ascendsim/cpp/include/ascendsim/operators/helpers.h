@@ -97,10 +97,13 @@ bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape) {
     for (int64_t i = 0; i < tensor->GetShapeSize(); ++i) shape.AppendDim(values[i]);
     return true;
 }
-bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input,
-                        gert::Shape& shape);
-template <class T>
-bool GetConstInt(const gert::ExtendedKernelContext* context, int64_t input, T& value) {
+bool IntegersToShape(const gert::Tensor* tensor, gert::Shape& shape);
+template <class Context>
+bool GetConstIntToShape(const Context* context, int64_t input, gert::Shape& shape) {
+    return IntegersToShape(context->GetInputTensor(input), shape);
+}
+template <class Context, class T>
+bool GetConstInt(const Context* context, int64_t input, T& value) {
     gert::Shape values;
     if (!GetConstIntToShape(context, input, values) || values.IsScalar()) return false;
     value = static_cast<T>(values[0]);
