@@ -16,7 +16,7 @@ M, K, N = 16, 48, 32
 
 @ascendsim.kernel(type="AIC_ONLY")
 def product(a, b, c, fixed):
-    """`a` is in fractals and `b` in rows. Both are padded with zeros from K = 48 to 64."""
+    """`a` is in fractals and `b` in rows. Only `b` is padded with zeros from K = 48 to 64."""
     left, right, total = ca(0, int8_t), cb(0, int8_t), cc(0, int32_t)
     staged = cbuf(0, int8_t)
     load_gm_to_ca(left, a, 0, 2, 1, 0, 0)
@@ -35,7 +35,7 @@ def product(a, b, c, fixed):
 
 def run(fixed):
     a, b = np.ones((2, M, 32), np.int8), np.ones((64, N), np.int8)
-    a[1, :, 16:] = b[K:] = 0
+    b[K:] = 0
     c = ascendsim.empty(M * N, np.int32)
     return c, ascendsim.launch(product, a, b, c, fixed, check="report")
 
