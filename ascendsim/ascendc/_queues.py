@@ -155,7 +155,7 @@ class TQueBind:
         site, ids = self._core.enter(), self._forward_ids
         if rest:
             ids, tensor = _with_positions("EnQue", tensor, *rest)
-        slot = self._slot_of("EnQue", tensor)
+        slot = self._slot_of("EnQue", tensor) or self._guest(tensor)
         if slot is None:
             return False
         if slot.state in ("free", "enqueued"):
@@ -273,6 +273,15 @@ class TQueBind:
         if slot is None:
             help = "pass the tensor to the queue that allocated it"
             self._misuse(f"{call} of a tensor that belongs elsewhere", help)
+        return slot
+
+    def _guest(self, tensor: LocalTensor) -> _Slot | None:
+        """A device queues any buffer that it is given, and hands it back at DeQue."""
+        pointer = tensor.GetPhyAddr()
+        if not (self._depth and pointer.buffer):
+            return None
+        slot = _Slot(pointer.space, pointer.buffer)
+        slot.state = "allocated"
         return slot
 
     def _bring_forward(self, tensor: LocalTensor) -> None:

@@ -254,6 +254,12 @@ def beyond_depth(pipe):
     queue.DeQue(half), queue.DeQue(half)
 
 
+def through_another_queue(pipe):
+    other = queue_of(pipe)
+    other.EnQue(*allocate(queue_of(pipe), 1))
+    other.DeQue(half)
+
+
 def free_twice(pipe):
     queue = queue_of(pipe)
     for tensor in allocate(queue, 1) * 2:
@@ -274,7 +280,7 @@ def nine_buffers(pipe):
         (lambda pipe: TBuf().Get(half), "has no memory", True),
         (lambda pipe: queue_of(TBufPool(P.VECIN)), "has no memory", True),
         (lambda pipe: queue_of(pipe).DeQue(half), "empty queue", False),
-        (lambda pipe: queue_of(pipe).EnQue(*allocate(queue_of(pipe), 1)), "elsewhere", False),
+        (through_another_queue, "elsewhere", False),
         (lambda pipe: TQue(P.VECCALC, 1), "VECCALC", False),
         (lambda pipe: TPipe(), "second TPipe", False),
         (lambda pipe: queue_of(pipe, num=65), "room for 64", False),
@@ -351,3 +357,18 @@ def test_a_double_buffered_pipeline(frees_early):
     else:
         assert_clean(result)
         assert (y == x + 1).all()
+
+
+def test_a_queue_hands_back_a_tensor_that_is_not_its_own():
+    addresses = []
+
+    def body():
+        pipe, scratch = TPipe(), TBuf()
+        que = queue_of(pipe)
+        pipe.InitBuffer(scratch, 64)
+        que.EnQue(scratch.Get(half))
+        addresses.extend(int(each.GetPhyAddr()) for each in (que.DeQue(half), scratch.Get(half)))
+
+    result = ascendsim.launch(ascendsim.kernel(body), check="report")
+    assert [finding.code for finding in result.findings] == ["queue-misuse"]
+    assert addresses[0] == addresses[1] > 0
