@@ -1,4 +1,4 @@
-"""The overloads whose C++ operands are unusual: arrays, configurations, layouts and tensor lists."""
+"""Unusual C++ operands (arrays, configurations, layouts and tensor lists), and the host side."""
 
 from pathlib import Path
 
