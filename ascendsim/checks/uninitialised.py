@@ -195,7 +195,7 @@ class UninitialisedCheck(Observer):
         """Warn of unwritten padding that the hardware may consume; give whether it is clean."""
         instruction = flight.plan.instruction
         dirty = [region for region in instruction.doubtful_reads if not shadow.is_clean(region)]
-        if dirty and not flight.site.vouched and not self._meets_zeros(flight, dirty):
+        if dirty and not flight.site.vouched:
             problem = Problem(
                 "uninitialised",
                 f"{instruction.name} may consume never-written K padding in {dirty[0].space.name}",
@@ -205,14 +205,6 @@ class UninitialisedCheck(Observer):
             )
             self._machine.log.add(problem, flight.label("reads the padding"))
         return not dirty
-
-    def _meets_zeros(self, flight: Flight, dirty: list[Region]) -> bool:
-        """Whether the other operand's padding is all zeros, so that no integer product shows."""
-        spoilt, padding = {each.space for each in dirty}, flight.plan.instruction.doubtful_reads
-        other = [each for each in padding if each.space not in spoilt]
-        if not other or not self._machine.options.data:
-            return False
-        return not any(region.read(flight.core.planes).any() for region in other)
 
     def _report(self, flight: Flight, mark: int, reaches: str, text: str, doubt: str = "") -> None:
         help = _HELP + (_OR_SCRATCH.format(reaches) if flight.plan.stores else "")

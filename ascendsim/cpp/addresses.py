@@ -11,7 +11,7 @@ from collections.abc import Mapping
 
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._pointer import new_pointer
+from ascendsim.cce._door import new_pointer
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import GM, UB, Space

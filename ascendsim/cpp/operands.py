@@ -12,7 +12,7 @@ from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.cce._pointer import new_pointer
+from ascendsim.cce._door import new_pointer
 from ascendsim.cpp.addresses import AddressMap
 from ascendsim.cpp.channel import Channel
 from ascendsim.memory.dtypes import DType, bit_width, element_type

@@ -17,9 +17,9 @@ from ascendsim.memory.spaces import Space
 _GRANULE = 512
 _OWNERS = [bytes([number]) for number in range(1, 255)]
 _SEVERAL = b"\xff"
-# With `data=False`, stores to a table up to this size are kept by the byte, and others by bounds.
 # A framework's memory pool hands out multiples of this.
 POOL_BYTES = 512
+# With `data=False`, stores to a table up to this size are kept by the byte, and others by bounds.
 CONSTANT_BYTES = 4 << 20  # room after the arguments, for the tables in a kernel's own image
 _SMALL_TABLE = 64 * 1024
 

@@ -214,11 +214,8 @@ def test_unwritten_inputs_taint_only_their_rows_and_columns(case, is_clean):
     assert stored(**case) == ([] if is_clean else [("uninitialised", "error")])
 
 
-@pytest.mark.parametrize(
-    ("b_rows", "a_padding", "findings"),
-    [(64, 1, []), (48, 1, [("uninitialised", "warning")]), (48, 0, [])],
-)
-def test_unwritten_int8_k_padding_is_a_warning(b_rows, a_padding, findings):
+@pytest.mark.parametrize(("b_rows", "findings"), [(48, [("uninitialised", "warning")]), (64, [])])
+def test_unwritten_int8_k_padding_is_a_warning(b_rows, findings):
     """tile-ai/tilelang-ascend pull request 1723."""
 
     def body(c, a, b, staged, source):
@@ -230,7 +227,7 @@ def test_unwritten_int8_k_padding_is_a_warning(b_rows, a_padding, findings):
 
     operands = (
         unwritten(CO1, "i4", 512),
-        holding(A2, as_zz(np.ones((16, 48), "i1"), a_padding)),
+        holding(A2, np.ones(1024, "i1")),
         unwritten(B2, "i1", 2048),
     )
     run = run_on_cube(body, *operands, unwritten(TPosition.B1, "i1", 2048), np.ones(2048, "i1"))

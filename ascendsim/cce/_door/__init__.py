@@ -28,8 +28,8 @@ from ascendsim.cce._door.requests import (
 )
 from ascendsim.cce._door.unknowns import as_the_host_left, is_unknown, known_or_zero
 from ascendsim.cce._exports import publish
-from ascendsim.cce._not_offered import about_missing
-from ascendsim.cce._pointer import element_offset
+from ascendsim.cce._not_offered import NOT_OFFERED, about_missing, reason_for
+from ascendsim.cce._pointer import element_offset, new_pointer
 from ascendsim.cce._scalars import field, scalar_bits
 from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
 from ascendsim.isa.conversions import types_between
@@ -39,6 +39,7 @@ from ascendsim.isa.pipe import EVENT_IDS
 
 __all__ = [
     "EVENT_IDS",
+    "NOT_OFFERED",
     "OPERATIONS",
     "Bookkeeper",
     "CacheLine",
@@ -70,10 +71,12 @@ __all__ = [
     "language",
     "mailbox",
     "meet",
+    "new_pointer",
     "on_behalf_of",
     "partner_count",
     "post",
     "publish",
+    "reason_for",
     "receive",
     "report",
     "scalar_bits",
