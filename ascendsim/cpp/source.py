@@ -264,14 +264,9 @@ def _preprocessed(path: Path, which: Pass, options: Options) -> str:
     flags = ["-x", "c++", "-E", *(f"-D{macro}" for macro in _PREDEFINED[which].split())]
     if not is_plain or path.suffix == ".asc":
         flags += ["-include", f"ascendsim/{builtins}.h"]
-    for folder in (toolchain.INCLUDE, headers.include_folder(), stand_ins.folder()):
+    for folder in (toolchain.INCLUDE, headers.include_folder()):
         flags += ["-isystem", str(folder)]
-    while True:
-        try:
-            return toolchain.clang([*flags, *options.flags(), path])
-        except CompileError as error:
-            if not stand_ins.supply(str(error)):
-                raise
+    return stand_ins.clang([*flags, *options.flags(), path])
 
 
 def unescaped(name: str) -> str:

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from ascendsim.cpp import cache
+from ascendsim.cpp import cache, toolchain
+from ascendsim.cpp.errors import CompileError
 
 _MISSING = re.compile(r"'([\w/]+\.h)' file not found")
 _LIBRARY = (
@@ -20,6 +22,7 @@ _TEXTS = {
     rf"{_LIBRARY}|(?:lib|adv_api)/kernel_api": '#include "kernel_operator.h"',
     rf"{_MATMUL}/\w+_tiling(?:data|_base)?|adv_api/tiling_api": '#include "tiling/tiling_api.h"',
     rf"{_MATMUL}/\w+|adv_api/matmul_intf": '#include "lib/matmul_intf.h"',
+    r"tiling/\w+/\w+_tiling": '#include "tiling/tiling_api.h"',
     r"register/tilingdata_base": '#include "tiling/tiling_api.h"',
     r"platform/(?:platform_ascendc|soc_spec)": '#include "tiling/platform/platform_ascendc.h"',
     rf"(?:basic_api/)?kernel_(?:{_BASIC})": '#include "kernel_operator.h"',
@@ -32,7 +35,17 @@ def folder() -> Path:
     return cache.root() / "ascendsim-generated" / cache.digest(_TEXTS)
 
 
-def supply(complaint: str) -> bool:
+def clang(arguments: Sequence[str | Path]) -> str:
+    """Run the compiler, and again whenever it stops for want of one of these headers."""
+    while True:
+        try:
+            return toolchain.clang([*arguments, "-isystem", folder()])
+        except CompileError as error:
+            if not _supply(str(error)):
+                raise
+
+
+def _supply(complaint: str) -> bool:
     """Write the header that the compiler has missed, if it is one of these."""
     missing = _MISSING.search(complaint)
     for pattern, text in _TEXTS.items():

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from ascendsim.cpp import cache, headers, toolchain
+from ascendsim.cpp import cache, headers, stand_ins, toolchain
 from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.options import Options
 
@@ -53,7 +53,7 @@ def _compiled(source: Path, flags: Sequence[str]) -> Path:
     def compile() -> tuple[Path, list[str], list[Path]]:
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "output.o")
-            rule = toolchain.clang([*flags, "-MMD", "-MF", "-", "-c", source, "-o", output])
+            rule = stand_ins.clang([*flags, "-MMD", "-MF", "-", "-c", source, "-o", output])
             content = output.read_bytes()
         folder = cache.folder(
             "builds",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import numpy as np
 from attrs import evolve
 
 from ascendsim.ascendc._system import SYSTEM_WORKSPACE_BYTES
@@ -15,7 +16,7 @@ from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.cpp.module import CompiledKernel, raw_argument
 from ascendsim.cpp.options import Options
 from ascendsim.cpp.source import Source
-from ascendsim.cpp.tilings import layouts_of
+from ascendsim.cpp.tilings import described, layouts_of
 from ascendsim.diagnostics import Finding
 from ascendsim.operators import toolkit
 from ascendsim.operators.calls import Call
@@ -116,7 +117,7 @@ class OperatorKernel(CompiledKernel):
         self._selected_type = kernel_type
         super().__init__(build, info, auto_sync)
 
-    def padded(self, tiling: bytes) -> bytes:
+    def padded(self, tiling: bytes) -> bytes | bytearray:
         """The runtime makes room for the whole struct, however little of it was filled."""
         layouts = layouts_of(self._info)
         if layouts and layouts[0].names and not tiling:
@@ -124,7 +125,9 @@ class OperatorKernel(CompiledKernel):
                 f"{self.name} reads tiling data, but the tiling function gave none; after "
                 "SaveToBuffer it must call SetDataSize"
             )
-        return tiling.ljust(layouts[0].itemsize if layouts else 0, b"\0")
+        if not layouts:
+            return described(tiling, np.dtype([]))
+        return tiling.ljust(layouts[0].itemsize, b"\0")
 
     def _type_for(self, tiling_key: int) -> str:
         return self._selected_type or super()._type_for(tiling_key)

@@ -1,5 +1,6 @@
 """`ascendsim.compile`, which gives a kernel alone what an operator's build would have."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -37,6 +38,9 @@ def compile(
 
 def _completed(paths: Sequence[Path], given: Options) -> Options:
     """Adds `ORIG_DTYPE_X` for each `DTYPE_X`, and the structs of BEGIN_TILING_DATA_DEF."""
+    code = "".join(map(code_in, paths))
+    if re.search(r"\bmain\s*\(", code):
+        return given  # a whole program needs the host's headers as they are
     implied = {
         f"ORIG_{name}": _ORIGINAL_TYPES[value]
         for name, value in given.define
@@ -45,7 +49,6 @@ def _completed(paths: Sequence[Path], given: Options) -> Options:
     options = evolve(toolkit.kernel_options(given), define=implied | dict(given.define))
     if any(name.startswith("ORIG_DTYPE_") for name, _ in options.define):
         options = toolkit.with_type_macros(options)
-    code = "".join(map(code_in, paths))
     if "GET_TILING_DATA" not in code or "REGISTER_TILING_DEFAULT" in code:
         return options
     return toolkit.with_structs(options, _structs_near(paths[0], given))
@@ -58,6 +61,6 @@ def _structs_near(kernel: Path, given: Options) -> str:
         found = [path for path in headers if "REGISTER_TILING_DATA_CLASS" in code_in(path)]
         found = [path for path in found if path.stem == f"{kernel.stem}_tiling"] or found
         if len(found) == 1:
-            structs = TilingStructs(Host(found, toolkit.host_options(given, found)).describe())
+            structs = TilingStructs(Host(found, toolkit.host_options(given)).describe())
             return structs.header(min(structs.users, key=len, default=""), key=0)
     return ""

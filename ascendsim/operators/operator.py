@@ -48,7 +48,7 @@ def load_operator(
     project = Project(Path(folder))
     options = options_of(as_paths(include), define)
     folders = [project.host_folder, *project.shared_includes]
-    host_options = toolkit.host_options(options, project.host_files(), folders)
+    host_options = toolkit.host_options(options, folders)
     host = Host(project.host_sources(), host_options, project.borrowed_sources())
     return Operator(project, host, options, name, auto_sync)
 

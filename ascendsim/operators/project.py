@@ -75,9 +75,6 @@ class Project:
             projects += [Project(each) for each in project._dependencies() if each not in known]
         return [path for project in projects[1:] for path in project.host_sources()]
 
-    def host_files(self) -> list[Path]:
-        return _files(self.host_folder, _SOURCE_SUFFIXES + _HEADER_SUFFIXES)
-
     def kernel_entry(self, definition: Definition) -> tuple[Path, str]:
         """The kernel's file and function."""
         usual = snake_case(definition.name)

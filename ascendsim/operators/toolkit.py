@@ -1,6 +1,5 @@
 """The toolkit's many header names, and which of our few headers stands in for each."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import cache as once
 from pathlib import Path
@@ -9,7 +8,7 @@ from attrs import evolve
 
 from ascendsim.cpp import cache, toolchain
 from ascendsim.cpp.options import Options
-from ascendsim.operators.project import Project, code_in
+from ascendsim.operators.project import Project
 
 _EXECUTION = """
     compute_node_info continuous_vector extended_kernel_context infer_datatype_context
@@ -25,8 +24,6 @@ _HELPERS = """
 """
 # The vendor's builds search several levels of a folder, so a header has several names.
 _HOST_COMMON = ("op_common/op_host/", "op_host/", "")
-# Each family of the library has a tiling header, and `tiling/tiling_api.h` holds them all.
-_LIBRARY_TILING = re.compile(r'#\s*include\s*["<]((?:tiling|lib|adv_api)/[\w/]+_tiling\w*\.h)')
 
 
 def _standing_in(header: str, names: str, *folders: str) -> dict[str, str]:
@@ -50,7 +47,7 @@ _HOST_HEADERS = {
     **_standing_in("ascendsim/operators/tiling_steps.h", "tiling_base_class", *_HOST_COMMON),
     **_standing_in(
         "tiling/platform/platform_ascendc.h",
-        "platform_ascendc platform_info platform_infos_def soc_spec",
+        "platform_info platform_infos_def",
         "platform/",
     ),
     **_standing_in("tiling/platform/platform_ascendc.h", "platform", "aclnn/opdev/", "opdev/"),
@@ -84,12 +81,9 @@ def identity() -> str:
     return cache.digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
-def host_options(given: Options, files: Iterable[Path], shared: Iterable[Path] = ()) -> Options:
+def host_options(given: Options, shared: Iterable[Path] = ()) -> Options:
     """The toolkit's headers are always ours, even if a folder that is given has the real ones."""
-    families = {name for path in files for name in _LIBRARY_TILING.findall(code_in(path))}
-    library = dict.fromkeys(sorted(families), '#include "tiling/tiling_api.h"\n')
-    folders = [_folder_of(_HOST_HEADERS), *given.include, *shared, _folder_of(library)]
-    return evolve(given, include=folders)
+    return evolve(given, include=[_folder_of(_HOST_HEADERS), *given.include, *shared])
 
 
 def kernel_options(given: Options, project: Project | None = None) -> Options:
