@@ -315,7 +315,8 @@ class TQue(TQueBind):
         space = space_of(position)
         if position is TPosition.VECCALC:
             help = "use TBuf(TPosition.VECCALC) for scratch, and VECIN or VECOUT for a queue"
-            door.report(Problem("queue-misuse", "a TQue cannot be at VECCALC", help))
+            message = "a TQue at VECCALC orders none of the vector unit's work"
+            door.report(Problem("queue-misuse", message, help, "warning"))
             super().__init__(position, position, depth)
         elif position in (TPosition.VECOUT, TPosition.CO1):
             super().__init__(position, TPosition.GM, depth)

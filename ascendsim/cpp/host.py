@@ -1,5 +1,6 @@
 """Builds host code, and runs it as a child whose forwarded calls Python serves."""
 
+import codecs
 import os
 import selectors
 import signal
@@ -81,8 +82,8 @@ def run_host(
     with closing(Channel([executable, *arguments], **pipes)) as channel, channel.process as process:
         captured = bytearray()
         outlets: _Outlets = {
-            process.stdout: captured.extend if capture else partial(_pass_on, sys.stdout),
-            process.stderr: captured.extend if capture else partial(_pass_on, sys.stderr),
+            process.stdout: captured.extend if capture else _passing_to(sys.stdout),
+            process.stderr: captured.extend if capture else _passing_to(sys.stderr),
         }
         server = _Server(channel, services)
         try:
@@ -94,9 +95,14 @@ def run_host(
     return Outcome(status, server.crash(status), captured.decode(errors="replace"))
 
 
-def _pass_on(stream: TextIO, output: bytes) -> None:
-    stream.write(output.decode(errors="replace"))
-    stream.flush()
+def _passing_to(stream: TextIO) -> Callable[[bytes], None]:
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def pass_on(output: bytes) -> None:
+        stream.write(decoder.decode(output))
+        stream.flush()
+
+    return pass_on
 
 
 class _Server:

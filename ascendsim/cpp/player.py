@@ -24,6 +24,7 @@ from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
 from ascendsim.isa.decoder import overflow
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import U8, bit_width, element_type
+from ascendsim.memory.placeholder import UnknownValueError
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.scalar import Core
 
@@ -114,9 +115,9 @@ class _Player:
         peer.replay_callback = partial(self._replay_callback, peer)
         try:
             self._replay(peer)
+        except UnknownValueError:
+            raise
         except (TypeError, ValueError, OverflowError) as error:
-            if "data=False" in str(error):
-                raise
             # Python's way to refuse an operand.
             raise Fault("illegal-instruction", str(error)) from error
         launch.channels.remove(channel)

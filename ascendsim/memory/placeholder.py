@@ -5,6 +5,10 @@ from typing import Any, NoReturn
 from ascendsim.diagnostics import Location
 
 
+class UnknownValueError(ValueError):
+    """A placeholder was used where its value matters."""
+
+
 class Placeholder:
     """Survives arithmetic and stores, and refuses to decide anything."""
 
@@ -18,7 +22,7 @@ class Placeholder:
         return self
 
     def _refuse(self) -> NoReturn:
-        raise ValueError(
+        raise UnknownValueError(
             f"the value loaded at {self._loaded_at} is unknown with data=False, so it cannot be "
             "a branch condition, an address or a count; launch with data=True, or pass the "
             "value from the host"
