@@ -113,3 +113,8 @@ def test_a_type_that_the_chip_lacks_is_refused():
 
     x = np.ones(16, np.float16)
     assert only_finding(body, x, x).code == "illegal-instruction"
+
+
+def test_the_pattern_of_one_axis_is_refused():
+    with pytest.raises(ValueError, match="must be AR or RA"):
+        GetReduceSumMaxMinTmpSize([64], float32, ReducePattern.R, True, False)

@@ -5,11 +5,10 @@ from typing import TypeAlias
 
 from numpy.typing import DTypeLike
 
-from ascendsim.ascendc._library._reduce._patterns import ReducePattern
+from ascendsim.ascendc._library._reduce._patterns import ReducePattern, is_along_rows
 from ascendsim.ascendc._library._rows import BLOCK, FLOATS, REPEAT
 from ascendsim.ascendc._library._scratch import block_bytes
 from ascendsim.ascendc._library._shape_arguments import Shape, axes
-from ascendsim.ascendc._typed import member_of
 from ascendsim.memory.dtypes import F16, F32, U8, DType, element_type, type_name
 from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES, block_elements, repeat_elements
 from ascendsim.prototypes import cpp
@@ -69,8 +68,9 @@ def _sizes(
         dtype = _GE_TYPES.get(dataType) if isinstance(dataType, int) else element_type(dataType)
         if dtype is None or dtype not in types:
             raise ValueError(f"`dataType` of {name} must be {' or '.join(map(type_name, types))}")
+        by_rows = is_along_rows(name, pattern)
         height, width = axes(name, srcShape, "first last")
-        if member_of(ReducePattern, name, "pattern", pattern) is ReducePattern.AR:
+        if by_rows:
             return (along_rows(height, width, dtype, isReuseSource),) * 2
         rows = 0 if isReuseSource else _power_of_two(height, below=True)
         return (rows * block_bytes(dtype, width),) * 2

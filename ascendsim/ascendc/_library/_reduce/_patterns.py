@@ -71,10 +71,18 @@ _PROTOTYPES = [
 
 @cpp_enum(base="uint32_t")
 class ReducePattern(IntEnum):
-    """AR gives a value for each row, and RA one for each column."""
+    """AR gives a value for each row, and RA one for each column. No call takes R."""
 
     AR = 0
     RA = 1
+    R = 2
+
+
+def is_along_rows(call: str, pattern: ReducePattern | int) -> bool:
+    member = member_of(ReducePattern, call, "pattern", pattern)
+    if member is ReducePattern.R:
+        raise ValueError(f"`pattern` of {call} must be AR or RA; for R, use AR with a single row")
+    return member is ReducePattern.AR
 
 
 class Pattern:
@@ -179,19 +187,19 @@ def _reduction(
         srcInnerPad: bool,
         isReuseSource: bool = False,
     ) -> None:
-        is_along_rows = member_of(ReducePattern, name, "pattern", pattern) is ReducePattern.AR
+        by_rows = is_along_rows(name, pattern)
         dtype = common_type(name, types, srcTensor=srcTensor, dstTensor=dstTensor)
         height, width = axes(name, srcShape, "first last")
         src = Rows(srcTensor, height, width, round_up(width, block_elements(dtype)))
-        kept, reduced = (height, width) if is_along_rows else (width, height)
+        kept, reduced = (height, width) if by_rows else (width, height)
         operands = {"dstTensor": (dstTensor, kept), "srcTensor": (srcTensor, height * src.pitch)}
         forbid_overlap(name, **operands)
-        is_left_open = is_along_rows and kind in (MAX, MIN) and _ends_by_blocks(src)
+        is_left_open = by_rows and kind in (MAX, MIN) and _ends_by_blocks(src)
         with row_steps(barrier_after=not is_left_open) as v:
             job = _Job(
                 v, dstTensor, src, isReuseSource, lambda: Scratch(name, sharedTmpBuffer, **operands)
             )
-            if not is_along_rows:
+            if not by_rows:
                 _across_rows(job, Mul if kind is None else PAIRWISE[kind])
             elif kind is None:
                 _products_of_rows(job)
