@@ -64,12 +64,15 @@ class CO2Layout(IntEnum):
     ROW_MAJOR = 1
 
 
-@cpp_struct()
+@cpp_struct(constructors=["format"])
 @frozen
 class FixpipeConfig:
     """The layout that `Fixpipe` writes."""
 
     format: CO2Layout = field(default=CO2Layout.ROW_MAJOR, converter=CO2Layout)
+    # For later chips, and without effect on A2.
+    isToUB: bool = False
+    enableFixVal: bool = False
 
 
 CFG_NZ, CFG_ROW_MAJOR = map(FixpipeConfig, CO2Layout)

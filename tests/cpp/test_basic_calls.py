@@ -26,6 +26,7 @@ static_assert(NumericLimits<float>::Min() == __FLT_MIN__);
 static_assert(NumericLimits<float>::Lowest() == -__FLT_MAX__);
 static_assert(NumericLimits<half>::DeNormMin() == 0x1p-24f);
 static_assert(GetScalarBitcodeValue<half, uint16_t>(NumericLimits<half>::QuietNaN()) == 0x7e00);
+static_assert(FixpipeConfig{CO2Layout::NZ, false}.format == FixpipeConfig{CO2Layout::NZ}.format);
 static_assert(ToFloat(ToBfloat16(259.0f)) == 260);
 
 template <class T>

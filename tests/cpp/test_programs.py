@@ -16,6 +16,10 @@ KERNELS = r"""
 #include "kernel_operator.h"
 #include "scale.h"
 
+#if __NPU_ARCH__ != 2201  // which the host's pass meets
+__simd_vf__ inline void ForALaterChip() { AscendC::Reg::MaskReg mask; }
+#endif
+
 template <class T> __aicore__ void scale_all(__gm__ T* x, Scale scale) {
     for (int i = 0; i < scale.count; ++i) x[i] = x[i] * scale.factor;  // read
     dcci(x, ENTIRE_DATA_CACHE, CACHELINE_OUT);

@@ -40,6 +40,13 @@
 #define __BLOCK_LOCAL__
 #define __WORKGROUP_LOCAL__
 
+// The host's pass has no `__NPU_ARCH__`, so it may meet functions that are meant for later chips.
+#ifdef __NPU_HOST__
+#define __simd_vf__ __aicore__
+#define __simd_callee__ __aicore__
+#define __simt_vf__ __aicore__
+#endif
+
 #define GM_ADDR __gm__ uint8_t*
 
 using half = _Float16;
