@@ -15,6 +15,7 @@ from ascendsim.ascendc._elementwise import *
 from ascendsim.ascendc._events import *
 from ascendsim.ascendc._fills import *
 from ascendsim.ascendc._fixpipe import *
+from ascendsim.ascendc._fixpipe_bursts import *
 from ascendsim.ascendc._gathers import *
 from ascendsim.ascendc._hints import *
 from ascendsim.ascendc._interpolation import *

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeAlias, overload
 from attrs import define, field, frozen
 
 from ascendsim import cce
+from ascendsim.ascendc._fixpipe_bursts import FixpipeParams
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.cce import (
@@ -25,7 +26,7 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
 from ascendsim.memory.spaces import FB, GM, L0C
-from ascendsim.memory.units import BLOCK_BYTES, ceil_div
+from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, ceil_div
 from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
@@ -128,12 +129,28 @@ class DataCopyCO12DstParams:
 
 
 Destination = GlobalTensor | LocalTensor
-Params = FixpipeParamsV220 | tuple[Any, ...] | list[Any]
+Params = FixpipeParamsV220 | FixpipeParams | tuple[Any, ...] | list[Any]
 _PROTOTYPES = [
     f"<T, U, const FixpipeConfig& config = CFG_ROW_MAJOR>({kind}<T> dst, LocalTensor<U> src,"
     " [LocalTensor<uint64_t> cbufWorkspace], FixpipeParamsV220 intriParams)"
     for kind in ("GlobalTensor", "LocalTensor")
+] + [
+    f"<T, U, S>({kind}<T> dst, LocalTensor<U> src, [LocalTensor<uint64_t> cbufWorkspace],"
+    " FixpipeParams<S> intriParams)"
+    for kind in ("GlobalTensor", "LocalTensor")
 ]
+
+
+def _from_bursts(old: FixpipeParams, dst: Pointer) -> FixpipeParamsV220:
+    rows, nd, quant = old.burstLen // 2, old.nz2ndParams, old.quantParams
+    columns, dst_stride = nd.originalNSize, old.dstStride
+    if not nd.nz2ndEn:
+        columns = FRACTAL_SIDE * old.cburstNum
+        dst_stride += old.burstLen * dst.dtype.itemsize // 4
+    src_stride = FRACTAL_SIDE * (old.srcStride + ceil_div(rows, FRACTAL_SIDE))
+    modes = (old.reluEn, quant.quantPre, quant.deqScalar)
+    batch = (nd.ndNum, nd.srcNdStride, nd.dstNdStride)
+    return FixpipeParamsV220(columns, rows, src_stride, dst_stride, *modes, *batch, old.unitFlag)
 
 
 def copy_from_l0c(dst: Pointer, src: Pointer, params: Any) -> None:
@@ -182,8 +199,11 @@ def Fixpipe(
     """
     if intriParams is None:
         cbufWorkspace, intriParams = None, cbufWorkspace
-    p = as_struct(FixpipeParamsV220, intriParams, "Fixpipe")
     to, source = pointer_of("Fixpipe", "dst", dst), pointer_of("Fixpipe", "src", src)
+    if isinstance(intriParams, FixpipeParams):
+        config = CFG_ROW_MAJOR if intriParams.nz2ndParams.nz2ndEn else CFG_NZ
+        intriParams = _from_bursts(intriParams, to)
+    p = as_struct(FixpipeParamsV220, intriParams, "Fixpipe")
     layout = config.format if isinstance(config, FixpipeConfig) else CO2Layout(config)
     row_major = layout is CO2Layout.ROW_MAJOR and to.space is GM
     if row_major:

@@ -107,6 +107,10 @@ template <class T>
 constexpr T Ceil(T dividend, T divisor) {
     return (dividend + divisor - 1) / divisor;
 }
+constexpr uint16_t CeilDiv(uint16_t dividend, uint16_t divisor) { return Ceil(dividend, divisor); }
+constexpr uint16_t CeilAlign(uint16_t value, uint16_t multiple) {
+    return CeilDiv(value, multiple) * multiple;
+}
 template <class T>
 constexpr T CeilAlign(T value, T multiple) {
     return Ceil<T>(value, multiple) * multiple;
