@@ -26,7 +26,7 @@ from ascendsim.prototypes import cpp
 __all__ = ["GetTPipePtr", "PopStackBuffer", "TBufPool", "TPipe"]
 
 _MAX_BUFFERS = 64
-_L1_RESERVE = 128
+_L1_RESERVE = 128  # TSCM is allocated downwards, from this far below the end of L1
 # On a cube core these M_MTE1 ids start out set, for the Matmul library.
 _MATMUL_IDS = 3
 _OBJECT = "const ascendsim::Object&"
@@ -119,7 +119,9 @@ class _Allocator:
     def _carve(self, name: str, position: TPosition, nbytes: int) -> Buffer:
         space = space_of(position)
         arena, nbytes = self._arena(space), round_up(nbytes, BLOCK_BYTES)
-        free = arena.stop - arena.start
+        if position is TPosition.TSCM:
+            arena.stop = min(arena.stop, door.chip().capacity(space) - _L1_RESERVE)
+        free = max(arena.stop - arena.start, 0)
         # The vector cores of a block have one L1 between them, and each takes a part.
         sharers = cce.get_subblockdim() if position is TPosition.TSCM else 1
         if sharers * nbytes > free:
@@ -172,7 +174,7 @@ class TPipe(_Allocator):
 
     def _arena(self, space: Space) -> _Arena:
         if space not in self._arenas:
-            size = door.chip().capacity(space) - (_L1_RESERVE if space is L1 else 0)
+            size = door.chip().capacity(space)
             self._arenas[space] = _Arena(0, size, size)
         return self._arenas[space]
 
@@ -340,11 +342,10 @@ def PopStackBuffer(dtype: DTypeLike, position: TPosition | int = TPosition.LCM) 
 
 @contextmanager
 def shared_l1(pipe: TPipe) -> Iterator[TBufPool]:
-    """L1 for a Matmul object, to its last byte. Those made one after another get the same."""
+    """L1 for a Matmul object. Those made one after another get the same."""
     arena, pool = pipe._arena(L1), TBufPool(TPosition.A1, _MAX_BUFFERS)
     start = arena.shared.start if arena.shared.stop == arena.start else arena.start
-    stop = arena.stop + (_L1_RESERVE if arena.stop == arena.size else 0)
-    pool._extent = Buffer("Matmul", start, stop)
+    pool._extent = Buffer("Matmul", start, arena.stop)
     pipe._pools.append(pool)
     yield pool
     arena.start = max(arena.start, min(pool._arena(L1).start, arena.stop))

@@ -225,7 +225,7 @@ def test_a_tpipe_resets_the_modes():
 
 @pytest.mark.parametrize(
     ("position", "capacity"),
-    [(P.VECIN, 196608), (P.A1, 512 * 1024 - 128), (P.A2, 65536), (P.CO1, 131072)],
+    [(P.VECIN, 196608), (P.A1, 512 * 1024), (P.A2, 65536), (P.CO1, 131072)],
 )
 def test_each_memory_fills_to_the_byte(position, capacity):
     def body(extra):

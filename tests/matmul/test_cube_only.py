@@ -63,6 +63,19 @@ def test_any_tiling_gives_the_product_on_any_schedule(tiling, dtype, transposed,
     assert (c == exact_product(a, b) + tiling.isBias * bias).all()
 
 
+def test_only_a_16_bit_operand_may_be_transposed_without_its_type_saying_so():
+    def multiply(dtype):
+        a, b, c = problem(20, 40, 50, dtype)
+        types, tiling = [in_gm(dtype), in_gm(dtype), in_gm(np.float32)], tiling_for(20, 40, 50)
+        stored = (a, b.T.copy(), c)
+        launch(lambda *xs: all_tiles(*xs, transposed=(False, True)), tiling, *stored, types=types)
+        assert (c == exact_product(a, b)).all()
+
+    multiply(ac.half)
+    with pytest.raises(ValueError, match="isTrans=True"):
+        multiply(ac.float32)
+
+
 @pytest.mark.parametrize("transposed", [False, True])
 def test_int4(transposed):
     a, b, c = problem(20, 86, 150, np.int8, np.int32)
@@ -320,7 +333,6 @@ def test_illegal_tilings(changes, error, words):
     [
         (lambda mm, a, b, c: mm.Iterate(), ValueError, "SetTensorA before"),
         (lambda mm, a, b, c: mm.GetTensorC(c), ValueError, "Iterate first"),
-        (lambda mm, a, b, c: mm.SetTensorA(a, True), ValueError, "isTrans=True"),
         (lambda mm, a, b, c: mm.SetTensorB(c), TypeError, "of half, but this one is of float32"),
         (lambda mm, a, b, c: mm.SetBias(c), ValueError, "isBias"),
         (lambda mm, a, b, c: mm.SetTail(-2), ValueError, "`tailM`"),

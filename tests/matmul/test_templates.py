@@ -110,7 +110,15 @@ def test_partial_output_gives_each_step_along_k_by_itself():
     assert (c == [exact_product(a[:, k : k + 16], b[k : k + 16]) for k in (0, 16, 32)]).all()
 
 
-def test_a_result_at_co1_is_the_kernels_to_store():
+@pytest.mark.parametrize(
+    ("params", "blocks"),
+    [
+        (ac.FixpipeParamsV220(32, 16, 16, 32), 1),
+        (ac.FixpipeParams(2, 32, 0, 32, nz2ndParams=ac.Nz2NdParams(True, originalNSize=32)), 1),
+        (ac.FixpipeParams(2, 32, 0, 0), 2),
+    ],
+)
+def test_a_result_at_co1_is_the_kernels_to_store(params, blocks):
     a, b, c = problem(16, 32, 32)
 
     def body(mm, a, b, c):
@@ -121,12 +129,12 @@ def test_a_result_at_co1_is_the_kernels_to_store():
         mm.SetTensorB(b)
         assert mm.Iterate(False, sums) and mm.Iterate(False, sums[256])
         queue.EnQue(sums)
-        ac.Fixpipe(c, queue.DeQue(ac.float32), ac.FixpipeParamsV220(32, 16, 16, 32))
+        ac.Fixpipe(c, queue.DeQue(ac.float32), params)
 
     types = [HALF, HALF, at(TPosition.CO1, ac.float32, CubeFormat.NZ)]
     config = ac.GetNormalConfig(enUnitFlag=False)
     launch(body, tiling_for(16, 32, 32), a, b, c, types=types, config=config)
-    assert (c == exact_product(a, b)).all()
+    assert (np.hstack(c.reshape(blocks, 16, -1)) == exact_product(a, b)).all()
 
 
 def test_channel_split_gives_nz_blocks_of_eight_floats():

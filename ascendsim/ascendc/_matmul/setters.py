@@ -162,12 +162,11 @@ class Setters:
         if self._is_idle():
             return
         call = f"SetTensor{name}"
-        if transposed and not kind.isTrans:
-            raise ValueError(f"{call}: a transposed operand needs `isTrans=True` in its MatmulType")
-        if kind.isTrans and not transposed and kind.dtype.itemsize != 2:
+        # Only the fractals of 16-bit types are square, so that a tile fits either way round.
+        if transposed != kind.isTrans and kind.dtype.itemsize != 2:
             raise ValueError(
-                f"{call}: an operand of {type_name(kind.dtype)} whose MatmulType has "
-                "`isTrans=True` must be given as transposed"
+                f"{call}: an operand of {type_name(kind.dtype)} must be transposed if, and "
+                "only if, its MatmulType has `isTrans=True`"
             )
         is_scalar = kind.format is CubeFormat.SCALAR
         source = float(given) if is_scalar else self._input(call, name, given, kind)

@@ -27,7 +27,9 @@ public:
 
 private:
     static Object in_python(const Object& object) { return object; }
-    static Object in_python(const TCubeTiling* tiling) { return GivenTiling(tiling); }
+    static Object in_python(const void* tiling) {
+        return GivenTiling(static_cast<const TCubeTiling*>(tiling));
+    }
 };
 
 template <class First, class... Rest>
