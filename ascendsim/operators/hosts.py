@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ascendsim.ascendc._matmul.host.platform import FOR_CUBE_KERNEL
 from ascendsim.chips import Chip
 from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.cpp.host import Outcome, run_host
@@ -57,8 +58,12 @@ class Host:
         sys.stderr.write(outcome.output)
         return answer
 
-    def tile(self, request: Request, chip: Chip) -> ChosenTiling:
-        answer = self.ask("tile", request, chip)
+    def tile(self, request: Request, chip: Chip, for_cube: bool = False) -> ChosenTiling:
+        before = FOR_CUBE_KERNEL.set(for_cube)
+        try:
+            answer = self.ask("tile", request, chip)
+        finally:
+            FOR_CUBE_KERNEL.reset(before)
         if not answer["block_dim"]:
             raise ValueError(
                 f"the tiling of {request.operator} chose no blocks: SetBlockDim needs at least 1"

@@ -129,6 +129,9 @@ class OperatorKernel(CompiledKernel):
             return described(tiling, np.dtype([]))
         return tiling.ljust(layouts[0].itemsize, b"\0")
 
+    def uses_cube(self, tiling_key: int) -> bool:
+        return launch_options.KERNEL_TYPES[self._type_for(tiling_key)].aics > 0
+
     def _type_for(self, tiling_key: int) -> str:
         return self._selected_type or super()._type_for(tiling_key)
 

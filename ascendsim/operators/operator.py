@@ -101,6 +101,10 @@ class Operator:
         call = Call(self._definition, self._host, chip, inputs, outputs, attributes or {})
         tiling = self._host.tile(call.request(), chip)
         kernel = self._builds.kernel_for(call, tiling.key)
+        if tiling.block_dim > chip.aic_count and kernel.uses_cube(tiling.key):
+            # What `GetCoreNum` counts depends on the kernel's type, which only now is known.
+            tiling = self._host.tile(call.request(), chip, for_cube=True)
+            kernel = self._builds.kernel_for(call, tiling.key)
 
         ports = self._definition.inputs + self._definition.outputs
         packed = _Packed()

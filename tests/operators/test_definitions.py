@@ -117,6 +117,12 @@ def test_host_code_that_goes_wrong(faulty, how, message):
         faulty.run(INTEGERS, INTEGERS, attributes={"how": how})
 
 
+@pytest.mark.parametrize(("how", "blocks"), [("vector cores", 48), ("cube cores", 24)])
+def test_the_number_of_cores_is_of_the_kind_that_the_kernel_uses(faulty, how, blocks):
+    _, result = faulty.run(INTEGERS, INTEGERS, attributes={"how": how}, check="off")
+    assert result.block_dim == blocks
+
+
 def test_shapes_that_do_not_broadcast(faulty):
     with pytest.raises(ValueError, match=r"\[\[4\], \[3\]\] cannot be broadcast"):
         faulty.run(INTEGERS, INTEGERS[:3], attributes={"how": ""})

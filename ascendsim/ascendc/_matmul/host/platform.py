@@ -1,5 +1,6 @@
 """`PlatformAscendC`: what tiling code may ask about the chip."""
 
+from contextvars import ContextVar
 from enum import IntEnum
 from os import PathLike
 
@@ -17,6 +18,8 @@ __all__ = [
     "SocVersion",
 ]
 
+# Whether what is being tiled is an operator whose blocks have a cube core.
+FOR_CUBE_KERNEL = ContextVar("FOR_CUBE_KERNEL", default=False)
 # The top of UB and of L1, which the Matmul library's messages pass through.
 _RESERVED_BYTES = 256
 _GROUP_WORKSPACE_BYTES = 1 << 20
@@ -118,8 +121,8 @@ class PlatformAscendC:
 
     @cpp("() -> uint32_t", host=True)
     def GetCoreNum(self) -> int:
-        """The number of vector cores, on A2."""
-        return self._chip.aiv_count
+        """The number of vector cores; of cube cores, for an operator that uses them."""
+        return self._chip.aic_count if FOR_CUBE_KERNEL.get() else self._chip.aiv_count
 
     @cpp("() -> uint32_t", host=True)
     def GetCoreNumVector(self) -> int:

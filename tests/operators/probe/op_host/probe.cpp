@@ -74,6 +74,11 @@ static ge::graphStatus Misbehave(gert::TilingContext* context) {
         OP_LOGE_FOR_INVALID_DTYPE("Faulty", "x", Ops::Base::ToString(ge::DT_INT32), "DT_BF16");
         return ge::GRAPH_FAILED;
     }
+    if (how == "vector cores" || how == "cube cores") {
+        context->SetTilingKey(how == "cube cores");
+        context->GetRawTilingData()->SetDataSize(4);
+        return context->SetBlockDim(context->GetPlatformInfo()->GetCoreNum());
+    }
     return context->SetBlockDim(how != "no blocks");
 }
 
