@@ -58,6 +58,7 @@ class _Allocator:
         self._buffers = 0
         self._queues: list[TQueBind] = []
         self._pools: list[TBufPool] = []
+        self._placed: list[Buffer] = []
 
     def _arena(self, space: Space) -> _Arena:
         raise NotImplementedError
@@ -115,6 +116,16 @@ class _Allocator:
         bufPool.Reset()
         self._pools.append(bufPool)
         return True
+
+    @door.api()
+    def _place(self, que: TQueBind | TBuf, index: int, address: int, nbytes: int) -> None:
+        """A C++ kernel says itself where a buffer of a queue is."""
+        name = f"{que.position.name} {type(que).__name__}"
+        self._placed[index:] = [Buffer(f"{name}[{index}]", address, address + nbytes)]
+        door.declare(space_of(que.position), self._placed[-1:])
+        attach(que, name, self._placed)
+        if isinstance(que, TQueBind) and que not in self._queues:
+            self._queues.append(que)
 
     def _carve(self, name: str, position: TPosition, nbytes: int) -> Buffer:
         space = space_of(position)
@@ -259,7 +270,6 @@ class TBufPool(_Allocator):
         self.position = TPosition(position)
         self._extent: Buffer | None = None
         self._free: _Arena | None = None
-        self._placed: list[Buffer] = []
 
     def _arena(self, space: Space) -> _Arena:
         if self._extent is None:
@@ -288,16 +298,6 @@ class TBufPool(_Allocator):
         Pipe: S.
         """
         self._arena(space_of(self.position)).start = door.integer("SetCurAddr", "curAddr", curAddr)
-
-    @door.api()
-    def _place(self, que: TQueBind | TBuf, index: int, address: int, nbytes: int) -> None:
-        """`InitBufHandle`: a pool of the kernel's own says where a buffer of a queue is."""
-        name = f"{que.position.name} {type(que).__name__}"
-        self._placed[index:] = [Buffer(f"{name}[{index}]", address, address + nbytes)]
-        door.declare(space_of(que.position), self._placed[-1:])
-        attach(que, name, self._placed)
-        if isinstance(que, TQueBind) and que not in self._queues:
-            self._queues.append(que)
 
     def _fresh_view(self) -> "TBufPool":
         """An unused pool over the same bytes."""

@@ -22,9 +22,22 @@ __all__ = [
 
 
 _BURSTS = "uint16_t nBurst, uint16_t lenBurst, uint16_t srcGap, uint16_t dstGap"
+# `sid` in bits 3:0 and `nBurst` in 15:4; the rest have 16 bits each.
+_UNPACKED = ", ".join(
+    ["config % 16", "config / 16 % 4096", *(f"uint16_t(config / {1 << n})" for n in (16, 32, 48))]
+)
 
 
-@cpp(f"(__ubuf__ auto* dst, __gm__ auto* src, uint8_t sid, {_BURSTS})")
+def _forms(target: str, source: str, tail: str = "") -> tuple[str, str]:
+    """With its operands one by one, and with them in one word."""
+    head = f"(__{target}__ auto* dst, __{source}__ auto* src"
+    return (
+        f"{head}, uint8_t sid, {_BURSTS}{tail})",
+        f"{head}, uint64_t config) => (dst, src, {_UNPACKED})",
+    )
+
+
+@cpp(*_forms("ubuf", "gm"))
 def copy_gm_to_ubuf(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -38,7 +51,7 @@ def copy_gm_to_ubuf(
     )
 
 
-@cpp(f"(__gm__ auto* dst, __ubuf__ auto* src, uint8_t sid, {_BURSTS})")
+@cpp(*_forms("gm", "ubuf"))
 def copy_ubuf_to_gm(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -53,7 +66,7 @@ def copy_ubuf_to_gm(
     )
 
 
-@cpp(f"(__ubuf__ auto* dst, __ubuf__ auto* src, uint8_t sid, {_BURSTS})")
+@cpp(*_forms("ubuf", "ubuf"))
 def copy_ubuf_to_ubuf(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:
@@ -66,7 +79,7 @@ def copy_ubuf_to_ubuf(
     )
 
 
-@cpp(f"(__cbuf__ auto* dst, __gm__ auto* src, uint8_t sid, {_BURSTS}, [pad_t padMode])")
+@cpp(*_forms("cbuf", "gm", ", [pad_t padMode]"))
 def copy_gm_to_cbuf(
     dst: Pointer,
     src: Pointer,
@@ -85,7 +98,7 @@ def copy_gm_to_cbuf(
     running_core().issue((burst_copy, "copy_gm_to_cbuf", *operands, None, padMode), src)
 
 
-@cpp(f"(__gm__ auto* dst, __cbuf__ auto* src, uint8_t sid, {_BURSTS})")
+@cpp(*_forms("gm", "cbuf"))
 def copy_cbuf_to_gm(
     dst: Pointer, src: Pointer, sid: Int, nBurst: Int, lenBurst: Int, srcGap: Int, dstGap: Int
 ) -> None:

@@ -15,24 +15,27 @@ NOT_OFFERED = {
     "Atlas A2 does not have it": """
         AbsSub AllocMutexID Ands AntiQuantize AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
         BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BroadCastVecToMM Clamp ClearSpr Conv2D
-        DataCopyL1ToUB DeInterleave Dequantize Divs ExpSub Fma Gemm GetBroadcastTilingInfo
-        GetRuntimeUBSize GetSpr GetSsbufBaseAddr GetUBSizeInBytes GetVecLen Hypot Interleave
-        IsFinite IsInf IsNan LoadData2DParamsV2 LoadData3DParamsV1 LoadDataUnzip LoadDataWithStride
-        LoadUnzipIndex LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs LogicalXor MarkStamp
-        MicroAPI MmadMx MrgSort4 Mull MulsCast Mutex NdDmaDci Neg Nop Ors PhiloxRandom Prelu
-        ProposalConcat ProposalExtract Quantize Reg ReleaseMutexID ResetCtrlSpr ResetLoopModePara
-        Rint RpSort16 Scatter SetAntiQuantScalar SetAntiQuantVector SetFixPipeAddr
+        DataCopyL1ToUB DeInterleave Dequantize Divs Dn2NzParams ExpSub FixpipeParamsC310 Fma Gemm
+        GetBroadcastTilingInfo GetRuntimeUBSize GetSpr GetSsbufBaseAddr GetUBSizeInBytes GetVecLen
+        Hypot Interleave IsFinite IsInf IsNan LoadData2DParamsV2 LoadData2dTransposeParamsV2
+        LoadData3DParamsV1 LoadDataUnzip LoadDataWithStride LoadUnzipIndex LogicalAnd LogicalAnds
+        LogicalNot LogicalOr LogicalOrs LogicalXor LoopModeParams MarkStamp MatmulTypeWithScale
+        MicroAPI MmadMx MrgSort4 Mull MulsCast Mutex NdDmaDci Neg Nop Ors PaddingMode PhiloxRandom
+        Prelu ProposalConcat ProposalExtract Quantize Reg ReleaseMutexID ResetCtrlSpr
+        ResetLoopModePara Rint RpSort16 Scatter SetAntiQuantScalar SetAntiQuantVector SetFixPipeAddr
         SetFixPipeClipRelu SetFmatrixBitMode SetLoadDataRepeatWithStride SetLoopModePara
         SetTensorScaleA SetTensorScaleB Simt SinCos Subs Truncate VectorPadding Where asc_mark_stamp
         load_gm_to_cbuf_unzip""",
     "the vendor has only reserved the name": "GetOffsetC",
     "it is not modelled": """
-        AllocBuffer CheckLocalMemoryIA CreateCubeResGroup CubeResGroupHandle FreeBuffer GetBaseAddr
-        GetBufferAddr GetProgramCounter InitSpmBuffer KfcWorkspace LoadImageToLocal MakeTensorTrait
-        ReadSpmBuffer SetAippFunctions SK_BIND WriteSpmBuffer asc_copy_l12l0c asc_copy_l12l0c_sync
-        asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version asc_get_status
-        asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync clock
-        copy_matrix_cbuf_to_cc get_overflow_status get_status is_tensorTrait load_image_to_cbuf""",
+        CheckLocalMemoryIA CreateCubeResGroup CubeResGroupHandle GetBaseAddr GetProgramCounter
+        HSetFlag HWaitFlag InitSpmBuffer KfcWorkspace LoadImageToLocal MakeTensorTrait
+        MATMUL_USE_MODULE ReadSpmBuffer SetAippFunctions SK_BIND WriteSpmBuffer asc_copy_l12l0c
+        asc_copy_l12l0c_sync asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version
+        asc_get_status asc_get_sys_virtual_base asc_load_image_to_cbuf asc_load_image_to_cbuf_sync
+        clock copy_matrix_cbuf_to_cc get_overflow_status get_status hset_flag hwait_flag
+        is_tensorTrait load_image_to_cbuf set_l0_set_value set_l0a_2d set_l0b_2d set_l1_2d st_atomic
+        vaddreluconv_vdeqs162b8""",
     "it belongs to the convolution library; build it from LoadData and Mmad": """
         Conv3D Conv3DBackpropFilter Conv3DBackpropInput Conv3dBpFilterTiling Conv3DBpInputTiling
         Conv3dTiling""",

@@ -24,7 +24,13 @@ def vbitsort(dst: Pointer, src0: Pointer, src1: Pointer, repeat: Int) -> None:
     running_core().issue((sorting.vbitsort, dst, src0, src1, repeat))
 
 
-@cpp("<T>(__ubuf__ T* dst, __ubuf__ T* src[4], uint64_t lengths, uint64_t config)")
+@cpp(
+    "<T>(__ubuf__ T* dst, __ubuf__ T* src[4], uint64_t lengths, uint64_t config)",
+    "<T>(__ubuf__ T* dst, __ubuf__ T* src[4], uint8_t repeat, uint16_t n0, uint16_t n1,"
+    " uint16_t n2, uint16_t n3, bool suspends, uint8_t validBit) => (dst, src,"
+    f" n0 + n1 * {1 << 16} + n2 * {1 << 32} + n3 * {1 << 48},"
+    f" repeat + validBit * {1 << 8} + suspends * {1 << 12})",
+)
 def vmrgsort4(dst: Pointer, src: Sequence[Pointer | None], lengths: Int, config: Int) -> None:
     """Merge up to four descending queues of records, whose addresses `src` lists.
 

@@ -48,6 +48,7 @@ class DcciDst(IntEnum):
     CACHELINE_ALL = 0
     CACHELINE_UB = 1
     CACHELINE_OUT = 2
+    CACHELINE_ATOMIC = 3
 
 
 class MemDsbT(IntEnum):

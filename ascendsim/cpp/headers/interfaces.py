@@ -60,6 +60,8 @@ def header_texts() -> dict[str, str]:
             declared = names[type(value)]
             header = "host_structs" if type(value).__cpp__.host else "structs"
             headers.add(header, declared.namespace, types.constant(name, value, names))
+        if interface == "cce" and name in modules["ascendc"].__all__:
+            continue  # a second one would be ambiguous after `using namespace AscendC`
         for declaration, text in functions.definitions(f"{interface}.{name}", name, value):
             header = "host" if declaration.host else interface.replace("_capi", "c_api")
             own = declaration.namespace

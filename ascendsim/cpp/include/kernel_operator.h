@@ -20,5 +20,6 @@
 #include "generated/ascendc.h"
 #include "ascendsim/basic_classes.h"
 #include "ascendsim/tensor_operators.h"
+#include "ascendsim/unofficial.h"
 
 using AscendC::GetSysWorkSpacePtr;

@@ -11,29 +11,6 @@ U Cast(T valueIn) {
     return ScalarCast<T, U, roundMode>(valueIn);
 }
 
-// Internal to the vendor's library, but shipped kernels call them.
-template <class T>
-void DataCopyUB2GMImpl(__gm__ T* dst, __ubuf__ T* src, const DataCopyParams& bursts) {
-    copy_ubuf_to_gm(dst, src, 0, bursts.blockCount, bursts.blockLen, bursts.srcStride,
-                    bursts.dstStride);
-}
-template <class T>
-void DataCopyGM2UBImpl(__ubuf__ T* dst, __gm__ T* src, const DataCopyParams& bursts) {
-    copy_gm_to_ubuf(dst, src, 0, bursts.blockCount, bursts.blockLen, bursts.srcStride,
-                    bursts.dstStride);
-}
-// It only stops the compiler from moving code across it.
-inline void Barrier() {}
-
-class AscendCUtils {
-public:
-    static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
-    static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
-    static constexpr int32_t GetC0Count(int32_t bytes) { return DEFAULT_C0_SIZE / bytes; }
-    static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
-    static void SetOverflow(uint64_t ctrlValue) { SetCtrlSpr<48, 48>(ctrlValue); }
-};
-
 template <PipeMode pipeMode>
 class GroupBarrier : public ascendsim::Object {
 public:

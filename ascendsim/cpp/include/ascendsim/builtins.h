@@ -29,6 +29,10 @@
 #define __host_aicore__ __host__ __aicore__
 #define __forceinline__ inline
 #define __noinline__
+#define __no_return__ __attribute__((noreturn))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __copyval__
+#define __no_specialization__
 #define __schedmode__(mode)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
@@ -36,6 +40,8 @@
 #define __check_sync_alias__
 #define __sync_alias__
 #define __sync_noalias__
+#define __sync_in__
+#define __sync_out__
 // Each core is a process, so every global is already its own.
 #define __BLOCK_LOCAL__
 #define __WORKGROUP_LOCAL__

@@ -38,6 +38,7 @@ constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr int32_t FULL_MASK_LEN = 128;
 constexpr int32_t HALF_MASK_LEN = 64;
+constexpr uint16_t MAX_HALF_MASK_LEN = 64;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
@@ -68,7 +69,16 @@ constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4;
 constexpr uint8_t VDEQ_TENSOR_SIZE = 16;
 constexpr uint8_t PAD_SIZE = 4;
+constexpr int32_t VA_REG_ARRAY_LEN = 8;
 constexpr int32_t K_MAX_DIM = 8;
+
+// Events, and the cross-core flags that `SyncAll` takes.
+constexpr int32_t QUE_MAX_EVENT = 8;
+constexpr int8_t INVALID_TEVENTID = -1;
+constexpr uint16_t SYNC_AIC_FLAG = 11;
+constexpr uint16_t SYNC_AIV_FLAG = 12;
+constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
+constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
 
 // The bits of special floats.
 constexpr uint32_t F32_INF = 0x7f800000;

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <stdio.h>
+#undef TMP_MAX  // a kernel may use the name, since the device has no <stdio.h>
 
 #include "ascendsim/tensors.h"
 
@@ -31,7 +32,10 @@ void fail(const char* condition, const Message&... message) {
 // As on the device, these are for CPU debugging alone, and `assert` may take a message.
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
+#define ASCENDC_DEBUG_WARNING(...)
+#define ASCENDC_REPORT_NOT_SUPPORT(...)
 #define ASSERT(...)
+#define DEBUG_CODE(...)
 #define KERNEL_LOG(...)
 #if defined(__CCE_AICORE__) && !defined(NDEBUG)
 #undef assert
@@ -79,7 +83,13 @@ inline void asc_prof_stop() {}
 #define TRACE_START(id)
 #define TRACE_STOP(id)
 
+namespace cce {
+using ::printf;
+}
+
 namespace AscendC {
+// For the vendor's check of GM accesses. Here every access is checked.
+inline void OOMCheckAddrRange(const void*, uint64_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 using ::printf;

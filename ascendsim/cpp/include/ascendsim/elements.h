@@ -42,6 +42,13 @@ constexpr int32_t AIV = 2;
 using AscendC::int4b_t;
 using AscendC::PrimT;
 
+// The types of later chips are plain bytes on A2, so that one source can serve both.
+using fp4x2_e1m2_t = uint8_t;
+using fp4x2_e2m1_t = uint8_t;
+using fp8_e4m3fn_t = uint8_t;
+using fp8_e5m2_t = uint8_t;
+using fp8_e8m0_t = uint8_t;
+
 #if defined(__DAV_C220_CUBE__)
 #define SPLIT_CORE_CUBE
 constexpr int32_t g_coreType = AscendC::AIC;

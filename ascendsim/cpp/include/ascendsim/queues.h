@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendsim/tensors.h"
+#include "ascendsim/tuple.h"
 
 namespace AscendC {
 
@@ -26,6 +27,21 @@ constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, u
             consumerSize, {},    enableStaticEvtId, enableLoopQueue};
 }
 
+constexpr TQueConfig GetTQueConfig(const TQueConfig* config) { return *config; }
+constexpr TQueConfig GetTQueConfig(int32_t mask) {
+    return {(mask & 1) != 0, (mask & 2) != 0, (mask & 4) != 0};
+}
+
+// Where the data of a TQue at `pos` comes from, or goes to.
+constexpr TPosition GetBufferLogicPos(TPosition pos, bool isSrc) {
+    if (pos == TPosition::VECOUT) return isSrc ? pos : TPosition::GM;
+    if (pos == TPosition::CO1) return isSrc ? pos : TPosition::CO2;
+    if (!isSrc) return pos;
+    if (pos == TPosition::A2) return TPosition::A1;
+    if (pos == TPosition::B2) return TPosition::B1;
+    return pos == TPosition::C2 ? TPosition::C1 : TPosition::GM;
+}
+
 // What `EXTERN_IMPL_BUFPOOL` needs of a queue or a TBuf.
 class PlacedBuffers : public ascendsim::Object {
 public:
@@ -44,6 +60,19 @@ public:
     TQueBind() { ASCENDSIM_FORWARD("ascendc.TQueBind", "- - -", src, dst, depth, returned(*this)); }
 #include "generated/methods/TQueBind.h"
 
+    // The older forms, by the handle of a buffer.
+    TBuffAddr GetBufferAddr(TBufHandle buffer) const {
+        return ascendsim::whole_buffer(__builtin_bit_cast(uint64_t, buffer));
+    }
+    TBufHandle AllocBuffer() const { return AllocTensor<uint8_t>().GetBufferHandle(); }
+    bool EnQue(TBufHandle buffer) const {
+        return EnQue(LocalTensor<uint8_t>(GetBufferAddr(buffer)));
+    }
+    TBufHandle DeQue() const { return DeQue<uint8_t>().GetBufferHandle(); }
+    void FreeBuffer(TBufHandle buffer) const {
+        FreeTensor(LocalTensor<uint8_t>(GetBufferAddr(buffer)));
+    }
+
 protected:
     explicit TQueBind(TPosition position) {
         ASCENDSIM_FORWARD("ascendc.TQue", "- -", position, depth, returned(*this));
@@ -51,8 +80,8 @@ protected:
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<pos == TPosition::VECOUT ? pos : TPosition::GM,
-                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {
+class TQue
+    : public TQueBind<GetBufferLogicPos(pos, true), GetBufferLogicPos(pos, false), depth, mask> {
 public:
     TQue() : TQue::TQueBind(pos) {}
 };
@@ -94,6 +123,22 @@ public:
     template <TPosition pos, class T>
     LocalTensor<T> GetAbsAddr(int32_t offset, int32_t size) const {
         return LocalTensor<T>(pos, offset, size);
+    }
+    template <TPosition pos>
+    TBuffAddr GetAbsAddr(int32_t offset, int32_t len) const {
+        return GetAbsAddr<pos, uint8_t>(offset, len).address_;
+    }
+    // Each place is the address and the length of one buffer.
+    template <class Address, class Length, class... Places>
+    bool InitBuffer(const Object& que, const Std::tuple<Address, Length>& first,
+                    const Places&... rest) {
+        uint32_t index = 0;
+        auto place = [&](const auto& at) {
+            ASCENDSIM_FORWARD("ascendc.TPipe._place", "*", *this, que, index++, Std::get<0>(at),
+                              Std::get<1>(at));
+        };
+        place(first), (place(rest), ...);
+        return true;
     }
 #include "generated/methods/TPipe.h"
 };

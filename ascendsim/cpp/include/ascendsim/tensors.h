@@ -103,11 +103,21 @@ const Located& locate(uint32_t origin) {
     return found;
 }
 
+// A `TBufHandle` is Python's handle in the guise of a pointer.
+inline AscendC::TBuffAddr whole_buffer(uint64_t origin) {
+    AscendC::TBuffAddr address;
+    address.bufferHandle = __builtin_bit_cast(AscendC::TBufHandle, origin);
+    address.origin = origin;
+    address.hasLength = false;
+    return address;
+}
+
 class LocalView {
 public:
     AscendC::TBuffAddr address_;
 
     void SetAddr(const AscendC::TBuffAddr& address) { address_ = address; }
+    AscendC::TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
     uint64_t GetPhyAddr() const {
         return address_.bufferAddr + (address_.origin ? locate(address_.origin).address : 0);
     }
@@ -136,11 +146,7 @@ public:
              uint64_t{address_.hasLength && address_.origin} << 61 | uint64_t{has_shape} << 62);
         if (has_shape || is_describing()) ascendsim::put(shapeInfo_);
     }
-    void get() {
-        address_ = {};
-        address_.origin = next_handle();
-        address_.hasLength = false;
-    }
+    void get() { address_ = whole_buffer(next_handle()); }
 
 protected:
     void advance(int64_t bytes) {

@@ -53,6 +53,10 @@ public:
     constexpr tuple() : Items{} {}
     template <int = 0>  // so that it does not clash with the one above for an empty tuple
     constexpr tuple(const Types&... items) : Items{{items}...} {}
+    template <class... Others>
+    constexpr tuple(const tuple<Others...>& other) : Items{} {
+        this->assign(other);
+    }
 
     template <class... Others>
     constexpr tuple& operator=(const tuple<Others...>& other) {
@@ -77,6 +81,10 @@ struct tuple_element;
 template <std::size_t index, class... Types>
 struct tuple_element<index, tuple<Types...>> {
     using type = __type_pack_element<index, Types...>;
+};
+template <std::size_t index, class T>
+struct tuple_element<index, const T> {
+    using type = const typename tuple_element<index, T>::type;
 };
 
 template <std::size_t index, class T>

@@ -116,4 +116,21 @@ constexpr T CeilAlign(T value, T multiple) {
     return Ceil<T>(value, multiple) * multiple;
 }
 
+template <class T>
+constexpr T Align(T value, T multiple) {
+    return CeilAlign<T>(value, multiple);
+}
+template <class T>
+constexpr T AlignDown(T value, T multiple) {
+    return multiple ? value / multiple * multiple : 0;
+}
+template <class T>
+constexpr int32_t AuxGetC0Size() {
+    return 8 * DEFAULT_C0_SIZE / ascendsim::element_bits<T>;
+}
+template <class T, class U>
+constexpr bool IsSameTypeV = __is_same(T, U);
+template <class T, class... Others>
+constexpr bool IsTypeOneOfV = SupportType<T, Others...>();
+
 }  // namespace AscendC
