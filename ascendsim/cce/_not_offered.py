@@ -27,6 +27,7 @@ NOT_OFFERED = {
         SetTensorScaleA SetTensorScaleB Simt SinCos Subs Truncate VectorPadding Where asc_mark_stamp
         load_gm_to_cbuf_unzip""",
     "the vendor has only reserved the name": "GetOffsetC",
+    "only C++ has buffer handles; use the tensor": "AllocBuffer FreeBuffer GetBufferAddr",
     "it is not modelled": """
         CheckLocalMemoryIA CreateCubeResGroup CubeResGroupHandle GetBaseAddr GetProgramCounter
         HSetFlag HWaitFlag InitSpmBuffer KfcWorkspace LoadImageToLocal MakeTensorTrait
