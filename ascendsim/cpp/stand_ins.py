@@ -14,7 +14,10 @@ _LIBRARY = (
     r"|select|sort|std|transpose|utils)/[\w/]+"
 )
 _MATMUL = r"(?:lib|lib/matrix|adv_api|tiling)/matmul"
-_BASIC = r"operator_\w+|\w+_intf|struct_\w+|base_types|common|event|log|reg|tensor|tpipe|type|utils"
+_BASIC = (
+    r"operator_\w+|\w+_intf|struct_\w+|utils_\w+|base_types|common|event|log|macros|reg|scalar"
+    r"|tensor|tpipe|type|utils"
+)
 # A header's name without `.h`, and what the header holds.
 _TEXTS = {
     r"aclrtlaunch_(\w+)": r'#include "ascendsim/launchers.h"\nASCENDSIM_LAUNCHER(\1)',
@@ -24,9 +27,15 @@ _TEXTS = {
     rf"{_MATMUL}/\w+|adv_api/matmul_intf": '#include "lib/matmul_intf.h"',
     r"tiling/\w+/\w+_tiling": '#include "tiling/tiling_api.h"',
     r"register/tilingdata_base": '#include "tiling/tiling_api.h"',
-    r"platform/(?:platform_ascendc|soc_spec)": '#include "tiling/platform/platform_ascendc.h"',
-    rf"(?:basic_api/)?kernel_(?:{_BASIC})": '#include "kernel_operator.h"',
-    r"utils/(?:std/\w+|base/sys_(?:constants|macros)|common_types)": '#include "kernel_operator.h"',
+    r"(?:utils/tiling/)?platform/(?:platform_ascendc|soc_spec)": (
+        '#include "tiling/platform/platform_ascendc.h"'
+    ),
+    r"(?:utils/)?tiling/template_argument": (
+        '#include "ascendc/host_api/tiling/template_argument.h"'
+    ),
+    r"runtime/rt_ffts": '#include "acl/acl.h"',
+    rf"(?:basic_api/)?(?:core_mng/roc/|utils/)?kernel_(?:{_BASIC})": '#include "kernel_operator.h"',
+    r"utils/(?:std/\w+|base/sys_\w+|common_types|debug/asc_time)": '#include "kernel_operator.h"',
 }
 
 

@@ -141,6 +141,7 @@ def test_every_overload_can_be_called(tmp_path):
         call_of(name, prototype)
         for interface in (cce, _capi)
         for name in interface.__all__
+        if name != "GetSystemCycle"  # which C++ has in namespace AscendC
         for declaration in declarations_of(getattr(interface, name))
         for prototype in declaration.prototypes
     ]

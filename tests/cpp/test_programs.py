@@ -50,6 +50,7 @@ MAIN = r"""
 #include <stdio.h>
 #include <string.h>
 #include "acl/acl.h"
+#include "runtime/rt_ffts.h"
 #include "aclrtlaunch_scaled.h"
 #include "tikicpulib.h"
 #include "scale.h"
@@ -114,6 +115,9 @@ int main(int, char** argv) {
     if (is("touch")) x[0] = 1;
     if (is("fail")) return 3;
     if (is("endless")) for_ever();
+
+    uint64_t flags = 0;
+    if (uint32_t length; rtGetC2cCtrlAddr(&flags, &length) || !flags) return 4;
 
     int status = aclrtSynchronizeStream(stream);
     aclrtMemcpy(host, sizeof host, x, sizeof host, ACL_MEMCPY_DEVICE_TO_HOST);

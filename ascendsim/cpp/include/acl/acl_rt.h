@@ -163,6 +163,14 @@ inline aclError aclrtMalloc(void** made, size_t size, aclrtMemMallocPolicy) {
 inline aclError aclrtMallocAlign32(void** made, size_t size, aclrtMemMallocPolicy policy) {
     return aclrtMalloc(made, size, policy);
 }
+// For `SetSyncBaseAddr`. The simulator's flags need no memory, so any address of the device does.
+inline aclError aclrtGetHardwareSyncAddr(void** address) {
+    return aclrtMalloc(address, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+}
+inline int32_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* length) {
+    *length = 32;
+    return aclrtGetHardwareSyncAddr(reinterpret_cast<void**>(address));
+}
 inline aclError aclrtMallocCached(void** made, size_t size, aclrtMemMallocPolicy policy) {
     return aclrtMalloc(made, size, policy);
 }

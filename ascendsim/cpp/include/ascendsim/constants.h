@@ -3,6 +3,14 @@
 
 #include "ascendsim/builtins.h"
 
+// The bytes of each memory that a kernel may use.
+constexpr uint64_t ASC_UB_SIZE = 192 * 1024 - 256;
+constexpr uint64_t ASC_L1_SIZE = 512 * 1024 - 256;
+constexpr uint64_t ASC_L0A_SIZE = 64 * 1024;
+constexpr uint64_t ASC_L0B_SIZE = 64 * 1024;
+constexpr uint64_t ASC_L0C_SIZE = 128 * 1024;
+constexpr uint64_t ASC_BT_SIZE = 1024;
+
 namespace AscendC {
 
 // Elements and blocks.

@@ -32,6 +32,9 @@ enum { ASCENDSIM_FORMATS(ASCENDSIM_CODE) };
 #undef ASCENDSIM_CODE
 #endif
 
+constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
+constexpr GatherMaskMode defaultGahterMaskMode = defaultGatherMaskMode;  // the older spelling
+
 union NotNumUnion {
     float f;
     uint32_t i;
