@@ -9,7 +9,9 @@ from ascendsim import cpp
 from ascendsim.memory.dtypes import BF16, F16, F32, F64, S4, DType
 
 _HEADER = Path(cpp.__file__).parent / "include/ascendsim/operators/type_codes.h"
-_CODES = {name: int(code) for name, code in re.findall(r"X\((\w+), (\d+)", _HEADER.read_text())}
+_CODES: dict[str, int] = {
+    name: int(code) for name, code in re.findall(r"X\((\w+), (\d+)", _HEADER.read_text())
+}
 
 # NumPy has no complex type of two halves.
 COMPLEX32 = np.dtype([("real", F16), ("imag", F16)])
