@@ -1,19 +1,50 @@
 """A launch's arguments, converted to the types of a compiled kernel's parameters."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
+from ascendsim.cpp.debug_info import BitField, bit_fields, is_pointer
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.memory.dtypes import FLOATS, Array, DType
 
 _BYTES = (bytes, bytearray, memoryview)
 
 
+class ByValue(NamedTuple):
+    """An argument that is not to become GM."""
+
+    raw: bytes
+    # What its pointers are to point at: by name, each pointer's offset and its array.
+    arrays: Mapping[str, tuple[int, Any]]
+
+
+def by_value(name: str, value: Any, layout: DType) -> ByValue:
+    arrays: dict[str, tuple[int, Any]] = {}
+
+    def without_arrays(name: str, value: Any, layout: DType, start: int) -> Any:
+        if is_pointer(layout) and not isinstance(value, int | np.integer):
+            arrays[name] = start, value
+            return 0
+        if not is_fields(value) or not layout.fields:
+            return value
+        fields = dict(_as_mapping(value))
+        for key, (kind, offset, *_) in layout.fields.items():
+            if key in fields:
+                fields[key] = without_arrays(f"{name}.{key}", fields[key], kind, start + offset)
+        return fields
+
+    return ByValue(packed(name, without_arrays(name, value, layout, 0), layout), arrays)
+
+
 def is_fields(value: object) -> bool:
     return isinstance(value, Mapping) or attrs.has(type(value))
+
+
+def _as_mapping(fields: Any) -> Mapping[str, Any]:
+    return fields if isinstance(fields, Mapping) else attrs.asdict(fields)
 
 
 def packed(name: str, value: Any, layout: DType) -> bytes:
@@ -32,7 +63,7 @@ def _fill(name: str, target: Array, value: Any) -> None:
     elif dtype.names is None:
         target[0] = _number(name, value, dtype)
     elif is_fields(value):
-        _fill_fields(name, target, value if isinstance(value, Mapping) else attrs.asdict(value))
+        _fill_fields(name, target, _as_mapping(value))
     elif isinstance(value, (*_BYTES, np.void)) or (
         isinstance(value, np.ndarray) and value.dtype.names
     ):
@@ -55,15 +86,31 @@ def _fill_array(name: str, target: Array, values: Any) -> None:
 
 def _fill_fields(name: str, target: Array, fields: Mapping[str, Any]) -> None:
     layout: Mapping[str, Any] = target.dtype.fields or {}
+    bits = bit_fields(target.dtype)
+    starts = {key: 8 * each[1] for key, each in layout.items()}
+    starts |= {key: each.start for key, each in bits.items()}
     for key in fields:
-        if key not in layout:
-            raise ValueError(f"`{name}` has no field `{key}`; {nearest(str(key), list(layout))}")
-    # The members of a union share an offset, and one of them is enough.
-    covered = {layout[key][1] for key in fields}
-    if missing := [key for key in layout if layout[key][1] not in covered]:
+        if key not in starts:
+            raise ValueError(f"`{name}` has no field `{key}`; {nearest(str(key), list(starts))}")
+    # The members of a union overlap, and one of them is enough.
+    sizes = {key: bits[key].width if key in bits else 8 * layout[key][0].itemsize for key in fields}
+    covered = [range(starts[key], starts[key] + max(size, 1)) for key, size in sizes.items()]
+    if missing := [key for key in starts if not any(starts[key] in each for each in covered)]:
         raise ValueError(f"`{name}` lacks the field{'s' * (len(missing) > 1)} {', '.join(missing)}")
     for key, value in fields.items():
-        _fill(f"{name}.{key}", target[key], value)
+        if key in bits:
+            _fill_bits(f"{name}.{key}", target, bits[key], value)
+        else:
+            _fill(f"{name}.{key}", target[key], value)
+
+
+def _fill_bits(name: str, struct: Array, field: BitField, value: Any) -> None:
+    number = _number(name, value, field.dtype)
+    least = -(1 << field.width - 1) if field.dtype.kind == "i" else 0
+    if not least <= number < least + (1 << field.width):
+        raise ValueError(f"`{name}` has {field.width} bits, which cannot hold {value!r}")
+    bits = number % (1 << field.width) << field.start
+    struct.view(np.uint8)[:] |= np.frombuffer(bits.to_bytes(struct.itemsize, "little"), np.uint8)
 
 
 def _fill_bytes(name: str, target: Array, value: Any) -> None:
@@ -78,7 +125,7 @@ def _fill_bytes(name: str, target: Array, value: Any) -> None:
     raw = bytes(value) if isinstance(value, _BYTES) else value.tobytes()
     if len(raw) != target.itemsize:
         raise ValueError(f"`{name}` is a struct of {target.itemsize} bytes, but got {len(raw)}")
-    target[...] = np.frombuffer(raw, target.dtype)
+    target.view(np.uint8)[:] = np.frombuffer(raw, np.uint8)
 
 
 def _number(name: str, value: Any, dtype: DType) -> Any:

@@ -26,6 +26,12 @@ class Line(NamedTuple):
     function: str
 
 
+class BitField(NamedTuple):
+    start: int
+    width: int
+    dtype: DType
+
+
 def decoded(text: str) -> str:
     """A string as LLVM escapes it."""
     raw = re.sub(
@@ -47,6 +53,11 @@ def pointee_of(dtype: DType) -> DType | None:
 
 def is_pointer(dtype: DType) -> bool:
     return "pointee" in (dtype.metadata or ())
+
+
+def bit_fields(struct: DType) -> dict[str, BitField]:
+    """NumPy has no such fields, so a struct's layout only remembers them."""
+    return dict((struct.metadata or {}).get("bit_fields", {}))
 
 
 class DebugInfo:
@@ -100,7 +111,13 @@ class DebugInfo:
             return BF16 if fields["name"] == "__bf16" else np.dtype(f"{kind}{size}")
         if base != "null":  # a typedef, a qualified type or an enum
             return self.layout(base, follows_pointers)
-        members = {name: (kind, offset) for name, kind, offset in self._members(node, 0)}
+        members, bits = {}, {}
+        for member, start in self._members(node, 0):
+            dtype = self.layout(member["baseType"], False)
+            if "BitField" in member.get("flags", ""):
+                bits[member["name"]] = BitField(start, int(member["size"]), dtype)
+            else:
+                members[member["name"]] = dtype, start // 8
         formats, offsets = zip(*members.values(), strict=True) if members else ((), ())
         spec: Any = {
             "names": list(members),
@@ -108,18 +125,18 @@ class DebugInfo:
             "offsets": offsets,
             "itemsize": size,
         }
-        struct: DType = np.dtype(spec)
+        struct: DType = np.dtype(spec, metadata={"bit_fields": bits}) if bits else np.dtype(spec)
         return struct
 
-    def _members(self, node: str, start: int) -> Iterator[tuple[str, DType, int]]:
-        """Those of base classes and of anonymous members count as the struct's own."""
+    def _members(self, node: str, start: int) -> Iterator[tuple[dict[str, str], int]]:
+        """Each with its first bit. Those of base classes and of anonymous members count too."""
         while "baseType" in self.fields(node):
             node = self.fields(node)["baseType"]
         for member in map(self.fields, self._items(self.fields(node).get("elements", ""))):
             is_field = member.get("tag") in ("DW_TAG_member", "DW_TAG_inheritance")
-            if is_field and not re.search("BitField|StaticMember", member.get("flags", "")):
-                offset = start + int(member.get("offset", 0)) // 8
+            if is_field and "StaticMember" not in member.get("flags", ""):
+                offset = start + int(member.get("offset", 0))
                 if "name" in member:
-                    yield member["name"], self.layout(member["baseType"], False), offset
+                    yield member, offset
                 else:
                     yield from self._members(member["baseType"], offset)

@@ -16,7 +16,7 @@ from ascendsim.cpp.source import Pass, Source
 
 _CODE = ["-S", "-emit-llvm", "-g", "-fno-discard-value-names", "-ftrivial-auto-var-init=zero"]
 _CODE += ["-fno-delete-null-pointer-checks", "-fno-register-global-dtors-with-atexit", "-o", "-"]
-_CODE += ["-fno-c++-static-destructors"]
+_CODE += ["-fno-c++-static-destructors", "-fsanitize=array-bounds"]
 
 
 @frozen

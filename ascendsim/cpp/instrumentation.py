@@ -1,7 +1,7 @@
 """Adds to unoptimised device code the hooks of `runtime/core.cpp`.
 
 They keep the line that each of the user's functions has reached, count its arithmetic, check
-divisors, and turn accesses through GM and UB pointers into scalar loads and stores.
+divisors and indices, and turn accesses through GM and UB pointers into scalar loads and stores.
 """
 
 import re
@@ -29,6 +29,7 @@ _REPLACED = {
     "@printf": "@ascendsim_printf",
     "@__assert_fail": "@ascendsim_assertion_failed",
     "@_ZSt9terminatev": "@ascendsim_terminate",
+    "@__ubsan_handle_out_of_bounds": "@ascendsim_bad_index",
 }
 _DEBUGGING = re.compile(r",? !(?:dbg|[\w.]+) !\d+")
 _INSTRUCTION = re.compile(r"  (?:(%\S+) = )?(\w+) (.*)")
@@ -112,8 +113,10 @@ class _Function:
                 continue
             if self._is_users:
                 self._line = self._line_of(line) or self._line
-            line = _DEBUGGING.sub("", line)
-            if found := _INSTRUCTION.match(line):
+            is_check, line = "!nosanitize" in line, _DEBUGGING.sub("", line)
+            if is_check:
+                self._keep_check(line)
+            elif found := _INSTRUCTION.match(line):
                 self._visit(line, *found.groups())
             else:
                 self._marked = 0  # a new block may be entered from any line
@@ -130,6 +133,14 @@ class _Function:
         if self._is_users and self._marked != self._line:
             self._marked = self._line
             self._out.append(f"  store i32 {self._line}, ptr %.line")
+
+    def _keep_check(self, line: str) -> None:
+        """The compiler's test of an index is no work of the kernel's."""
+        if "@__ubsan" in line:
+            if not self._is_users:
+                return
+            self._mark()
+        self._out.append(line)
 
     def _is_private(self, pointer: str) -> bool:
         return pointer in self._private or "@" in pointer

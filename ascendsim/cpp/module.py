@@ -2,16 +2,17 @@
 
 import os
 import struct
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
 from ascendsim.cce import Pointer
 from ascendsim.cpp.addresses import AddressMap
-from ascendsim.cpp.arguments import is_fields, packed
+from ascendsim.cpp.arguments import ByValue, by_value, is_fields, packed
 from ascendsim.cpp.debug_info import is_pointer, pointee_of
 from ascendsim.cpp.device import DeviceBuild, build_device
 from ascendsim.cpp.errors import CompileError
@@ -27,12 +28,6 @@ from ascendsim.pipes import options as launch_options
 from ascendsim.pipes.frontend import FrontEnd
 
 FilePath: TypeAlias = str | os.PathLike[str]
-
-
-class ByValue(NamedTuple):
-    """An argument that is not to become GM."""
-
-    raw: bytes
 
 
 class CompiledKernel(Kernel):
@@ -61,15 +56,15 @@ class CompiledKernel(Kernel):
         parameters = self._info.parameters
         if len(args) != len(parameters):
             raise TypeError(
-                f"{self.name} takes {len(parameters)} arguments ({', '.join(parameters)}), "
-                f"but got {len(args)}"
+                f"{self.name} takes {len(parameters)} argument{'s' * (len(parameters) != 1)} "
+                f"({', '.join(parameters)}), but got {len(args)}"
             )
-        return {
-            name: self._pointed_at(name, value, kind)
-            if is_pointer(kind)
-            else ByValue(packed(name, value, kind))
+        bound = {
+            name: (self._pointed_at if is_pointer(kind) else by_value)(name, value, kind)
             for (name, kind), value in zip(parameters.items(), args, strict=True)
         }
+        structs = [each for each in bound.values() if isinstance(each, ByValue)]
+        return bound | {name: array for each in structs for name, (_, array) in each.arrays.items()}
 
     def _pointed_at(self, name: str, value: Any, kind: DType) -> Any:
         """What becomes GM for a pointer parameter."""
@@ -90,8 +85,14 @@ class CompiledKernel(Kernel):
         self, arguments: Sequence[Any], options: launch_options.Options
     ) -> Iterator[FrontEnd]:
         addresses = AddressMap()
-        named = dict(zip(self._info.parameters, arguments, strict=True))
-        raw = [raw_argument(name, value, addresses) for name, value in named.items()]
+        given = iter(arguments)
+        named = {name: next(given) for name in self._info.parameters}
+        raw = [
+            _with_addresses(value, given, addresses)
+            if isinstance(value, ByValue)
+            else raw_argument(name, value, addresses)
+            for name, value in named.items()
+        ]
         workspace = named.get(self._info.system_workspace or "workspace")
         with self._players(raw, addresses, workspace) as front_end:
             yield front_end
@@ -104,9 +105,15 @@ class CompiledKernel(Kernel):
         return closing(CompiledFrontEnd(images, symbol, arguments, addresses, pointer, {}))
 
 
+def _with_addresses(value: ByValue, pointers: Iterator[Any], addresses: AddressMap) -> bytes:
+    raw = bytearray(value.raw)
+    for name, (offset, _) in value.arrays.items():
+        address = raw_argument(name, next(pointers), addresses)
+        raw[offset : offset + len(address)] = address
+    return bytes(raw)
+
+
 def raw_argument(name: str, value: Any, addresses: AddressMap) -> bytes:
-    if isinstance(value, ByValue):
-        return value.raw
     if value is not None and not isinstance(value, Pointer):
         raise TypeError(f"`{name}` is a pointer: pass an array or None, not {type(value).__name__}")
     return struct.pack("Q", 0 if value is None else addresses.address_of(value))
@@ -118,9 +125,16 @@ class Module:
     def __init__(self, paths: Sequence[Path], options: Options, auto_sync: bool) -> None:
         self._paths, self._options, self._auto_sync = paths, options, auto_sync
         self._build = build_device(paths, options)
-        self._kernels: dict[str, Kernel] = {
-            info.name: CompiledKernel(self._build, info, auto_sync) for info in self._build.kernels
-        }
+        self._kernels: dict[str, Kernel] = {}
+        # Kernels that share a name go by their signatures.
+        self._namesakes: dict[str, list[str]] = {}
+        counts = Counter(info.name for info in self._build.kernels)
+        for info in self._build.kernels:
+            key = info.name
+            if counts[key] > 1:
+                key = info.signature.removeprefix("void ")
+                self._namesakes.setdefault(info.name, []).append(key)
+            self._kernels[key] = CompiledKernel(self._build, info, auto_sync)
 
     def __getattr__(self, name: str) -> Kernel:
         if name.startswith("__") or "_kernels" not in vars(self):
@@ -141,6 +155,9 @@ class Module:
         return self._kernels[name]
 
     def _no_kernel(self, name: str) -> str:
+        if name in self._namesakes:
+            choices = " or ".join(f'module["{each}"]' for each in self._namesakes[name])
+            return f"{self._paths[0].name} has several kernels named `{name}`; use {choices}"
         hint = (
             nearest(name, list(self._kernels)) if self._kernels else "it has only templates, if any"
         )

@@ -20,7 +20,7 @@ from ascendsim.cpp.channel import Channel, Code
 from ascendsim.cpp.device import Image
 from ascendsim.cpp.operands import Peer, Words
 from ascendsim.cpp.tiling_loads import load_tiling
-from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
+from ascendsim.diagnostics import Fault, Language, Location, Problem, Site, SiteTable
 from ascendsim.isa.decoder import overflow
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import U8, bit_width, element_type
@@ -80,6 +80,7 @@ class _Player:
             "locate": _locate,
             "assertion_failed": _fail,
             "field_wrapped": _warn_of_wrap,
+            "bad_index": _warn_of_index,
             "keep": lambda value: value,
             "call_with_callbacks": self._call_with_callbacks,
             "end_callback": partial(setattr, self, "_has_ended", True),
@@ -217,6 +218,7 @@ class _Player:
             Fault(
                 "trap", "the kernel has aborted, or reached code that is never meant to run", _STRAY
             ),
+            Fault("trap", "this division overflows", "the least integer cannot be divided by -1"),
         ][kind]
 
     def _on_end(self, words: Words, peer: Peer) -> None:
@@ -245,6 +247,14 @@ def _locate(tensor: LocalTensor | None) -> tuple[int, int, int]:
 def _warn_of_wrap(owner: str, name: str, value: int, bits: int) -> None:
     """Only a warning, since the field may go unused."""
     door.report(evolve(overflow(owner, name, value, bits), severity="warning"))
+
+
+def _warn_of_index(array: str, index: int) -> None:
+    """Only a warning, since running on into the next row of an array works in practice."""
+    name = array.split("'")[1]
+    message = f"the index {index} is outside this array, whose type is `{name}`"
+    advice = "check the index, or make the array longer"
+    door.report(Problem("out-of-bounds", message, advice, severity="warning"))
 
 
 def _fail(condition: str, *message: Any) -> NoReturn:

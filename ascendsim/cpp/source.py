@@ -59,6 +59,10 @@ _EXTENSION = re.compile(
     """,
     re.VERBOSE,
 )
+_UB_ALIAS = re.compile(
+    r"\btypedef\b[^;(){}]*\b__ubuf__\b[^;(){}]*?(?P<name>\w+)\s*;"
+    r"|\busing\s+(?P<new>\w+)\s*=[^;(){}<]*\b__ubuf__\b[^;(){}]*;"
+)
 _CALLEE = re.compile(r"[\w:]+\s*(<[^;{}()]*>)?\s*$")
 _ATTRIBUTE_CALL = re.compile(r"(__mix__|__attribute__|decltype|alignas)\s*$")
 
@@ -81,8 +85,9 @@ class Source:
         self._resume = 0  # what comes before has been dealt with
         # The type that each kernel's qualifiers give it, or "".
         self.kernel_types: list[str] = []
+        extension = _with_alias_casts(self.own_text)
         for start, stop in self._own_spans:
-            for match in _EXTENSION.finditer(self._text, start, stop):
+            for match in extension.finditer(self._text, start, stop):
                 if match.lastgroup not in (None, "fence") and match.start() >= self._resume:
                     getattr(self, f"_rewrite_{match.lastgroup}")(match)
 
@@ -198,10 +203,20 @@ class Source:
         if re.match(r"[^(]*\*\s*>\s*\(", self._text[match.end() : match.end() + 200]):
             self._edits.append(_Edit(*match.span(), "::ascendsim::ub_cast"))
 
+    def _rewrite_named_alias_cast(self, match: re.Match[str]) -> None:
+        self._edits.append(_Edit(*match.span(), "::ascendsim::ub_cast"))
+
     def _rewrite_cast(self, match: re.Match[str]) -> None:
-        before = re.search(r"(\w+)\s*$", self._text[match.start() - 40 : match.start()])
+        self._tag_operand(match.start(), match.end("type"))
+
+    def _rewrite_alias_cast(self, match: re.Match[str]) -> None:
+        self._tag_operand(*match.span())
+
+    def _tag_operand(self, start: int, stop: int) -> None:
+        """Of the cast whose type, with its brackets, lies between the two."""
+        before = re.search(r"(\w+)\s*$", self._text[start - 40 : start])
         if before is None or before[1] in ("return", "else"):  # else a function's parameters
-            self._edits.append(_Edit(match.end("type"), match.end("type"), "(::ascendsim::InUb)"))
+            self._edits.append(_Edit(stop, stop, "(::ascendsim::InUb)"))
 
     def _rewrite_array(self, match: re.Match[str]) -> None:
         array = _one_line(match["element"] + match["extents"])
@@ -284,7 +299,25 @@ def _name_of(parameter: str) -> str | None:
         r"__attribute__\s*\(\(.*\)\)|\[.*?\]+|\b(const|volatile|struct|__\w+)\b", " ", parameter
     )
     found = re.search(r"[\w>*&]\s*(?<![\w:])(\w+)\s*$", bare)
-    return found[1] if found else None
+    return found[1] if found and found[1] not in ("char", "short", "int", "long") else None
+
+
+def _with_alias_casts(text: str) -> re.Pattern[str]:
+    """`_EXTENSION`, and casts to the names that `text` gives to types in UB."""
+    pointers = "|".join(
+        (match["new"] or match["name"]) + ("" if "*" in match[0] else r"\s*\*")
+        for match in _UB_ALIAS.finditer(text if "__ubuf__" in text else "")
+    )
+    if not pointers:
+        return _EXTENSION
+    pointer = rf"\s* (?:const\s+)? (?:\w+::)* (?:{pointers}) (?:\s*<[^<>()]*>)? \s*"
+    return re.compile(
+        rf"""{_EXTENSION.pattern}
+        | (?P<named_alias_cast> \b(?:reinterpret|static)_cast (?= \s* < {pointer} > ) )
+        | (?P<alias_cast> \( {pointer} \) (?= \s* [\w(&*] ) )
+        """,
+        re.VERBOSE,
+    )
 
 
 def _declared_type(front: str) -> str:

@@ -133,7 +133,7 @@ def link(objects: Sequence[Path], executable: Path) -> None:
     _announce("c", "preparing the C library, once; it takes some seconds")
     done = _run(["cc", *arguments])
     missing = os.fsdecode(done.stderr)
-    if any(mark in missing for mark in ("std::", "__cxa", "__gxx", "operator ", "_Unwind")):
+    if any(mark in missing for mark in ("std::", "__cx", "__gxx", "operator ", "_Unwind")):
         _announce("c++", "building the C++ standard library, once; it takes a minute or two")
         done = _run(["c++", *arguments])
     if done.returncode:

@@ -29,7 +29,7 @@ extern "C" __global__ __aicore__ void scaled(GM_ADDR x, Scale scale) {
     scale_all((__gm__ int32_t*)x, scale);
 }
 
-template <class T> __global__ __vector__ void deduced(__gm__ T* x, Scale scale, int64_t) {
+template <class T> __global__ __vector__ void deduced(__gm__ T* x, Scale scale, long long) {
     scale_all(x, scale);
 }
 

@@ -69,7 +69,10 @@ class Launches:
         self.staged = None
         for info in self._build.kernels if self._build else ():
             if self._build and info.signature == signature:
-                self.staged = Staged(self._build, info, [bytes(each) for each in arguments])
+                # A parameter without a name comes as a zero of any size.
+                pairs = zip(arguments, info.parameters.values(), strict=True)
+                raw = [bytes(each).ljust(kind.itemsize, b"\0") for each, kind in pairs]
+                self.staged = Staged(self._build, info, raw)
 
     @may_refuse
     def choose(self, name: str) -> None:

@@ -12,7 +12,7 @@
 namespace ascendsim {
 namespace {
 
-enum Fault { WILD_POINTER, DIVISION_BY_ZERO, STACK_OVERFLOW, ENDLESS_LOOP, ABORTED };
+enum Fault { WILD_POINTER, DIVISION_BY_ZERO, STACK_OVERFLOW, ENDLESS_LOOP, ABORTED, BIG_QUOTIENT };
 
 constexpr size_t MAX_KERNELS = 4096;
 constexpr size_t MAX_DEPTH = 4096;
@@ -75,7 +75,7 @@ uint32_t current_site() {
 }
 
 void on_crash(int signal, uint64_t address) {
-    if (signal == SIGFPE) stop(DIVISION_BY_ZERO);
+    if (signal == SIGFPE) stop(BIG_QUOTIENT);  // a divisor of zero is caught before
     if (signal != SIGSEGV && signal != SIGBUS) stop(ABORTED);
     bool is_below_stack = reinterpret_cast<uint64_t>(stack_base) - address < STACK_REACH;
     stop(is_below_stack ? STACK_OVERFLOW : WILD_POINTER, address);
@@ -179,6 +179,24 @@ void ascendsim_divisor(bool is_zero) {
     if (is_zero) stop(DIVISION_BY_ZERO);
 }
 
+// As clang's `-fsanitize=array-bounds` describes a subscript.
+struct Subscript {
+    const char* file;
+    uint32_t line, column;
+    struct Type {
+        uint16_t kind, width_and_sign;
+        char name[1];
+    } *array, *index;
+};
+
+void ascendsim_bad_index(const Subscript* subscript, uint64_t bits) {
+    const uint16_t form = subscript->index->width_and_sign;
+    const int unused = form & 1 ? 64 - (1 << (form >> 1)) : 0;
+    const int64_t index = static_cast<int64_t>(bits << unused) >> unused;
+    const char* array = subscript->array->name;
+    ASCENDSIM_FORWARD("service.bad_index", "- -", array, index);
+}
+
 uint64_t ascendsim_address(const void* pointer) {
     auto address = reinterpret_cast<uint64_t>(pointer);
     return TAGGED <= address && address < TAGGED_END ? static_cast<int32_t>(address) : address;
@@ -234,15 +252,16 @@ void ascendsim_assertion_failed(const char* condition) {
     stop(ABORTED);
 }
 
-// What the compiler expects of the C++ library. Device code has no exceptions and no threads.
-int __gxx_personality_v0() { stop(ABORTED); }
-void _Unwind_Resume() { stop(ABORTED); }
-void __cxa_begin_catch() { stop(ABORTED); }
-void __cxa_pure_virtual() { stop(ABORTED); }
+// What the compiler expects of the C++ library, for a kernel that does not link it. Device code has
+// no exceptions and no threads.
+[[gnu::weak]] int __gxx_personality_v0() { stop(ABORTED); }
+[[gnu::weak]] void _Unwind_Resume() { stop(ABORTED); }
+[[gnu::weak]] void __cxa_begin_catch() { stop(ABORTED); }
+[[gnu::weak]] void __cxa_pure_virtual() { stop(ABORTED); }
 void ascendsim_terminate() { stop(ABORTED); }
-int __cxa_guard_acquire(char* guard) { return !*guard; }
-void __cxa_guard_release(char* guard) { *guard = 1; }
-void __cxa_guard_abort(char*) {}
+[[gnu::weak]] int __cxa_guard_acquire(char* guard) { return !*guard; }
+[[gnu::weak]] void __cxa_guard_release(char* guard) { *guard = 1; }
+[[gnu::weak]] void __cxa_guard_abort(char*) {}
 
 }  // extern "C"
 
