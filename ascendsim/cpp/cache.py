@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +20,14 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 def root() -> Path:
     chosen = os.environ.get("ASCENDSIM_CACHE")
-    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("ascendsim")
+    path = Path(chosen).absolute() if chosen else platformdirs.user_cache_path("ascendsim")
+    with suppress(OSError):
+        path.mkdir(parents=True, exist_ok=True)
+    if not (path.is_dir() and os.access(path, os.W_OK)):
+        raise OSError(
+            f"builds cannot be kept in {path}; set ASCENDSIM_CACHE to a folder that you can write"
+        )
+    return path
 
 
 def digest(*parts: object) -> str:

@@ -107,8 +107,9 @@ class _Compiled:
 
     def image(self) -> Image:
         needed = self._linkage.reached(symbol for symbol, _ in self._kernels)
-        initialisers = self._linkage.initialisers(needed)
-        needed |= self._linkage.reached(initialisers)
+        # One variable's constructor may read another.
+        while not needed.issuperset(initialisers := self._linkage.initialisers(needed)):
+            needed |= self._linkage.reached(initialisers)
         lines = Lines()
         texts = [
             instrumented(

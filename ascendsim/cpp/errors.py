@@ -44,6 +44,7 @@ def compile_error(output: str) -> CompileError:
         if level == "error":
             errors.append([])
         if errors:
+            text = text.replace("'_Float16'", "'half'").replace("<_Float16>", "<half>")
             errors[-1].append(_Message(file, int(line or 0), text))
     if not errors:
         return CompileError(output.strip())

@@ -214,7 +214,7 @@ class Source:
 
     def _tag_operand(self, start: int, stop: int) -> None:
         """Of the cast whose type, with its brackets, lies between the two."""
-        before = re.search(r"(\w+)\s*$", self._text[start - 40 : start])
+        before = re.search(r"(\w+|\])\s*$", self._text[start - 40 : start])
         if before is None or before[1] in ("return", "else"):  # else a function's parameters
             self._edits.append(_Edit(stop, stop, "(::ascendsim::InUb)"))
 

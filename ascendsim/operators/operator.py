@@ -116,6 +116,8 @@ class Operator:
         shapes = np.zeros((len(computed), _SHAPE_WORDS), U64)
         workspace = empty(tiling.workspace_bytes, U8, scratch=True)
         arguments += [*[shapes] * bool(computed), workspace, kernel.padded(tiling.data)]
+        if isinstance(options.get("l2"), list | tuple):
+            options["l2"] = [packed.standing_for(each) for each in options["l2"]]
         result = launch(
             kernel,
             *arguments,
@@ -162,6 +164,9 @@ class _Packed:
         if array.flags.c_contiguous:
             return array
         return self._copies.setdefault(id(array), array.copy())
+
+    def standing_for(self, given: object) -> object:
+        return self._copies.get(id(given), given)
 
     def write_back(self, outputs: Iterable[Array]) -> None:
         for array in outputs:

@@ -43,7 +43,9 @@ def examine(plan: Plan, at: Address, allocation: Allocation) -> Problem | None:
     rounded = plan.rounds_to_blocks and start >= 0 and stop - size < BLOCK_BYTES
     if rounded and not plan.stores:
         return Problem("out-of-bounds", message, exact, "warning")
-    may_go_on = allocation.padded and start >= 0 and isinstance(plan.instruction.work, TransferWork)
+    work = plan.instruction.work
+    is_transfer = isinstance(work, TransferWork) and work.form != "scalar"
+    may_go_on = allocation.padded and start >= 0 and is_transfer
     if may_go_on and stop - size < BLOCK_BYTES:
         note = "the runtime pads what it allocates, but in a view these bytes are a neighbour's"
         return Problem("out-of-bounds", message, exact, "warning", (note,))

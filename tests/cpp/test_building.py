@@ -122,3 +122,15 @@ void sqrt_do(int32_t* out) { sqrt<<<1, nullptr, nullptr>>>(out); }
     (path := tmp_path / "kernel.cpp").write_text(text, encoding="utf-8")
     build = build_device([path], Options(), "sqrt<3>")
     assert [kernel.name for kernel in build.kernels] == ["sqrt<3>"]
+
+
+def test_a_cache_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("ASCENDSIM_CACHE", str(tmp_path / "file" / "cache"))
+    with pytest.raises(OSError, match="set ASCENDSIM_CACHE"):
+        compiled(tmp_path, STORE)
+
+
+def test_a_message_calls_half_by_its_name(tmp_path):
+    with pytest.raises(ascendsim.CompileError, match="of type 'half'"):
+        compiled(tmp_path, "__aicore__ void f() { int* p = 1.0f16; }")

@@ -24,9 +24,13 @@ typedef __ubuf__ int32_t* Words;
 template <class T> using Local = __ubuf__ T*;
 using Word = __ubuf__ int32_t;
 KERNEL aliases(Out out) {
-    ((Words)64)[0] = 5;
+    [](Words) mutable { ((Words)64)[0] = 5; }(nullptr);
     out[0] = reinterpret_cast<Local<int32_t>>(64)[0] + *(Word*)64 + sizeof(Words) * 10;
 }
+
+__aicore__ int32_t six() { return 6; }
+int32_t first = six(), second = first + 1;
+KERNEL globals(Out out) { out[0] = second; }
 
 namespace one { KERNEL twin(Out out) { out[0] = 1; } }
 namespace two { KERNEL twin(Out out) { out[0] = 2; } }
@@ -64,6 +68,10 @@ def test_virtual_functions(module):
 
 def test_a_cast_to_an_alias_gives_a_pointer_into_ub(module):
     assert output_of(module.aliases) == 90
+
+
+def test_a_global_may_be_made_from_another(module):
+    assert output_of(module.globals) == 7
 
 
 def test_kernels_that_share_a_name_go_by_their_signatures(module):

@@ -43,6 +43,13 @@ def test_a_race_across_a_request_names_both_lines(module):
     assert {location.source[:8] for location in race.locations} == {"mm.Itera", "DataCopy"}
 
 
+def test_what_the_server_refuses_is_blamed_on_the_request(module):
+    (a, _, c), tiling = problem(16, 16, 16), recorded(tiling_for(16, 16, 16))
+    (refusal,) = ascendsim.launch(module.forgetful, a, c, tiling, check="report").findings
+    assert "SetTensorB" in refusal.message
+    assert refusal.locations[0].source.startswith("mm.IterateAll")
+
+
 @pytest.mark.parametrize("name", ["called_back", "called_back_by_server"])
 def test_callbacks_run_in_the_middle_of_a_call(module, name):
     a, b, c = problem(32, 16, 32)

@@ -62,6 +62,12 @@ def test_constant_tables_lie_in_gm(echo):
     assert (seen.tolist(), result.findings) == ([49, 15, 1, -7], [])
 
 
+def test_a_scalar_store_may_not_run_on(echo):
+    outputs = [None, ascendsim.empty(2, np.int32)]
+    with pytest.raises(ascendsim.KernelError, match=r"scalar_store writes bytes 8\.\.12"):
+        echo.run(PARTS, None, 4, np.ones(1, np.float32), attributes={"flag": True}, outputs=outputs)
+
+
 def test_a_store_may_run_on_to_the_end_of_its_block(echo):
     memory = ascendsim.empty(8, np.float32)
     memory[3:] = 9

@@ -149,3 +149,9 @@ def test_the_command_without_files(options, status, message):
     outcome = run(f"{SCALED_ADD} {options}")
     assert outcome.exit_code == status
     assert message in outcome.output
+
+
+def test_a_view_that_is_packed_can_start_in_l2(scaled_add):
+    x, y = X[::2], Y[::2]
+    cold, warm = (scaled_add.run(x, y, l2=resident)[1] for resident in ([], [x, y]))
+    assert warm.cycles < cold.cycles

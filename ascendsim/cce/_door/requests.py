@@ -51,6 +51,9 @@ def on_behalf_of(site: Site | None) -> Iterator[None]:
         # By the time that the fault is reported, the calls have been unwound.
         core.fault_site = core.fault_site or site or core.player.fault_site(fault)
         raise
+    except (TypeError, ValueError, OverflowError):
+        core.fault_site = core.fault_site or site  # compiled code turns these into faults
+        raise
     finally:
         core.api_site = outer
 
