@@ -3,6 +3,7 @@
 import copy
 import weakref
 from collections.abc import Iterable
+from functools import partial
 from typing import SupportsIndex
 
 import numpy as np
@@ -103,7 +104,8 @@ class Unwritten:
         packed[:] = np.packbits(bits)
 
 
-_STATES: dict[int, Unwritten] = {}
+# By the id of the array that owns the bytes. The reference to it removes the entry when it dies.
+_STATES: dict[int, tuple[Unwritten, "weakref.ref[object]"]] = {}
 
 
 def empty(
@@ -132,14 +134,16 @@ def unwritten_zeros(size: int) -> Array:
 
 
 def _track(storage: Array, state: Unwritten) -> None:
-    _STATES[id(storage.base)] = state
-    weakref.finalize(storage.base, _STATES.pop, id(storage.base))
+    # A callback written in Python could be cut short by Ctrl-C, which it would also swallow, and
+    # the record would pass to the next array at this address.
+    owner = storage.base
+    _STATES[id(owner)] = state, weakref.ref(owner, partial(_STATES.pop, id(owner)))
 
 
 def state_of(data: Array) -> Unwritten | None:
     """The record of the array from `empty` that holds these bytes, whatever view they came by."""
     address = data.ctypes.data
-    for state in list(_STATES.values()):
+    for state, _ in list(_STATES.values()):
         if state.address <= address and address + data.size <= state.address + state.size:
             return state
     return None
