@@ -13,13 +13,15 @@ from ascendsim.report.rows import Rows, sum_by
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Run
 from ascendsim.report.vendor_names import LANES, call_address, seats
 
-_PIPES = {
-    "M": "cube", "V": "vec", "S": "scalar",
-    "MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "FIX": "fixpipe",
-}  # fmt: skip
+_PIPES = {"M": "cube", "V": "vec", "MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "FIX": "fixpipe"}
 _MOVERS = ("MTE1", "MTE2", "MTE3", "FIX")
+_LAST_COLUMNS = ("aic_mte1_active_bw(GB/s)", "aic_mte2_active_bw(GB/s)")
 _QUEUES = {"MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "M": "cube", "V": "vector"}
 _PROFILER_GB = 1 << 30
+_CORE_TABLES = {
+    "instr": ("instr", "addr", "pipe", "call_count", "cycles", "running_time(us)", "detail"),
+    "code": ("code", "call_count", "cycles", "running_time(us)"),
+}
 
 
 def write_profile(run: Run, directory: Destination) -> None:
@@ -44,9 +46,9 @@ def _basic_info(run: Run) -> dict[str, Cell]:
         "Op Type": "mix" if _is_mixed(run) else alone,
         "Task Duration(us)": run.duration_us,
         "Block Dim": run.block_dim,
-        "Mix Block Dim": run.block_dim * vectors_per_block if _is_mixed(run) else "N/A",
-        "Device ID": 0,
-        "PID": os.getpid(),
+        "Mix Block Dim": run.block_dim * vectors_per_block if _is_mixed(run) else "NA",
+        "Device Id": 0,
+        "Pid": os.getpid(),
         "Current Freq": f"{run.chip.clock_mhz:g}",
         "Rated Freq": f"{run.chip.clock_mhz:g}",
     }
@@ -70,7 +72,9 @@ def _pipe_utilization(rows: Rows) -> tuple[list[str], list[list[Cell]]]:
         found = _measures(run, run.blocks[position], kind, nbytes, sorted(flags))
         return {f"{kind}_{name}": value for name, value in found}
 
+    # The columns that msprof writes only sometimes follow those that it always writes.
     columns = [*cells(0, "aic"), *cells(0, "aiv")]
+    columns.sort(key=lambda name: (name in _LAST_COLUMNS, "_wait_id" in name))
     lines: list[list[Cell]] = []
     for position, block in sorted(enumerate(run.blocks), key=lambda entry: entry[1].block):
         own = cells(position, block.kind)
@@ -86,23 +90,32 @@ def _measures(
     whole_us = run.duration_us if _is_mixed(run) else us(cycles)
     yield "time(us)", us(cycles)
     yield "total_cycles", cycles
-    for pipe, name in _PIPES.items():
-        if pipe not in PIPES_OF[kind]:
-            continue
+
+    def of_pipe(pipe: str, name: str) -> Iterator[tuple[str, Cell]]:
         busy_us = us(block.busy[pipe])
         yield f"{name}_time(us)", busy_us
         yield f"{name}_ratio", busy_us / whole_us if whole_us else 0.0
         if pipe in _MOVERS:
             speed = nbytes[pipe] / _PROFILER_GB / (busy_us * 1e-6) if busy_us else 0.0
             yield f"{name}_active_bw(GB/s)", speed if run.traced else "NA"
+
+    for pipe, name in _PIPES.items():
+        if pipe in PIPES_OF[kind]:
+            yield from of_pipe(pipe, name)
     yield "icache_miss_rate", "NA"
+    yield from of_pipe("S", "scalar")
+    yield "scalar_single_time(us)", "NA"
+    yield "scalar_dual_time(us)", "NA"
     stalls = {stall[1:]: lost for stall, lost in block.stalls.items() if stall.pipe == "S"}
+    for pipe, name in _QUEUES.items():
+        if pipe in PIPES_OF[kind]:
+            if pipe == "V":
+                yield "scalar_stall_by_ub_time(us)", "NA"
+            yield f"scalar_{name}_stall_time(us)", us(stalls.get(("full queue", pipe), 0))
+    yield "scalar_wait_ib_time(us)", "NA"
     yield "scalar_wait_time(us)", us(sum(n for (cause, _), n in stalls.items() if cause == "flag"))
     for flag in flags:
         yield f"scalar_wait_id{flag}_time(us)", us(stalls.get(("cross-core", str(flag)), 0))
-    for pipe, name in _QUEUES.items():
-        if pipe in PIPES_OF[kind]:
-            yield f"scalar_{name}_stall_time(us)", us(stalls.get(("full queue", pipe), 0))
 
 
 def _write_core_tables(rows: Rows, folder: Path) -> None:
@@ -116,20 +129,21 @@ def _write_core_tables(rows: Rows, folder: Path) -> None:
     # By core and table, then by the cells that name a line of that table.
     calls: defaultdict[tuple[str, str], Counter[tuple[str, ...]]] = defaultdict(Counter)
     spent: defaultdict[tuple[str, str], Counter[tuple[str, ...]]] = defaultdict(Counter)
+    details: dict[tuple[str, tuple[str, ...]], str] = {}
     for block, site, op, pipe, count, cycles in zip(*(c.tolist() for c in columns), strict=True):
         core, at = run.blocks[block].name, run.sites[site]
         instruction = (run.ops[op].name, call_address(site), LANES[PIPE_NAMES[pipe]].name)
+        details.setdefault((core, instruction), run.ops[op].operands)
         for table, subject in (("instr", instruction), ("code", (f"{at.file}:{at.line}",))):
             calls[core, table][subject] += count
             spent[core, table][subject] += cycles
 
+    def lines(core: str, table: str) -> Iterator[tuple[Cell, ...]]:
+        for subject, cycles in spent[core, table].most_common():
+            line = (*subject, calls[core, table][subject], cycles, run.microseconds(cycles))
+            yield (*line, details[core, subject]) if table == "instr" else line
+
     for core, seat in seats(run).items():
-        for table, names in (("instr", ("instr", "addr", "pipe")), ("code", ("code",))):
-            write_csv(
-                folder / seat.name / f"{seat.name}_{table}_exe.csv",
-                (*names, "call_count", "cycles", "running_time(us)"),
-                (
-                    (*subject, calls[core, table][subject], cycles, run.microseconds(cycles))
-                    for subject, cycles in spent[core, table].most_common()
-                ),
-            )
+        for table, header in _CORE_TABLES.items():
+            path = folder / seat.name / f"{seat.name}_{table}_exe.csv"
+            write_csv(path, header, lines(core, table))

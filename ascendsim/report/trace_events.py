@@ -11,7 +11,7 @@ from ascendsim.memory.dtypes import Array
 from ascendsim.report.files import Destination, replacing
 from ascendsim.report.rows import NONE, Rows
 from ascendsim.report.run import PIPE_NAMES, Role, Run
-from ascendsim.report.trace_slices import is_flag, slices
+from ascendsim.report.trace_slices import is_local_flag, slices
 from ascendsim.report.vendor_names import LANES, call_address, seats
 
 # MindStudio Insight wants `profilingType` before the first array.
@@ -74,7 +74,8 @@ class _Events:
 
     def __iter__(self) -> Iterator[str]:
         rows = self._rows
-        flags, others = np.flatnonzero(is_flag(rows)), np.flatnonzero(~is_flag(rows))
+        # Insight keeps a begin and an end only of these, and pairs them by `id` alone.
+        flags, others = np.flatnonzero(is_local_flag(rows)), np.flatnonzero(~is_local_flag(rows))
         woken = np.flatnonzero((rows.waker != NONE) & (rows.role != Role.MEET))
         # Perfetto turns an arrow round if it ends on a slice that began before its source.
         # A mark at the end of such a wait gives it something later to end on.
@@ -114,11 +115,11 @@ class _Events:
             elif phase == _MARK:
                 yield f'{{{head},"name":"resume","s":"t"}}'
             elif phase == _END:
-                yield f'{{{head},"name":{self._names[op]}}}'
+                yield f'{{{head},"id":{subject},"name":{self._names[op]}}}'
             else:
-                length = f',"dur":{dur}' if phase == _COMPLETE else ""
+                ending = f',"dur":{dur}' if phase == _COMPLETE else f',"id":{subject}'
                 yield (
-                    f'{{{head}{length},"name":{self._names[op]},'
+                    f'{{{head}{ending},"name":{self._names[op]},'
                     f'"cname":"{self._colours[op] or lanes[pipe].colour}",'
                     f'"args":{{{self._codes[site]},"detail":{self._details[op]},'
                     f'"start_cycle":{start},"end_cycle":{end}}}}}'

@@ -2,7 +2,8 @@
 
 Viewers count in whole nanoseconds, drop slices that cross, and reorder the events of one instant.
 So an instruction is drawn from where the one before it ends, and each set or wait gets at
-least a nanosecond of its own, wholly inside an instruction or wholly outside.
+least a nanosecond of its own, wholly inside an instruction or wholly outside. A cross-core one
+gets two, so that its arrow comes after its beginning whatever the order within an instant.
 """
 
 from collections import defaultdict
@@ -28,21 +29,22 @@ class _Track:
         self.work_end = max(end, self.work_begin)
         return self.work_begin, self.work_end
 
-    def add_flag(self, begin: int, end: int) -> tuple[int, int]:
-        begin = max(min(begin, end - 1), self.flag_end, self.work_begin + 1)
-        if max(begin + 1, end) >= self.work_end:
+    def add_flag(self, begin: int, end: int, least: int) -> tuple[int, int]:
+        begin = max(min(begin, end - least), self.flag_end, self.work_begin + 1)
+        if max(begin + least, end) >= self.work_end:
             begin = max(begin, self.work_end)
-        self.flag_end = max(begin + 1, end)
+        self.flag_end = max(begin + least, end)
         return begin, self.flag_end
 
 
-def is_flag(rows: Rows) -> Array:
-    return ~np.isin(rows.role, (Role.WORK, Role.BARRIER))
+def is_local_flag(rows: Rows) -> Array:
+    return np.isin(rows.role, (Role.SET, Role.WAIT))
 
 
 def slices(rows: Rows) -> tuple[Array, Array]:
     """The nanosecond at which each row begins, and that at which it ends."""
-    flags = is_flag(rows)
+    flags = ~np.isin(rows.role, (Role.WORK, Role.BARRIER))
+    shortest = np.where(is_local_flag(rows), 1, 2 * flags)
     waits = np.isin(rows.role, (Role.WAIT, Role.RECEIVE, Role.MEET))
     start = np.where(rows.works, rows.end - rows.busy, rows.start)
     # A queued barrier only waits for the instruction that is drawn before it.
@@ -51,16 +53,16 @@ def slices(rows: Rows) -> tuple[Array, Array]:
         np.rint(cycles * (1000 / rows.run.chip.clock_mhz)).astype(np.int64)
         for cycles in (start, rows.end)
     )
-    begins, ends, wakers, blocks, pipes, flag_at = (
-        column.data for column in (begin, end, rows.waker, rows.block, rows.pipe, flags)
+    begins, ends, wakers, blocks, pipes, least = (
+        column.data for column in (begin, end, rows.waker, rows.block, rows.pipe, shortest)
     )
     cores = [block.name for block in rows.run.blocks]
     tracks: defaultdict[tuple[str, int], _Track] = defaultdict(_Track)
     for row in np.lexsort((~flags, np.where(waits, rows.end, start))).data:
         track = tracks[cores[blocks[row]], pipes[row]]
-        if not flag_at[row]:
+        if not least[row]:
             begins[row], ends[row] = track.add_work(begins[row], ends[row])
         else:
             set_at = 0 if wakers[row] == NONE else ends[wakers[row]]
-            begins[row], ends[row] = track.add_flag(begins[row], max(ends[row], set_at))
+            begins[row], ends[row] = track.add_flag(begins[row], max(ends[row], set_at), least[row])
     return begin, end

@@ -37,6 +37,10 @@ def slices_of(events):
     return lanes
 
 
+def is_flag(event):
+    return event["cname"] in ("black", "yellow")
+
+
 def table(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
@@ -77,7 +81,7 @@ def test_every_instruction_is_a_slice_and_no_slices_cross(name, tmp_path):
     lanes = slices_of(events_of(result, tmp_path))
     assert sum(map(len, lanes.values())) == len(result.timeline)
     for slices in lanes.values():
-        work, flags = ([s[:2] for s in slices if s[2]["ph"] == phase] for phase in "XB")
+        work, flags = ([s[:2] for s in slices if is_flag(s[2]) == kind] for kind in (False, True))
         assert all(a[1] <= b[0] for a, b in pairwise(work))
         assert all(a[1] <= b[0] for a, b in pairwise(flags))
         for begin, end in flags:
@@ -95,7 +99,7 @@ def test_each_wait_has_an_arrow_from_the_set_that_ended_it(name, tmp_path):
         (*lane, end - 1): event
         for lane, slices in slices_of(events).items()
         for _, end, event in slices
-        if event["ph"] == "B"
+        if is_flag(event)
     }
     arrows = defaultdict(list)
     for event in events:
@@ -111,6 +115,19 @@ def test_each_wait_has_an_arrow_from_the_set_that_ended_it(name, tmp_path):
     assert len(set(local)) == len(local)
 
 
+def test_insight_can_pair_each_begin_with_its_end(tmp_path):
+    """It goes by name and id, whatever the lane, and drops pairs of any other name."""
+    events = events_of(run_handovers(blocks=2), tmp_path)
+    pairs = defaultdict(list)
+    for event in events:
+        if event["ph"] in "BE":
+            pairs[event["name"], event["id"]].append((event["ph"], event["pid"], event["tid"]))
+    assert {name for name, _ in pairs} == {"SET_FLAG", "WAIT_FLAG"}
+    for begin, end in pairs.values():
+        assert (begin[0], end[0], begin[1:]) == ("B", "E", end[1:])
+    assert {"ffts_cross_core_sync", "wait_flag_dev"} < {e["name"] for e in events if "dur" in e}
+
+
 def test_a_trace_needs_a_timeline(tmp_path):
     with pytest.raises(ValueError, match="trace=True"):
         run_double(trace=False).write_trace(tmp_path / "trace.json")
@@ -122,10 +139,10 @@ def test_the_profile_of_a_vector_kernel(tmp_path):
     result.write_profile(tmp_path)
     (basics,) = table(tmp_path / "OpBasicInfo.csv")
     assert float(basics.pop("Task Duration(us)")) == pytest.approx(result.duration_us)
-    assert basics.pop("PID").isdigit()
+    assert basics.pop("Pid").isdigit()
     assert basics == {
-        "Op Name": "exponentials", "Op Type": "vector", "Block Dim": "2", "Mix Block Dim": "N/A",
-        "Device ID": "0", "Current Freq": "1800", "Rated Freq": "1800",
+        "Op Name": "exponentials", "Op Type": "vector", "Block Dim": "2", "Mix Block Dim": "NA",
+        "Device Id": "0", "Current Freq": "1800", "Rated Freq": "1800",
     }  # fmt: skip
     for core, row in zip(result.cores, table(tmp_path / "PipeUtilization.csv"), strict=True):
         assert (row["block_id"], row["sub_block_id"]) == (str(core.block), "vector0")
@@ -135,6 +152,21 @@ def test_the_profile_of_a_vector_kernel(tmp_path):
         assert float(row["aiv_mte2_time(us)"]) == pytest.approx(seconds * 1e6, abs=1e-6)
         assert float(row["aiv_mte2_active_bw(GB/s)"]) == pytest.approx(2**16 / 2**30 / seconds)
         assert {row[column] for column in row if column.startswith("aic_")} == {"NA"}
+
+
+def test_the_columns_are_in_msprofs_order(tmp_path):
+    run_handovers().write_profile(tmp_path)
+    columns = list(table(tmp_path / "PipeUtilization.csv")[0])
+    places = {
+        "aic_mte3_active_bw(GB/s)": 12, "aic_icache_miss_rate": 16, "aic_scalar_time(us)": 17,
+        "aic_scalar_wait_time(us)": 26, "aiv_mte2_time(us)": 31, "aiv_scalar_ratio": 39,
+        "aiv_scalar_vector_stall_time(us)": 45, "aiv_scalar_wait_time(us)": 47,
+        "aic_scalar_wait_id0_time(us)": 48, "aic_mte2_active_bw(GB/s)": len(columns) - 1,
+    }  # fmt: skip
+    assert {name: columns.index(name) for name in places} == places
+    rows = table(tmp_path / "core0.veccore0" / "core0.veccore0_instr_exe.csv")
+    assert list(rows[0])[-1] == "detail"
+    assert all("nBurst" in row["detail"] for row in rows if row["instr"].startswith("copy"))
 
 
 def test_ratios_of_a_mixed_kernel_are_of_the_task_duration(tmp_path):
