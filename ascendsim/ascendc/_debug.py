@@ -9,7 +9,7 @@ import numpy as np
 from ascendsim import cce
 from ascendsim.ascendc._shapes import GetShapeSize, ShapeInfo
 from ascendsim.ascendc._tensors import Tensor
-from ascendsim.cce import Pointer, peek
+from ascendsim.cce import Pointer, peek, scalar_work
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import FLOATS, type_name
@@ -24,6 +24,7 @@ __all__ = [
     "ascendc_assert",
     "peek",
     "printf",
+    "scalar_work",
 ]
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d*(?:\.\d+)?)(hh|h|ll|l|z|j|t|L)?([a-zA-Z%])")

@@ -33,7 +33,7 @@ def set_vector_mask(high: SupportsIndex, low: SupportsIndex) -> None:
     else:
         upper = word("set_vector_mask", "high", high)
         core.registers.mask = upper << 64 | word("set_vector_mask", "low", low)
-    core.spend("register")
+    core.spend("mask")
 
 
 @cpp("()")
@@ -44,7 +44,7 @@ def set_mask_count() -> None:
     """
     core = running_core()
     core.registers.ctrl |= COUNTER_MASK
-    core.spend("register")
+    core.spend("mask_mode")
 
 
 @cpp("()")
@@ -55,7 +55,7 @@ def set_mask_norm() -> None:
     """
     core = running_core()
     core.registers.ctrl &= ~COUNTER_MASK
-    core.spend("register")
+    core.spend("mask_mode")
 
 
 @cpp("() -> int64_t")

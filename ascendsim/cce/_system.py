@@ -24,6 +24,7 @@ __all__ = [
     "icache_preload",
     "peek",
     "preload",
+    "scalar_work",
     "trap",
 ]
 
@@ -108,7 +109,7 @@ def get_pc() -> int:
 
 @cpp("(const void* _address, int64_t length) => (0, length)")
 def preload(address: object, length: SupportsIndex) -> None:
-    """Hint that the code from `address` on will run soon. The hint saves no simulated time.
+    """Hint that the code from `address` on will run soon, and fetch `length` times 2 KiB.
 
     Pipe: S.
     """
@@ -121,8 +122,10 @@ def icache_preload(length: SupportsIndex) -> None:
 
     Pipe: S.
     """
-    integer("icache_preload", "length", length)
-    running_core().spend("issue")
+    core, fetches = running_core(), integer("icache_preload", "length", length)
+    core.spend("issue")
+    if core.instruction_cache:
+        core.instruction_cache.preload(fetches)
 
 
 @cpp("() -> int64_t")
@@ -142,6 +145,23 @@ def trap() -> NoReturn:
     Pipe: S.
     """
     raise Fault("trap", "the kernel trapped", "look at the condition that leads to this line")
+
+
+def scalar_work(
+    *,
+    integer_ops: SupportsIndex = 0,
+    float_ops: SupportsIndex = 0,
+    conversions: SupportsIndex = 0,
+    divisions: SupportsIndex = 0,
+) -> None:
+    """Take the time of so many scalar instructions. A square root counts as a division.
+
+    No vendor call: Python's own arithmetic takes no simulated time, while that of C++ is counted.
+    """
+    core = running_core()
+    counts = integer_ops, float_ops, conversions, divisions
+    checked = (integer("scalar_work", "a count", count) for count in counts)
+    core.advance(core.machine.chip.scalar_arithmetic.cycles(*checked), instructions=1)
 
 
 def peek(source: Any, count: SupportsIndex | None = None) -> Array | None:

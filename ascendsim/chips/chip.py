@@ -39,6 +39,7 @@ class Chip:
     queue_depths: Mapping[str, int] = number(1, key="queue_depth")
     scalar: Mapping[str, int] = number(1, key="scalar_cycles")
     scalar_arithmetic: records.ScalarArithmetic = field(alias="scalar_arithmetic_cycles")
+    scalar_caches: records.ScalarCaches
     sync: records.Sync
     launch: records.Launch
     vector: records.Vector

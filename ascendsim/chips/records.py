@@ -27,8 +27,23 @@ def rate() -> Any:
 class ScalarArithmetic:
     integer_op: float = number()
     float_op: float = number()
+    conversion: float = number()
     divide: float = number()
     arithmetic_per_call: float = number()
+
+    def cycles(self, integer_ops: int, float_ops: int, conversions: int, divisions: int) -> float:
+        """The slow instructions wait for each other, and the rest issue in their shadow."""
+        issuing = self.integer_op * (integer_ops + float_ops + conversions + divisions)
+        waiting = self.float_op * float_ops + self.conversion * conversions
+        return max(issuing, waiting + self.divide * divisions)
+
+
+@frozen
+class ScalarCaches:
+    data_bytes: int = number(64, 1 << 30, step=64)
+    fetch_bytes: int = number(1)
+    fetch_cycles: float = number()
+    call_bytes: int = number()
 
 
 @frozen

@@ -7,6 +7,7 @@ divisors and indices, and turn accesses through GM and UB pointers into scalar l
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import count
 
 from ascendsim.cpp.debug_info import Line
 from ascendsim.cpp.errors import is_ours
@@ -16,7 +17,8 @@ _HOOKS = """
 declare void @ascendsim_register(i32, ptr, ptr)
 declare ptr @ascendsim_enter(i32)
 declare void @ascendsim_leave()
-declare void @ascendsim_count(i32, i32, i32)
+declare void @ascendsim_count(i32, i32, i32, i32)
+declare void @ascendsim_integer(i32, i64, i64, i32, i1 zeroext)
 declare void @ascendsim_divisor(i1 zeroext)
 declare i64 @ascendsim_address(ptr)
 declare ptr @ascendsim_load(ptr, i64, i64, i1 zeroext)
@@ -43,22 +45,25 @@ _BULK = re.compile(
     r"i64 (?:noundef )?([^\s,)]+)(?:, i1 \w+)?\).*"
 )
 # The opcodes of each kind of work that `ascendsim_count` is told of.
-_INTEGER, _FLOAT, _DIVISION = range(3)
+_ALL, _FLOAT, _CONVERSION, _DIVISION = range(4)
 _OPCODES = {
-    _INTEGER: "add sub mul shl lshr ashr and or xor icmp select switch",
-    _FLOAT: "fadd fsub fmul fneg fcmp fptosi fptoui sitofp uitofp",
-    _DIVISION: "sdiv udiv srem urem fdiv frem",
+    _ALL: "add sub mul shl lshr ashr and or xor icmp sdiv udiv srem urem select switch",
+    _FLOAT: "fadd fsub fmul fneg fcmp",
+    _CONVERSION: "fptosi fptoui sitofp uitofp fpext fptrunc",
+    _DIVISION: "fdiv frem",
 }
+_INTEGER_OPERANDS = re.compile(r"(?:\w+ )*?(i\d+|ptr) ([%\w.-]+), ([%\w.-]+)")
 _WORK = {opcode: kind for kind, opcodes in _OPCODES.items() for opcode in opcodes.split()}
 _TERMINATORS = {"br", "switch", "ret", "invoke", "unreachable", "resume"}
 _FLOATS = {"half", "bfloat", "float", "double"}
 
 
 class Lines:
-    """Numbers the source lines of a program, from 1."""
+    """Numbers the source lines of a program, and its integer operations, from 1."""
 
     def __init__(self) -> None:
         self.numbers: dict[Line, int] = {}
+        self.operations = count(1)
 
     def number(self, line: Line) -> int:
         return self.numbers.setdefault(line, len(self.numbers) + 1)
@@ -99,7 +104,7 @@ class _Function:
         self._debug_info, self._lines = symbol.unit.debug_info, lines
         self._out: list[str] = []
         self._private: set[str] = set()  # values known to point at the stack or at a global
-        self._work = [0, 0, 0]
+        self._work = [0, 0, 0, 0]
         self._line = self._marked = self._line_of(self._head)
         self._is_users = self._line != 0
 
@@ -149,7 +154,7 @@ class _Function:
         out = self._out
         temporary = f"%.{len(out)}"
         if opcode in _WORK:
-            self._count(opcode, rest, temporary)
+            self._count(opcode, rest)
         if opcode == "alloca" and result:
             self._private.add(result)
         elif opcode == "getelementptr" and result:
@@ -165,10 +170,12 @@ class _Function:
             line = f"  {result} = call i64 @ascendsim_address({rest.removesuffix(' to i64')})"
         elif opcode in ("call", "invoke"):
             self._mark()
+            if "@llvm.sqrt." in rest:
+                out.append("  call void @ascendsim_count(i32 1, i32 0, i32 0, i32 1)")
             if opcode == "call" and (found := _BULK.fullmatch(rest)):
                 line = _bulk(result or temporary, *found.groups())
         if opcode in _TERMINATORS:
-            self._end_block(opcode, rest)
+            self._end_block(opcode)
         out.append(line)
 
     def _load(
@@ -177,6 +184,7 @@ class _Function:
         if self._is_private(pointer):
             return None
         self._mark()
+        self._count_access(pointer)
         is_float = str(kind in _FLOATS).lower()
         operands = f"ptr {pointer}, i64 {_size(kind)}, i64 {align}, i1 zeroext {is_float}"
         self._out.append(f"  {temporary} = call ptr @ascendsim_load({operands})")
@@ -186,31 +194,60 @@ class _Function:
         if self._is_private(pointer):
             return None
         self._mark()
+        self._count_access(pointer)
         self._out.append(f"  store {value}, ptr %.value")
         operands = f"ptr {pointer}, ptr %.value, i64 {_size(kind)}, i64 {align}"
         return f"  call void @ascendsim_store({operands})"
 
-    def _count(self, opcode: str, rest: str, temporary: str) -> None:
-        kind = _WORK[opcode]
-        if opcode in ("sdiv", "udiv", "srem", "urem"):
-            *_, width, _, divisor = rest.split()
-            if divisor.lstrip("-").isdigit() and int(divisor):
-                kind = _INTEGER  # a compiler shifts or multiplies instead
-            elif re.fullmatch(r"i\d+", width):
-                self._mark()
-                self._out.append(f"  {temporary} = icmp eq {width} {divisor}, 0")
-                self._out.append(f"  call void @ascendsim_divisor(i1 zeroext {temporary})")
-        self._work[kind] += 1
+    def _count(self, opcode: str, rest: str) -> None:
+        for kind in {_ALL, _WORK[opcode]}:
+            self._work[kind] += 1
+        if _WORK[opcode] != _ALL or not (found := _INTEGER_OPERANDS.fullmatch(rest)):
+            return
+        width, first, second = found.groups()
+        # By a constant, a compiler shifts or multiplies instead.
+        divides = opcode.endswith(("div", "rem")) and (second == "0" or second.startswith("%"))
+        if divides:
+            self._mark()
+            is_zero = self._value(f"icmp eq {width} {second}, 0")
+            self._out.append(f"  call void @ascendsim_divisor(i1 zeroext {is_zero})")
+        # A comparison stands for its branch too.
+        self._count_if_changed(width, first, second, 1 + (opcode == "icmp"), divides)
 
-    def _end_block(self, opcode: str, rest: str) -> None:
+    def _count_access(self, pointer: str) -> None:
+        if pointer.startswith("%"):
+            self._count_if_changed("ptr", pointer, "null")
+
+    def _count_if_changed(
+        self, width: str, first: str, second: str, instructions: int = 1, divides: bool = False
+    ) -> None:
+        if self._is_users:
+            words = ", ".join(f"i64 {self._word(width, each)}" for each in (first, second))
+            work = f"i32 {instructions}, i1 zeroext {str(divides).lower()}"
+            number = next(self._lines.operations)
+            self._out.append(f"  call void @ascendsim_integer(i32 {number}, {words}, {work})")
+
+    def _word(self, width: str, operand: str) -> str:
+        if not operand.startswith("%"):
+            return "0"  # a constant never changes
+        if width == "i64":
+            return operand
+        cast = "ptrtoint" if width == "ptr" else "zext" if int(width[1:]) < 64 else "trunc"
+        return self._value(f"{cast} {width} {operand} to i64")
+
+    def _value(self, expression: str) -> str:
+        name = f"%.v{len(self._out)}"
+        self._out.append(f"  {name} = {expression}")
+        return name
+
+    def _end_block(self, opcode: str) -> None:
         if not self._is_users:
             return
-        self._work[_INTEGER] += opcode == "br" and rest.startswith("i1 ")
         if any(self._work) or opcode == "br":
             self._mark()
-            counts = ", ".join(f"i32 {count}" for count in self._work)
+            counts = ", ".join(f"i32 {each}" for each in self._work)
             self._out.append(f"  call void @ascendsim_count({counts})")
-            self._work = [0, 0, 0]
+            self._work = [0, 0, 0, 0]
         if opcode == "ret":
             self._out.append("  call void @ascendsim_leave()")
 

@@ -4,6 +4,7 @@ import struct
 import subprocess
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NoReturn
 
@@ -26,6 +27,7 @@ from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import U8, bit_width, element_type
 from ascendsim.memory.placeholder import UnknownValueError
 from ascendsim.memory.spaces import GM
+from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES
 from ascendsim.pipes.scalar import Core
 
 # Unoptimised code does about this many operations where the device would do one instruction.
@@ -160,9 +162,9 @@ class _Player:
         sub_blocks = machine.kernel_type.aivs if core.kind == "aiv" else 1
         limit = min(options.max_instructions * _OPERATIONS_AN_INSTRUCTION, 2**63)
         place = core.block_index, options.block_dim, core.sub_block, sub_blocks
-        costs = rates.integer_op, rates.float_op, rates.divide, rates.arithmetic_per_call
+        covered = int(rates.arithmetic_per_call / (rates.integer_op or 1))
         head = struct.pack(
-            "7Q4dQ", number, *place, options.tiling_key, limit, *costs, len(launch.arguments)
+            "9Q", number, *place, options.tiling_key, limit, covered, len(launch.arguments)
         )
         return head + b"".join(struct.pack("Q", len(each)) + each for each in launch.arguments)
 
@@ -176,8 +178,13 @@ class _Player:
         self._places.append(caller.inner[line])
 
     def _on_arithmetic(self, words: Words, peer: Peer) -> None:
-        (cycles,) = struct.unpack("d", struct.pack("q", next(words)))
-        self._core.advance(cycles, next(words) // _OPERATIONS_AN_INSTRUCTION)
+        *counts, new_code, covered, operations = islice(words, 7)
+        core = self._core
+        rates = core.machine.chip.scalar_arithmetic
+        cycles = max(rates.cycles(*counts) - covered * rates.integer_op, 0)
+        core.advance(cycles, operations // _OPERATIONS_AN_INSTRUCTION)
+        if new_code:
+            core.fetch((self._place, new_code), new_code * INSTRUCTION_BYTES)
 
     def _on_load(self, words: Words, peer: Peer) -> None:
         address, size, piece, is_float = next(words), next(words), next(words), next(words)

@@ -1,5 +1,10 @@
-"""The scalar unit's write-back cache of GM. Nothing keeps it coherent, and it never evicts."""
+"""The scalar unit's write-back cache of GM. Nothing keeps it coherent.
 
+No kernel may count on an eviction, so a line keeps its bytes until it is cleaned. One that has been
+crowded out only takes the time of a miss.
+"""
+
+from collections import OrderedDict
 from typing import TYPE_CHECKING
 
 from attrs import define
@@ -27,13 +32,20 @@ class DataCache:
     def __init__(self, core: "Core") -> None:
         self._core = core
         self.lines: dict[int, Line] = {}
+        self._recent: OrderedDict[int, None] = OrderedDict()
+        self._capacity = core.machine.chip.scalar_caches.data_bytes // LINE_BYTES
 
-    def holds(self, address: int) -> bool:
-        return address // LINE_BYTES in self.lines
+    def hits(self, address: int) -> bool:
+        number = address // LINE_BYTES
+        return number in self.lines and number in self._recent
 
     def access(self, flight: Flight, size: int) -> Line:
         """The line that a scalar load or store uses, filled if it was absent."""
         number, within = divmod(flight.address, LINE_BYTES)
+        self._recent[number] = None
+        self._recent.move_to_end(number)
+        if len(self._recent) > self._capacity:
+            self._recent.popitem(last=False)
         line = self.lines.get(number)
         if line is None:
             assert flight.allocation

@@ -21,6 +21,7 @@ from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.frontend import FrontEnd
 from ascendsim.pipes.gm import MemorySystem
+from ascendsim.pipes.instruction_cache import InstructionCache
 from ascendsim.pipes.jitter import Jitter
 from ascendsim.pipes.messages import Messages
 from ascendsim.pipes.options import KernelType, Options
@@ -67,6 +68,7 @@ class Machine:
         self.messages = Messages()
         self.watchdog = Watchdog(self, on_progress)
         self.tally = Tally()
+        self._instruction_caches: dict[str, InstructionCache] = {}
         self.planners = {kind: Planner(self, kind) for kind in ("aic", "aiv")}
 
         self.sites = SiteTable(entry)
@@ -122,6 +124,13 @@ class Machine:
     def fresh_memory(self, space: Space) -> Array:
         size = self.chip.capacity(space)
         return np.zeros(size, np.uint8) if space is REG else poisoned(size)
+
+    def instruction_cache(self, core_name: str) -> InstructionCache | None:
+        """None in a repeated launch, where all the code is there already."""
+        if self.options.start == "repeat":
+            return None
+        cold = InstructionCache(self.chip.scalar_caches)
+        return self._instruction_caches.setdefault(core_name, cold)
 
     def start_delay(self, core: Core) -> int:
         seed = self.options.jitter_seed

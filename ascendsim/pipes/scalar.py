@@ -1,7 +1,7 @@
 """A core, seen from its scalar unit: it runs the kernel and feeds the other pipes."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
@@ -23,6 +23,7 @@ from ascendsim.pipes.clocks import COMPONENT, EPOCH, Clock, Knowledge, advance, 
 from ascendsim.pipes.effects import Completions
 from ascendsim.pipes.flags import Flag, double_set
 from ascendsim.pipes.frontend import Player
+from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES, InstructionCache
 from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
 from ascendsim.pipes.plans import Plan, wrong_core
 from ascendsim.pipes.scalar_memory import ScalarMemory
@@ -80,6 +81,7 @@ class Core(Actor):
     registers: Registers
     planes: LazyPlanes
     scalar_memory: ScalarMemory
+    instruction_cache: InstructionCache | None
     completions: Completions
     on_completion: list[Any]  # the callbacks of each Flight; none if nobody needs it
     lanes: dict[Pipe, Lane]
@@ -128,6 +130,7 @@ class Core(Actor):
         self.registers = Registers()
         self.planes = LazyPlanes(machine.fresh_memory)
         self.scalar_memory = ScalarMemory(self)
+        self.instruction_cache = machine.instruction_cache(name)
         self.completions = Completions(machine, self.planes)
         self.on_completion = [self.completions.land] if machine.needs_completions else []
         self.lanes = {
@@ -240,6 +243,15 @@ class Core(Actor):
         if watchdog.countdown < 0:
             watchdog.inspect()
 
+    def run_library(self, what: str) -> None:
+        """`spend`, on inlined code that has an instruction for each cycle."""
+        self.fetch((self.site(), what), INSTRUCTION_BYTES * self._costs[what])
+        self.spend(what)
+
+    def fetch(self, code: Hashable, size: int) -> None:
+        if self.instruction_cache:
+            self.advance(self.instruction_cache.fetch(code, size))
+
     def advance(self, cycles: float, instructions: int = 0) -> None:
         """Do the kernel's own arithmetic. `instructions` count toward `max_instructions`."""
         whole = int(cycles := cycles + self._part_cycle)
@@ -317,6 +329,10 @@ class Core(Actor):
         gm: GmOperand | None = None,
         immediate: int = 0,
     ) -> None:
+        if cache := self.instruction_cache:
+            code = site, subject.op if kind == EXECUTE else kind
+            if code not in cache.held:
+                self.fetch(code, self.machine.chip.scalar_caches.call_bytes)
         if not lane.vacancies:
             lane.vacancies_awaited = 1
             self.block(("queue", lane), site)

@@ -13,6 +13,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, advance
 from ascendsim.pipes.data_cache import DataCache
 from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.l2 import SECTOR_BYTES
 
 if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
@@ -103,8 +104,7 @@ class ScalarMemory:
         core.machine.batches.stop()
         start = core.time
         if in_gm:
-            hits = self.cache.holds(at.address) and not self.bypasses_cache
-            core.spend("gm_hit" if hits else "gm_miss")
+            core.spend(self._gm_cost(at.address))
             component, stamp = SCALAR_GM, self.note_gm_access()
             core.take_turn()
         else:
@@ -129,6 +129,13 @@ class ScalarMemory:
         for observe in core.machine.gm_hooks if in_gm else core.machine.local_hooks:
             observe(flight)
         return flight, element
+
+    def _gm_cost(self, address: int) -> str:
+        if self.cache.hits(address) and not self.bypasses_cache:
+            return "gm_hit"
+        self._core.take_turn()
+        absent = self._core.machine.memory_system.l2.use_run(address // SECTOR_BYTES, 1, False)
+        return "gm_miss" if absent else "gm_l2_hit"
 
     def note_gm_access(self) -> int:
         self.gm_accesses += 1

@@ -83,7 +83,7 @@ def report(problem: Problem) -> None:
 
 def spend(what: str) -> None:
     """Charge the scalar unit for library bookkeeping: a row of the chip's scalar costs."""
-    running_core().spend(what)
+    running_core().run_library(what)
 
 
 def source_line() -> str:

@@ -18,6 +18,8 @@ constexpr size_t MAX_KERNELS = 4096;
 constexpr size_t MAX_DEPTH = 4096;
 constexpr size_t MAX_SITES = 1 << 18;
 constexpr size_t MAX_CALLERS = 16;
+constexpr int OPERAND_BITS = 14;
+constexpr uint64_t SPREAD = 0x9e3779b97f4a7c15;
 constexpr uint64_t STACK_REACH = 1ull << 36;
 constexpr size_t FINGERPRINTED_BYTES = 1 << 16;
 
@@ -38,13 +40,23 @@ struct Site {
 } sites[MAX_SITES];
 uint32_t site_count = 0;
 
-// Scalar work since the last call, and the rates at which it counts.
-double costs[3], covered_by_a_call, owed = 0;
+// The kernel's own instructions since the last call, and how many of them ran for the first time.
+struct Work {
+    uint64_t integer_ops, float_ops, conversions, divisions, new_code;
+} work;
+// The cost of a call covers some integer instructions; what it leaves over serves the next call.
+uint64_t covered_by_a_call, covered = 0;
 uint64_t operations = 0, operation_limit = UINT64_MAX;
+
+// What an instruction, inlined at one chain of callers, last worked on.
+struct Operands {
+    uint64_t instruction, first, second;
+} last_operands[1 << OPERAND_BITS];
+uint64_t callers[MAX_DEPTH + 1];  // a hash of the chain, at each depth
 
 uint32_t site_of(uint32_t caller, uint32_t line) {
     uint64_t key = uint64_t{caller} << 32 | line;
-    size_t slot = key * 0x9e3779b97f4a7c15 >> 46;
+    size_t slot = key * SPREAD >> 46;
     while (sites[slot].key && sites[slot].key != key) slot = (slot + 1) % MAX_SITES;
     if (!sites[slot].key) {
         if (site_count == MAX_SITES / 2) return caller;
@@ -129,15 +141,19 @@ char** receive_arguments() {
 
 uint32_t prepare_call() {
     uint32_t site = current_site();
-    if (owed > covered_by_a_call) {
+    covered = covered_by_a_call + (covered < covered_by_a_call ? covered : covered_by_a_call);
+    if (work.integer_ops > covered || work.float_ops || work.conversions || work.divisions) {
         start_record(ARITHMETIC, site);
-        send(__builtin_bit_cast(uint64_t, owed - covered_by_a_call));
-        send(operations);
+        const uint64_t words[] = {work.integer_ops, work.float_ops, work.conversions,
+                                  work.divisions,   work.new_code,  covered,
+                                  operations};
+        for (uint64_t word : words) send(word);
         end_record();
-        owed = 0;
-    } else if (owed > 0) {
-        owed -= covered_by_a_call;  // the rest covers the arithmetic for the next call
+        covered = 0;
+    } else {
+        covered -= work.integer_ops;
     }
+    work = {};
     operations = 0;
     return site;
 }
@@ -164,15 +180,34 @@ void ascendsim_register(uint32_t index, void* function, void (*invoke)(void*, ch
 uint32_t* ascendsim_enter(uint32_t line) {
     if (depth == MAX_DEPTH) stop(STACK_OVERFLOW);
     lines[depth] = line;
+    callers[depth + 1] = depth ? (callers[depth] + lines[depth - 1]) * SPREAD : 0;
     return &lines[depth++];
 }
 
 void ascendsim_leave() { --depth; }
 
-void ascendsim_count(uint32_t integer, uint32_t floating, uint32_t divisions) {
-    owed += integer * costs[0] + floating * costs[1] + divisions * costs[2];
-    operations += integer + floating + divisions + 1;
+// The end of a basic block, which had `all` operations.
+void ascendsim_count(uint32_t all, uint32_t float_ops, uint32_t conversions, uint32_t divisions) {
+    work.float_ops += float_ops;
+    work.conversions += conversions;
+    work.divisions += divisions;
+    operations += all + 1;
     if (operations > operation_limit) stop(ENDLESS_LOOP);
+}
+
+// This code is not optimised, and the device's is. So an integer operation counts only if its
+// operands have changed: otherwise a compiler would have folded it, or moved it out of the loop.
+void ascendsim_integer(uint32_t number, uint64_t first, uint64_t second, uint32_t instructions,
+                       bool divides) {
+    const uint64_t instruction = (callers[depth] + number) * SPREAD;
+    Operands& last = last_operands[instruction >> (64 - OPERAND_BITS)];
+    if (last.instruction != instruction) {
+        work.new_code += instructions;
+    } else if (last.first == first && last.second == second) {
+        return;
+    }
+    last = {instruction, first, second};
+    (divides ? work.divisions : work.integer_ops) += instructions;
 }
 
 void ascendsim_divisor(bool is_zero) {
@@ -279,8 +314,7 @@ __attribute__((constructor(101))) static void receive_orders() {
     ascendsim_subblockdim = receive();
     ascendsim_tiling_key = receive();
     operation_limit = receive();
-    receive_bytes(costs, sizeof costs);
-    receive_bytes(&covered_by_a_call, sizeof covered_by_a_call);
+    covered_by_a_call = receive();
     arguments = receive_arguments();
 }
 
