@@ -330,7 +330,7 @@ class Core(Actor):
         immediate: int = 0,
     ) -> None:
         if cache := self.instruction_cache:
-            code = site, subject.op if kind == EXECUTE else kind
+            code = site, subject.instruction.name if kind == EXECUTE else kind
             if code not in cache.held:
                 self.fetch(code, self.machine.chip.scalar_caches.call_bytes)
         if not lane.vacancies:

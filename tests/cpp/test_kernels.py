@@ -114,6 +114,15 @@ __global__ __vector__ void arithmetic(__gm__ float* out, int turns) {
     publish(out);
 }
 
+__aicore__ int scaled(int value, int by) { return value / by; }
+
+__global__ __vector__ void dividing(__gm__ int* out, int turns, int step) {
+    int sum = 0;
+    for (int i = 0; i < turns; ++i) sum += scaled(i * step, turns) + scaled(7, turns);
+    *out = sum;
+    publish(out);
+}
+
 __global__ __vector__ void talking(__gm__ half* x) {
     LocalMemAllocator<Hardware::UB> ub;
     ub.Alloc<float, 16>();
@@ -180,13 +189,19 @@ def stream(result):
     return [(each.core, each.pipe, each.name, each.start, each.end) for each in result.timeline]
 
 
-def test_a_kernel_issues_what_its_python_twin_does_and_at_the_same_times(module):
+def test_a_kernel_differs_from_its_python_twin_only_by_the_time_of_its_own_code(module, tmp_path):
+    chip = tmp_path / "free_arithmetic.toml"
+    chip.write_text(
+        'extends = "910B2"\n[scalar_arithmetic_cycles]\ninteger_op = 0\ndivide = 0\n'
+        "[scalar_caches]\nfetch_cycles = 0\n"
+    )
     x = np.arange(2048).astype(np.float16)
     y = ascendsim.empty(2048, np.float16)
-    result = ascendsim.launch(module.doubled, x, y, {"total": 2048, "tiles": 4}, block_dim=2)
+    tiling, options = {"total": 2048, "tiles": 4}, {"block_dim": 2, "chip": chip}
+    result = ascendsim.launch(module.doubled, x, y, tiling, **options)
     assert_array_equal(y, 2 * x)
     assert not result.findings
-    twin = ascendsim.launch(doubled_in_python, x, np.empty_like(x), 2048, 4, block_dim=2)
+    twin = ascendsim.launch(doubled_in_python, x, np.empty_like(x), 2048, 4, **options)
     assert stream(result) == stream(twin)
     assert {each.location.line for each in result.timeline if each.name == "vadd"} == {
         line_of(SOURCE, "sum")
@@ -304,7 +319,18 @@ def test_scalar_arithmetic_takes_time(module):
         return ascendsim.launch(module.arithmetic, np.zeros(1, np.float32), turns).cycles
 
     # Published for this loop: 6.0 cycles a turn.
-    assert (cycles(20_000) - cycles(10_000)) / 10_000 == pytest.approx(6, rel=0.15)
+    assert (cycles(20_000) - cycles(10_000)) / 10_000 == pytest.approx(6, rel=0.01)
+
+
+def test_what_a_compiler_would_move_out_of_a_loop_is_charged_once(module):
+    def cycles_a_turn(step):
+        out = np.zeros(1, np.int32)
+        long, short = (ascendsim.launch(module.dividing, out, n, step) for n in (2000, 1000))
+        return (long.cycles - short.cycles) / 1000
+
+    divide = ascendsim.Chip.load().scalar_arithmetic.divide
+    assert cycles_a_turn(step=0) < divide / 3
+    assert cycles_a_turn(step=1) == pytest.approx(divide, rel=0.01)
 
 
 def test_printf_takes_halves_and_values_in_gm(module, capsys):
