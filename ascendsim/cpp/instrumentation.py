@@ -15,7 +15,7 @@ from ascendsim.cpp.ir import SYMBOL, Symbol, Unit
 
 _HOOKS = """
 declare void @ascendsim_register(i32, ptr, ptr)
-declare ptr @ascendsim_enter(i32)
+declare ptr @ascendsim_enter(i32, ptr)
 declare void @ascendsim_leave()
 declare void @ascendsim_count(i32, i32, i32, i32)
 declare void @ascendsim_integer(i32, i64, i64, i32, i1 zeroext)
@@ -112,7 +112,8 @@ class _Function:
         out = self._out = [_DEBUGGING.sub("", self._head), self._body[0]]
         out.append("  %.value = alloca [256 x i8], align 64")
         if self._is_users:
-            out.append(f"  %.line = call ptr @ascendsim_enter(i32 {self._line})")
+            caller = self._value("call ptr @llvm.returnaddress(i32 0)")
+            out.append(f"  %.line = call ptr @ascendsim_enter(i32 {self._line}, ptr {caller})")
         for line in self._body[1:]:
             if "#dbg_" in line:
                 continue

@@ -177,10 +177,11 @@ void ascendsim_register(uint32_t index, void* function, void (*invoke)(void*, ch
     if (index < MAX_KERNELS) kernels[index] = {function, invoke};
 }
 
-uint32_t* ascendsim_enter(uint32_t line) {
+uint32_t* ascendsim_enter(uint32_t line, const char* return_address) {
     if (depth == MAX_DEPTH) stop(STACK_OVERFLOW);
     lines[depth] = line;
-    callers[depth + 1] = depth ? (callers[depth] + lines[depth - 1]) * SPREAD : 0;
+    const uint64_t call = return_address - reinterpret_cast<const char*>(&ascendsim_enter);
+    callers[depth + 1] = (callers[depth] + call) * SPREAD;
     return &lines[depth++];
 }
 
