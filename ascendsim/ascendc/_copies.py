@@ -8,6 +8,7 @@ from typing import Any
 from ascendsim import cce
 from ascendsim.ascendc import _fixpipe
 from ascendsim.ascendc._copy_params import (
+    WIDER_FIELDS_HELP,
     DataCopyEnhancedParams,
     DataCopyParams,
     InitConstValueParams,
@@ -120,13 +121,14 @@ def _copy_by_params(dst: Pointer, src: Pointer, params: Any) -> None:
     if isinstance(params, (tuple, list)) and len(params) in _STRUCTS_BY_LENGTH:
         params = _STRUCTS_BY_LENGTH[len(params)](*params)
     if isinstance(params, DataCopyParams):
+        help = WIDER_FIELDS_HELP if (src.space, dst.space) in _STREAMS else ""
         _copy_bursts(
             dst,
             src,
             door.field(_CALL, "blockCount", params.blockCount, 16),
             door.field(_CALL, "blockLen", params.blockLen, 16),
-            door.field(_CALL, "srcStride", params.srcStride, 16),
-            door.field(_CALL, "dstStride", params.dstStride, 16),
+            door.field(_CALL, "srcStride", params.srcStride, 16, help),
+            door.field(_CALL, "dstStride", params.dstStride, 16, help),
         )
     elif isinstance(params, Nd2NzParams):
         nd_to_nz(dst, src, params)

@@ -23,6 +23,17 @@ __all__ = [
     "SliceInfo",
 ]
 
+# For a length or a gap that does not fit a field of `DataCopyParams`.
+WIDER_FIELDS_HELP = (
+    "use DataCopyPad with DataCopyExtParams, whose length and gaps have 32 bits; "
+    "its `blockLen` and its gap in GM are in bytes"
+)
+
+
+def wrap_help(struct: str, name: str) -> str:
+    """What to do about a value that is too large for its field, if another struct has room."""
+    return WIDER_FIELDS_HELP if struct == "DataCopyParams" and name != "blockCount" else ""
+
 
 def _alias(name: str) -> Any:
     return property(lambda self: getattr(self, name), lambda self, to: setattr(self, name, to))

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from ascendsim import cce
 from ascendsim.ascendc._copy_params import (
+    WIDER_FIELDS_HELP,
     DataCopyExtParams,
     DataCopyPadExtParams,
     DataCopyPadParams,
@@ -91,11 +92,11 @@ def DataCopyPad(
         return
 
     params = _bursts_of(dataCopyParams, padParams)
-    bits = 16 if isinstance(params, DataCopyParams) else 32
+    bits, help = (16, WIDER_FIELDS_HELP) if isinstance(params, DataCopyParams) else (32, "")
     bursts = door.field(_CALL, "blockCount", params.blockCount, 16)
-    length = door.field(_CALL, "blockLen", params.blockLen, bits)
-    src_gap = door.field(_CALL, "srcStride", params.srcStride, bits)
-    dst_gap = door.field(_CALL, "dstStride", params.dstStride, bits)
+    length = door.field(_CALL, "blockLen", params.blockLen, bits, help)
+    src_gap = door.field(_CALL, "srcStride", params.srcStride, bits, help)
+    dst_gap = door.field(_CALL, "dstStride", params.dstStride, bits, help)
     size = target.dtype.itemsize
     if target.space is UB:
         left, right = _prepare_padding(target, params, padParams)

@@ -19,14 +19,15 @@ from ascendsim.cce._door import EVENT_IDS
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
-from ascendsim.memory.spaces import L1, Space
+from ascendsim.memory.spaces import L1, UB, Space
 from ascendsim.memory.units import BLOCK_BYTES, round_up
 from ascendsim.prototypes import cpp
 
 __all__ = ["GetTPipePtr", "PopStackBuffer", "TBufPool", "TPipe"]
 
 _MAX_BUFFERS = 64
-_L1_RESERVE = 128  # TSCM is allocated downwards, from this far below the end of L1
+# A Matmul message. TSCM and the stack buffer stop this far short of the ends of L1 and UB.
+_MESSAGE_BYTES = 128
 # On a cube core these M_MTE1 ids start out set, for the Matmul library.
 _MATMUL_IDS = 3
 _OBJECT = "const ascendsim::Object&"
@@ -105,16 +106,22 @@ class _Allocator:
     def InitBufPool(
         self, bufPool: "TBufPool", len: SupportsIndex, shareBuf: "TBufPool | None" = None
     ) -> bool:
-        """Give `bufPool` `len` bytes of its own, or the same bytes as `shareBuf`.
+        """Give `bufPool` `len` bytes of its own, or all the bytes of `shareBuf`.
 
         Pipe: S.
         """
         door.spend("init_buffer")
         nbytes, name = door.integer("InitBufPool", "len", len), _variable_name("TBufPool")
-        owner = self if shareBuf is None else shareBuf._fresh_view()
-        bufPool._extent = owner._carve(name, bufPool.position, nbytes)
-        bufPool.Reset()
-        self._pools.append(bufPool)
+        if shareBuf is None:
+            extent = self._carve(name, bufPool.position, nbytes)
+        else:
+            view = shareBuf._fresh_view()
+            extent = view._carve(name, bufPool.position, nbytes)
+            extent = extent._replace(stop=view._arena(space_of(view.position)).stop)
+        bufPool._release_queues()
+        bufPool._extent, bufPool._free, bufPool._is_reset = extent, None, False
+        if bufPool not in self._pools:
+            self._pools.append(bufPool)
         return True
 
     @door.api()
@@ -131,7 +138,7 @@ class _Allocator:
         space = space_of(position)
         arena, nbytes = self._arena(space), round_up(nbytes, BLOCK_BYTES)
         if position is TPosition.TSCM:
-            arena.stop = min(arena.stop, door.chip().capacity(space) - _L1_RESERVE)
+            arena.stop = min(arena.stop, door.chip().capacity(space) - _MESSAGE_BYTES)
         free = max(arena.stop - arena.start, 0)
         # The vector cores of a block have one L1 between them, and each takes a part.
         sharers = cce.get_subblockdim() if position is TPosition.TSCM else 1
@@ -151,9 +158,9 @@ class _Allocator:
 
     def _release_queues(self) -> None:
         for pool in self._pools:
-            pool.Reset()
+            pool._release_queues()
         for queue in self._queues:
-            queue.FreeAllEvent()
+            queue._await_freed(keeps_ids=True)
         self._queues, self._buffers = [], 0
 
 
@@ -169,14 +176,23 @@ class TPipe(_Allocator):
     @door.api()
     def __init__(self) -> None:
         super().__init__(_MAX_BUFFERS)
-        current = door.core_state(_Current)
-        if current.pipe is not None:
-            help = "share one TPipe, or call Destroy() on the first before making another"
-            door.report(Problem("queue-misuse", "a second TPipe while one is live", help))
-            current.pipe.Destroy()
-        current.pipe = self
         self._events = door.core_state(EventPool)
         self._arenas: dict[Space, _Arena] = {}
+        self.Init()
+
+    @door.api()
+    def Init(self) -> None:
+        """Start again after `Destroy`. Making a TPipe does this.
+
+        Pipe: S.
+        """
+        current = door.core_state(_Current)
+        if current.pipe is not None:
+            if current.pipe is not self:
+                help = "share one TPipe, or call Destroy() on the first before making another"
+                door.report(Problem("queue-misuse", "a second TPipe while one is live", help))
+            current.pipe.Destroy()
+        current.pipe = self
         self.Reset()
         if cce.ASCEND_IS_AIC:
             for _ in range(_MATMUL_IDS):
@@ -190,8 +206,10 @@ class TPipe(_Allocator):
         return self._arenas[space]
 
     def _unallocated(self, position: TPosition) -> Buffer:
-        arena = self._arena(space_of(position))
-        return Buffer("unallocated memory", arena.start, arena.stop)
+        space = space_of(position)
+        arena = self._arena(space)
+        stop = arena.stop - _MESSAGE_BYTES if space is UB else arena.stop
+        return Buffer("unallocated memory", arena.start, max(arena.start, stop))
 
     @cpp("()")
     @door.api()
@@ -263,13 +281,14 @@ class TPipe(_Allocator):
 
 
 class TBufPool(_Allocator):
-    """A part of one memory that can be handed out, reset and handed out again."""
+    """A part of one memory from which buffers are carved. Pools may share their bytes."""
 
     def __init__(self, position: TPosition | int, bufIDSize: SupportsIndex = 4) -> None:
         super().__init__(door.integer("TBufPool", "bufIDSize", bufIDSize))
         self.position = TPosition(position)
         self._extent: Buffer | None = None
         self._free: _Arena | None = None
+        self._is_reset = False
 
     def _arena(self, space: Space) -> _Arena:
         if self._extent is None:
@@ -279,8 +298,17 @@ class TBufPool(_Allocator):
             message = f"a TBufPool at {self.position.name} cannot give memory in {space.name}"
             raise Fault("queue-misuse", message, "use a pool at the buffer's position")
         if self._free is None:
-            _, start, stop = self._extent
-            self._free = _Arena(start, stop, stop - start)
+            name, start, stop = self._extent
+            size = stop - start
+            if self._is_reset and start:
+                message = (
+                    f"Reset made `{name}` forget that it starts at {space.name} byte {start}, "
+                    "so this goes to byte 0, over other buffers"
+                )
+                help = "keep the buffers from before the Reset, or call InitBufPool again first"
+                door.report(Problem("queue-misuse", message, help))
+                start = 0
+            self._free = _Arena(start, start + size, size)
         return self._free
 
     @cpp("() -> uint32_t")
@@ -302,18 +330,20 @@ class TBufPool(_Allocator):
     def _fresh_view(self) -> "TBufPool":
         """An unused pool over the same bytes."""
         view = TBufPool(self.position)
-        view._extent = self._extent
+        view._extent, view._is_reset = self._extent, self._is_reset
         return view
 
     @cpp("()")
     @door.api()
     def Reset(self) -> None:
-        """Wait for freed buffers, and start allocating afresh. No barrier.
+        """Wait for freed buffers, whose event ids stay taken. No barrier.
+
+        Its buffers stay usable, but it forgets its address: new ones need `InitBufPool` again.
 
         Pipe: S.
         """
         self._release_queues()
-        self._free = None
+        self._free, self._is_reset = None, True
 
 
 def GetTPipePtr() -> TPipe:
@@ -330,6 +360,8 @@ def GetTPipePtr() -> TPipe:
 @cpp("<T, TPosition position>(LocalTensor<T>& popLocal) -> true => (T, position)")
 def PopStackBuffer(dtype: DTypeLike, position: TPosition | int = TPosition.LCM) -> LocalTensor:
     """All of the memory behind `position` that the TPipe has not allocated, as scratch.
+
+    The last 128 B of UB are left out.
 
     Pipe: S.
     """

@@ -227,12 +227,16 @@ class TQueBind:
 
         Pipe: S.
         """
+        self._await_freed(keeps_ids=False)
+
+    def _await_freed(self, keeps_ids: bool) -> None:
         site = self._core.enter()
         for slot in self._slots:
             if slot.free_id is not None and slot.state == "free":
                 if flag := self._backward_ids[slot.free_id]:
                     self._core.wait_flag(flag, site)
-                self._backward_ids.release(slot.free_id)
+                if not (keeps_ids and self._depth):
+                    self._backward_ids.release(slot.free_id)
                 slot.free_id = None
                 if not self._depth:
                     self._forward_ids.release(slot.forward_id)

@@ -12,8 +12,8 @@ from ascendsim.cce import _door as door
 from ascendsim.cce._door import element_offset
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.address import Buffer
-from ascendsim.memory.dtypes import DType, bit_width, element_type, type_name
-from ascendsim.memory.spaces import GM
+from ascendsim.memory.dtypes import S4, U8, DType, bit_width, element_type, to_bits, type_name
+from ascendsim.memory.spaces import GM, UB
 from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div
 
 __all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
@@ -84,19 +84,32 @@ class Tensor:
 
     @door.api()
     def GetValue(self, index: SupportsIndex) -> Any:
-        """Load one element on the scalar unit.
+        """Load one element on the scalar unit. A cube core has no UB, and gets 0 from it.
 
-        Pipe: S. Types: any but int4b_t.
+        Pipe: S. Types: any.
         """
-        return self.GetPhyAddr()[index]
+        at = self.GetPhyAddr()
+        if at.space is UB and door.core_kind() == "aic":
+            return 0
+        if at.dtype is not S4:
+            return at[index]
+        byte, shift = _nibble(at, index)
+        return ((byte[0] >> shift & 15) ^ 8) - 8
 
     @door.api()
     def SetValue(self, index: SupportsIndex, value: Any) -> None:
-        """Store one element from the scalar unit.
+        """Store one element from the scalar unit. On a cube core a store to UB does nothing.
 
-        Pipe: S. Types: any but int4b_t.
+        Pipe: S. Types: any.
         """
-        self.GetPhyAddr()[index] = value
+        at = self.GetPhyAddr()
+        if at.space is UB and door.core_kind() == "aic":
+            return
+        if at.dtype is not S4:
+            at[index] = value
+            return
+        byte, shift = _nibble(at, index)
+        byte[0] = byte[0] & (0xF0 >> shift) | to_bits(value, S4) << shift
 
     def __call__(self, index: SupportsIndex) -> Any:
         """`t(i)` is `t.GetValue(i)`."""
@@ -120,6 +133,12 @@ class Tensor:
         at = self._pointer
         where = "no memory" if at is None else f"{at.space.name} {at.address:#x}"
         return f"<{type(self).__name__} {type_name(self.dtype)}[{self._size}] at {where}>"
+
+
+def _nibble(at: Pointer, index: SupportsIndex) -> tuple[Pointer, int]:
+    """The byte that holds an int4b_t element, and the element's lowest bit in it."""
+    pair, is_odd = divmod(element_offset("a tensor", index), 2)
+    return at.cast(U8) + pair, 4 * is_odd
 
 
 class _UserTags(dict[Buffer | None, int]):
@@ -180,7 +199,7 @@ class LocalTensor(Tensor):
 class GlobalTensor(Tensor):
     """A typed window on GM. `g[n]` is a view."""
 
-    __slots__ = ()
+    __slots__ = ("_bypasses_l2",)
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.dtype = element_type(dtype)
@@ -197,13 +216,18 @@ class GlobalTensor(Tensor):
             message = f"SetGlobalBuffer: `buffer` must be in GM, but is in {buffer.space.name}"
             raise Fault("illegal-instruction", message, "pass an argument of the kernel")
         self._pointer = buffer.cast(self.dtype)
+        if getattr(self, "_bypasses_l2", False):
+            self.SetL2CacheHint(CacheMode.CACHE_MODE_DISABLE)
         self._size = door.integer("SetGlobalBuffer", "bufferSize", bufferSize)
 
     def SetL2CacheHint(self, mode: CacheMode | int, rwMode: int = CacheRwMode.RW) -> None:
-        """With `CACHE_MODE_DISABLE`, transfers through this tensor and its views bypass L2."""
-        at = self.GetPhyAddr()
-        bypass = CacheMode(mode) is CacheMode.CACHE_MODE_DISABLE
-        self._pointer = Pointer(at.space, at.address, at.dtype, at.buffer, bypass)
+        """With `CACHE_MODE_DISABLE`, transfers through this tensor and its views bypass L2.
+
+        The hint also holds for the buffers that the tensor is given later.
+        """
+        self._bypasses_l2 = CacheMode(mode) is CacheMode.CACHE_MODE_DISABLE
+        if (at := self._pointer) is not None:
+            self._pointer = Pointer(at.space, at.address, at.dtype, at.buffer, self._bypasses_l2)
 
 
 def tensor_over(kind: type[T], pointer: Pointer, size: int, position: TPosition) -> T:

@@ -26,6 +26,7 @@ __all__ = [
     "PIPE_MTE3",
     "PIPE_S",
     "PIPE_V",
+    "UINT64_MAX",
     "bfloat16_t",
     "float32",
     "half",
@@ -43,6 +44,7 @@ __all__ = [
 half, bfloat16_t, float32, int4b_t = np.float16, ml_dtypes.bfloat16, np.float32, ml_dtypes.int4
 int8_t, int16_t, int32_t, int64_t = np.int8, np.int16, np.int32, np.int64
 uint8_t, uint16_t, uint32_t, uint64_t = np.uint8, np.uint16, np.uint32, np.uint64
+UINT64_MAX = (1 << 64) - 1
 
 PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = Pipe
 EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 = range(8)

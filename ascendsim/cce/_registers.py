@@ -2,7 +2,7 @@
 
 from typing import SupportsIndex
 
-from ascendsim.cce._scalars import word
+from ascendsim.cce._scalars import bit_pattern, word
 from ascendsim.isa.decoder import integer
 from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK
 from ascendsim.pipes.scalar import running_core
@@ -31,8 +31,8 @@ def set_vector_mask(high: SupportsIndex, low: SupportsIndex) -> None:
     if type(high) is type(low) is int and high == low == -1:
         core.registers.mask = FULL_MASK
     else:
-        upper = word("set_vector_mask", "high", high)
-        core.registers.mask = upper << 64 | word("set_vector_mask", "low", low)
+        upper = bit_pattern("set_vector_mask", "high", high)
+        core.registers.mask = upper << 64 | bit_pattern("set_vector_mask", "low", low)
     core.spend("mask")
 
 
@@ -90,7 +90,7 @@ def sbitset0(x: SupportsIndex, idx: SupportsIndex) -> int:
 
     Pipe: S. Types: uint64_t.
     """
-    return word("sbitset0", "x", x) & ~_bit("sbitset0", idx)
+    return bit_pattern("sbitset0", "x", x) & ~_bit("sbitset0", idx)
 
 
 @cpp("(uint64_t x, int64_t idx) -> uint64_t")
@@ -99,7 +99,7 @@ def sbitset1(x: SupportsIndex, idx: SupportsIndex) -> int:
 
     Pipe: S. Types: uint64_t.
     """
-    return word("sbitset1", "x", x) | _bit("sbitset1", idx)
+    return bit_pattern("sbitset1", "x", x) | _bit("sbitset1", idx)
 
 
 def _bit(call: str, idx: SupportsIndex) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ascendsim.cce import _door as door
 from ascendsim.cce._pointer import Pointer
-from ascendsim.cce._scalars import word
+from ascendsim.cce._scalars import bit_pattern
 from ascendsim.isa.decoder import integer
 from ascendsim.isa.numerics.rounding import converter
 from ascendsim.isa.registers import KEEP_INF_NAN
@@ -37,7 +37,7 @@ _ALL_BITS = (1 << 64) - 1
 def _counting(name: str, summary: str, count: Callable[[int], int]) -> Callable[[Int], Any]:
     @cpp("(uint64_t x) -> int64_t")
     def intrinsic(x: Int) -> Any:
-        return x if type(x) is Placeholder else count(word(name, "x", x))
+        return x if type(x) is Placeholder else count(bit_pattern(name, "x", x))
 
     return _named(intrinsic, name, summary, "uint64_t")
 

@@ -12,14 +12,14 @@ from ascendsim.pipes.scalar import running_core
 _WORD = (1 << 64) - 1
 
 
-def field(call: str, name: str, value: Any, bits: int) -> int:
+def field(call: str, name: str, value: Any, bits: int, help: str = "") -> int:
     """An unsigned C integer of `bits` bits, which wraps before any intrinsic sees it."""
     if type(value) is int and 0 <= value < (1 << bits):
         return value
     number = integer(call, name, value)
     if number >> bits:
         core = running_core()
-        core.report(overflow(call, name, number, bits), core.site())
+        core.report(overflow(call, name, number, bits, help), core.site())
     return number & ((1 << bits) - 1)
 
 
@@ -29,6 +29,17 @@ def word(call: str, name: str, value: Any) -> int:
         value = integer(call, name, value, signed=True)
     if value > _WORD:
         return field(call, name, value, 64)
+    bits: int = value & _WORD
+    return bits
+
+
+def bit_pattern(call: str, name: str, value: Any) -> int:
+    """A `word` in which each bit stands alone, so that those shifted out of it are no mistake."""
+    if type(value) is not int:
+        value = integer(call, name, value, signed=True)
+    if value > _WORD and not value & (value + 1):
+        # `(1 << n) - 1` for n over 64, which C leaves undefined.
+        return field(call, name, value, 64, "a word has 64 bits: put the others in a second word")
     bits: int = value & _WORD
     return bits
 

@@ -12,6 +12,7 @@ from attrs import define, evolve, field
 
 from ascendsim import ascendc
 from ascendsim.ascendc import LocalTensor, SetSysWorkspace
+from ascendsim.ascendc._copy_params import wrap_help
 from ascendsim.ascendc._debug import assertion_failure
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
@@ -253,7 +254,8 @@ def _locate(tensor: LocalTensor | None) -> tuple[int, int, int]:
 
 def _warn_of_wrap(owner: str, name: str, value: int, bits: int) -> None:
     """Only a warning, since the field may go unused."""
-    door.report(evolve(overflow(owner, name, value, bits), severity="warning"))
+    problem = overflow(owner, name, value, bits, wrap_help(owner, name))
+    door.report(evolve(problem, severity="warning"))
 
 
 def _warn_of_index(array: str, index: int) -> None:

@@ -1,24 +1,36 @@
 """Atomic stores. While the mode is on, every transfer to GM stores `op(old, new)`."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ascendsim.diagnostics import Fault
-from ascendsim.isa.registers import Registers
+from ascendsim.isa.numerics.arithmetic import arithmetic
+from ascendsim.isa.numerics.saturation import saturate
+from ascendsim.isa.registers import KEEP_INF_NAN, Registers
 from ascendsim.isa.steps import Step
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, Array, DType, type_name
 
 # Keys of `Registers.special`. The mode is on while there is an operation.
 OPERATION, TYPE = "atomic_operation", "atomic_type"
 
-_OPERATIONS: dict[str, np.ufunc] = {"add": np.add, "max": np.maximum, "min": np.minimum}
 _TYPES = {"f32": F32, "f16": F16, "bf16": BF16, "s32": S32, "s16": S16, "s8": S8}
 
 
 class AtomicMode(NamedTuple):
     operation: str
     dtype: DType
+    ctrl: int  # only the bit that matters, so that the others do not multiply plans
+
+    def combine(self, old: Array, new: Array) -> Array:
+        if self.dtype == BF16:
+            wide = self._replace(dtype=F32).combine(old.astype(F32), new.astype(F32))
+            return wide.astype(BF16) if self.ctrl else saturate(wide.astype(BF16))
+        alu = arithmetic(self.dtype, self.ctrl)
+        operations: dict[str, Callable[[Array, Array], Array]]
+        operations = {"add": alu.add, "max": alu.maximum, "min": alu.minimum}
+        return operations[self.operation](old, new)
 
 
 def atomic_mode(registers: Registers) -> AtomicMode | None:
@@ -32,7 +44,8 @@ def atomic_mode(registers: Registers) -> AtomicMode | None:
             f"this store is an atomic {special[OPERATION]}, but no element type was set for it",
             f"first call one of {', '.join(f'set_atomic_{suffix}' for suffix in _TYPES)}",
         )
-    return AtomicMode(str(special[OPERATION]), _TYPES[str(special[TYPE])])
+    dtype = _TYPES[str(special[TYPE])]
+    return AtomicMode(str(special[OPERATION]), dtype, registers.ctrl & KEEP_INF_NAN)
 
 
 def gm_store(plain: Step, mode: AtomicMode | None) -> Step:
@@ -52,7 +65,7 @@ def gm_store(plain: Step, mode: AtomicMode | None) -> Step:
             f"{row_bytes} bytes, which are not whole elements",
             "set the atomic type to that of the data, or turn atomics off with SetAtomicNone",
         )
-    operation, new_marks = _OPERATIONS[mode.operation], plain.taint or plain.compute
+    new_marks = plain.taint or plain.compute
 
     def elements(values: Array) -> Array:
         return np.ascontiguousarray(values, dst.dtype).reshape(-1).view(mode.dtype)
@@ -61,8 +74,7 @@ def gm_store(plain: Step, mode: AtomicMode | None) -> Step:
         new = plain.compute(*sources)
         if new.size != dst.size:
             new = np.broadcast_to(new, dst.shape)
-        combined: Array = operation(elements(old), elements(new))
-        return combined.view(dst.dtype)
+        return mode.combine(elements(old), elements(new)).view(dst.dtype)
 
     def taint(old: Array, *sources: Array) -> Array:
         new = new_marks(*sources).reshape(-1)

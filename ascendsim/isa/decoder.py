@@ -30,12 +30,12 @@ def integer(call: str, name: str, value: Any, *, signed: bool = False) -> int:
     return number
 
 
-def overflow(call: str, name: str, value: int, bits: int) -> Problem:
+def overflow(call: str, name: str, value: int, bits: int, help: str = "") -> Problem:
     limit = (1 << bits) - 1
     return Problem(
         "field-overflow",
         f"`{name}` of {call} is {value}, which wraps to {value & limit} in its {bits}-bit field",
-        f"keep `{name}` at or below {limit}, by splitting the work over several calls",
+        help or f"keep `{name}` at or below {limit}, by splitting the work over several calls",
     )
 
 

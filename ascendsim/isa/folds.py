@@ -6,6 +6,8 @@ from ascendsim.isa.numerics import halves
 from ascendsim.isa.numerics.saturation import saturate
 from ascendsim.memory.dtypes import F16, Array
 
+NO_TERM = -0.0  # adding +0 would turn a sum of -0 into +0
+
 
 def comparable(values: Array) -> Array:
     """The same numbers in a type that NumPy compares quickly."""
@@ -27,8 +29,8 @@ def tree_sums(rows: Array, saturates: bool) -> Array:
 
 
 def running_sum(values: Array, saturates: bool) -> Array:
-    """Add `values` to zero one after another, rounding each time; an array of one element."""
-    total = np.zeros(1, values.dtype)
+    """Add `values` one after another, rounding each time; an array of one element."""
+    total = np.full(1, NO_TERM, values.dtype)
     unclamped: Array = np.add.accumulate(np.concatenate([total, values]))[-1:]
     if not saturates or np.isfinite(unclamped[0]):
         return unclamped

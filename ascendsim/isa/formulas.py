@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ascendsim.isa.numerics import estimates, halves, shifts
-from ascendsim.isa.numerics.arithmetic import Arithmetic
+from ascendsim.isa.numerics.arithmetic import Arithmetic, arithmetic
+from ascendsim.isa.registers import SATURATE_INTEGERS
 from ascendsim.memory.dtypes import (
     F16,
     F32,
@@ -42,6 +43,7 @@ _FLOATS_AND_S16 = _alike(F16, F32, S16)
 _BITS = _alike(S16, U16)
 _INTEGERS = _alike(S16, U16, S32, U32)
 _WIDENING: Types = {F16: (F16,), F32: (F32, F16)}
+_SATURATING = arithmetic(S16, SATURATE_INTEGERS)
 
 
 class Operation(NamedTuple):
@@ -158,10 +160,14 @@ BINARY = {
         "dst = relu(src0 - src1), converted.", {S8: (F16,)}, _difference_relu
     ),
     "vaddreluconv_s162s8": Operation(
-        "dst = relu(src0 + src1), converted.", {S8: (S16,)}, _sum_relu
+        "dst = relu(src0 + src1), converted. The sum always saturates.",
+        {S8: (S16,)},
+        lambda _, a, b: _sum_relu(_SATURATING, a, b),
     ),
     "vsubreluconv_s162s8": Operation(
-        "dst = relu(src0 - src1), converted.", {S8: (S16,)}, _difference_relu
+        "dst = relu(src0 - src1), converted. The difference always saturates.",
+        {S8: (S16,)},
+        lambda _, a, b: _difference_relu(_SATURATING, a, b),
     ),
 }
 

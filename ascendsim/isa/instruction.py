@@ -48,6 +48,8 @@ class Instruction:
     )
     # Where `resolve` may lead beyond `accesses`. Auto-sync, which sees no data, must allow for it.
     possible_accesses: "tuple[tuple[Region, bool], ...]" = ()
+    # Why it may reach further in a local memory than its author expects.
+    overrun_help: str = ""
 
 
 def accesses_of(steps: tuple[Step, ...]) -> tuple[tuple[Region, bool], ...]:

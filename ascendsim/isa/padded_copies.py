@@ -38,6 +38,15 @@ class _Burst(NamedTuple):
     def width(self) -> int:
         return round_up(sum(self), BLOCK_BYTES)
 
+    def overrun_help(self, bursts: int) -> str:
+        if bursts < 2 or sum(self) == self.width:
+            return ""
+        return (
+            f"in UB each burst starts on a {BLOCK_BYTES} B block, so these {bursts} bursts of "
+            f"{self.length} bytes take {bursts * self.width}; if the data is dense, copy it as one "
+            f"burst of {bursts * self.length} bytes, or else give each row {self.width} bytes"
+        )
+
 
 def _burst(decoder: Decoder, unit: DType, length: Any, left: Any, right: Any) -> _Burst:
     size = unit.itemsize
@@ -97,7 +106,8 @@ def padded_load(
         target = columns(dst, dst_pitch, 0, burst.width)
         source = columns(src, src_pitch, 0, burst.length)
         steps = [move(target, source, partial(_extend_with_first, target.shape))]
-    return decoder.finish(MTE2, steps, TransferWork("pad", GM, UB, bursts * burst.length, bursts))
+    work = TransferWork("pad", GM, UB, bursts * burst.length, bursts)
+    return decoder.finish(MTE2, steps, work, overrun_help=burst.overrun_help(bursts))
 
 
 def _extend_with_first(shape: tuple[int, ...], rows: Array) -> Array:
@@ -133,4 +143,5 @@ def exact_store(
     dst_pitch = burst.length + decoder.field("dstGap", dst_gap, 32)
     step = move_bursts(dst, src, bursts, burst.length, (dst_pitch, src_pitch), atomic)
     work = TransferWork("pad", UB, GM, bursts * burst.length, bursts)
-    return decoder.finish(MTE3, [step], work, atomic=operation_of(atomic))
+    help = burst.overrun_help(bursts)
+    return decoder.finish(MTE3, [step], work, atomic=operation_of(atomic), overrun_help=help)

@@ -66,8 +66,8 @@ def vcadd(mask: int, ctrl: int, dst: Address, src: Address, mode: Any, *tail: An
     reduction = _decode(decoder, mask, ctrl, dst, src, tail, lambda size: size)
     lanes, saturates = reduction.lanes, reduction.saturates
     if not accumulates:
-        return _by_group(reduction, lanes.width, folds.tree_sums, 0)
-    paddings = [_padding(span, lanes.width, 0) for span in lanes.spans]
+        return _by_group(reduction, lanes.width, folds.tree_sums, folds.NO_TERM)
+    paddings = [_padding(span, lanes.width, folds.NO_TERM) for span in lanes.spans]
 
     def total(*spans: Array) -> int:
         rows = [pad(values) for pad, values in zip(paddings, spans, strict=True)]
@@ -79,12 +79,12 @@ def vcadd(mask: int, ctrl: int, dst: Address, src: Address, mode: Any, *tail: An
 
 def vcpadd(mask: int, ctrl: int, dst: Address, src: Address, *tail: Any) -> Instruction:
     reduction = _decode(Decoder("vcpadd"), mask, ctrl, dst, src, tail, lambda _: BLOCK_BYTES)
-    return _by_group(reduction, 2, folds.tree_sums, 0)
+    return _by_group(reduction, 2, folds.tree_sums, folds.NO_TERM)
 
 
 # name: (the fold, what stands in for a lane that is masked off)
 _BLOCK_FOLDS = {
-    "vcgadd": (folds.tree_sums, 0.0),
+    "vcgadd": (folds.tree_sums, folds.NO_TERM),
     "vcgmax": (folds.maxima, -np.inf),
     "vcgmin": (folds.minima, np.inf),
 }

@@ -7,8 +7,8 @@ clash and the kernel's own flags and barriers do not already order them.
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from ascendsim.diagnostics import Site
-from ascendsim.isa.pipe import ALL, MTE2, MTE3, Pipe, S, V
+from ascendsim.diagnostics import Problem, Site
+from ascendsim.isa.pipe import ALL, EVENT_IDS, MTE2, MTE3, Pipe, S, V
 from ascendsim.memory.footprints import History
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import COMPONENT, FIELD, Clock, join
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _GUARDED_AGAINST = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
 _TICK = {pipe: 1 << COMPONENT[pipe] for pipe in _GUARDED_AGAINST}
+_COMPILERS_ID = EVENT_IDS - 1
 
 
 class AutoSync:
@@ -63,11 +64,23 @@ class AutoSync:
         if src is dst:
             core.barrier(src, site)
             return
+        if (held := core.flags.get((src, dst, _COMPILERS_ID))) and held.balance:
+            self._warn_of_clash(held, site)
         key = (src, dst, AUTO_SYNC_ID)
         if key not in core.private_flags:
             core.private_flags[key] = Flag(core, *key)
         core.set_flag(core.private_flags[key], site)
         core.wait_flag(core.private_flags[key], site)
+
+    def _warn_of_clash(self, held: Flag, site: Site) -> None:
+        """Only a warning, since a compiler may put its flag elsewhere than this pass does."""
+        core = self._core
+        message = f"auto-sync needs flag {held} here, while the kernel is using it"
+        help = f"use an id from 0 to 5: the compiler's own flags have id {_COMPILERS_ID}"
+        labels = [core.label(site, "the compiler sets it for this call", held.src)]
+        if held.balance > 0 and held.last_set:
+            labels.append(core.label(held.last_set, "set here, and not yet waited for", held.src))
+        core.machine.log.add(Problem("double-set", message, help, "warning"), *labels)
 
     def saw_wait(self, flag: Flag) -> None:
         clock, flag.carried = flag.carried, 0

@@ -128,7 +128,7 @@ class Planner:
         for region, writes in instruction.accesses:
             if region.space is not GM:
                 self.check_bounds(name, region, writes)
-                overruns += _overruns(name, region, writes)
+                overruns += _overruns(name, region, writes, instruction.overrun_help)
         plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._machine)
         self._plans.append(plan)
         return plan
@@ -157,7 +157,7 @@ class Planner:
             self.high_water[space] = region.stop
 
 
-def _overruns(name: str, region: Region, writes: bool) -> list[Problem]:
+def _overruns(name: str, region: Region, writes: bool, help: str) -> list[Problem]:
     buffer = region.buffer
     if buffer is None or buffer.start <= region.start <= region.stop <= buffer.stop:
         return []
@@ -165,5 +165,5 @@ def _overruns(name: str, region: Region, writes: bool) -> list[Problem]:
         f"{name} {'writes' if writes else 'reads'} {region.space.name} bytes "
         f"{region.start}..{region.stop}, but `{buffer.name}` is bytes {buffer.start}..{buffer.stop}"
     )
-    help = "reduce the count or the repeats, or allocate a larger buffer"
+    help = help or "reduce the count or the repeats, or allocate a larger buffer"
     return [Problem("tensor-overrun", message, help, "warning")]

@@ -208,3 +208,11 @@ def test_a_table_of_scales_needs_a_flag_before_its_use():
 
     arrays = np.zeros(256, "i1"), np.ones(128, "i2"), np.zeros(16, "u8")
     assert run_in_ub(body, *arrays, auto_sync=False).codes == ["race"]
+
+
+@pytest.mark.parametrize(("call", "sign"), [(AddReluCast, 1), (SubReluCast, -1)])
+def test_a_relu_conversion_saturates_its_int16_sum(call, sign):
+    a = np.resize(np.int16([32767, -32768, 100, 20000]), 128)
+    b = np.resize(sign * np.int16([32767, -32767, -3, 20000]), 128)
+    dst = on_tensors(lambda *t: call(*t, 128), np.zeros(128, int8_t), a, b)[0]
+    assert dst[:4].tolist() == [127, 0, 97, 127]

@@ -310,3 +310,38 @@ def test_an_overflowing_field_is_named(body, field):
 def test_wrong_use_raises(body, error, words):
     with pytest.raises(error, match=words):
         copied(body, unset(32), unset(32))
+
+
+def test_nz_to_nd_of_a_short_last_piece_of_floats_goes_wrong_as_in_the_library():
+    def store(gm, ub):
+        DataCopy(gm, ub, Nz2NdParamsFull(1, 2, 8, 1, 2, 8, 1))
+
+    run = copying.run_copies(store, np.zeros(16, float32), counting(32, float32), tensors=True)
+    assert run.codes == ["misaligned"]
+    assert run.gm.tolist() == list(range(1, 17))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda gm, ub: DataCopyPad(gm, ub, DataCopyParams(1, 65536 + 32, 0, 0)),
+        lambda gm, ub: DataCopy(gm, ub, DataCopyParams(1, 1, 0, 65536)),
+    ],
+)
+def test_a_field_of_over_16_bits_is_sent_to_the_wider_struct(body):
+    assert "DataCopyExtParams" in finding_of(body).help
+
+
+@pytest.mark.parametrize("loads", [False, True])
+@pytest.mark.parametrize(("length", "blames_blocks"), [(4, True), (32, False)])
+def test_short_bursts_that_overrun_are_told_of_their_blocks(loads, length, blames_blocks):
+    def body(gm, _):
+        dense, bursts = LocalTensor(half, TPosition.VECIN, 0, 32), (16, length, 0, 0, 0)
+        if loads:
+            DataCopyPad(dense, gm, bursts, DataCopyPadExtParams())
+        else:
+            DataCopyPad(gm, dense, bursts)
+
+    finding = finding_of(body)
+    assert finding.code == "tensor-overrun"
+    assert ("each burst starts on a 32 B block" in finding.help) == blames_blocks

@@ -179,3 +179,31 @@ def test_a_cube_core_skips_vector_calls_but_faults_on_intrinsics():
     assert not list(ascendsim.launch(kernel, False).timeline)
     (finding,) = ascendsim.launch(kernel, True, check="report").findings
     assert finding.code == "illegal-instruction"
+
+
+@pytest.mark.parametrize(
+    ("mask", "lanes"),
+    [
+        ([UINT64_MAX << 8, 0], range(8, 64)),
+        ([0, UINT64_MAX << 60], range(124, 128)),
+        ([UINT64_MAX << 62 | 1, ~(UINT64_MAX << 2)], [0, 62, 63, 64, 65]),
+    ],
+)
+def test_bits_shifted_out_of_a_mask_word_are_lost_as_in_c(mask, lanes):
+    (dst,) = on_tensors(lambda dst: Duplicate(dst, 1, mask, 1, 1, 8), np.zeros(128, half))
+    assert np.flatnonzero(dst).tolist() == list(lanes)
+
+
+def test_more_than_64_lanes_do_not_fit_one_mask_word():
+    finding = only_finding(
+        lambda dst: Duplicate(dst, 1, [(1 << 100) - 1, 0], 1, 1, 8), np.zeros(128, half)
+    )
+    assert finding.code == "field-overflow"
+    assert "second word" in finding.help
+
+
+def test_members_that_have_no_effect_are_accepted():
+    params = BinaryRepeatParams()
+    params.blockNumber = 2
+    (dst,) = on_tensors(lambda t: Add(t, t, t, 128, 1, params), np.ones(128, half))
+    assert_same_bits(dst, 2)

@@ -186,7 +186,56 @@ def test_pools_carve_alias_and_rewind():
         assert [cycle(queue_of(each)) for each in (inner, first, alias)] == [64, 576, 64]
         assert cycle(queue_of(pipe)) == 64 + 1024
         alias.Reset()
+        pipe.InitBufPool(alias, 32, first)  # which gives it all of `first`
         assert cycle(queue_of(alias, size=1024)) == 64
+
+    assert_clean(run(body))
+
+
+@pytest.mark.parametrize(("before", "expected"), [(0, []), (1024, ["queue-misuse"])])
+def test_a_pool_that_was_reset_allocates_from_byte_0(before, expected):
+    def body():
+        pipe, pool = TPipe(), TBufPool(P.VECCALC)
+        pipe.InitBuffer(TBuf(), before)
+        pipe.InitBufPool(pool, 1024)
+        kept = TBuf()
+        pool.InitBuffer(kept, 256)
+        pool.Reset()
+        assert int(kept.Get(half).GetPhyAddr()) == before
+        assert cycle(queue_of(pool)) == 0
+
+    assert codes(run(body)) == expected
+
+
+def test_resetting_a_pool_waits_for_its_flags_but_keeps_their_ids(flags):
+    def body(pipe):
+        pool = TBufPool(P.VECCALC)
+        pipe.InitBufPool(pool, 256)
+        cycle(queue_of(pool))
+        pool.Reset()
+        assert pipe.FetchEventID(HardEvent.V_MTE2) == 1
+
+    assert flags(body)[2:] == ["set V_MTE2 0", "wait V_MTE2 0"]
+
+
+@pytest.mark.parametrize("kind", ["AIV_ONLY", "AIC_ONLY"])
+def test_a_pipe_starts_again_after_destroy(kind):
+    def body():
+        pipe, position = TPipe(), P.A1 if ASCEND_IS_AIC else P.VECIN
+        cycle(queue_of(pipe, position))
+        pipe.Destroy()
+        pipe.Init()
+        assert GetTPipePtr() is pipe
+        assert cycle(queue_of(pipe, position)) == 0
+
+    assert_clean(run(body, type=kind))
+
+
+@pytest.mark.parametrize(("taken", "left"), [(0, 196480), (256, 196224), (196576, 0)])
+def test_the_stack_buffer_leaves_out_the_last_128_bytes(taken, left):
+    def body():
+        TPipe().InitBuffer(TBuf(), taken)
+        assert PopStackBuffer(uint8_t).GetSize() == left
 
     assert_clean(run(body))
 

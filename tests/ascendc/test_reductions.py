@@ -195,3 +195,21 @@ def test_the_mask_that_a_reduction_leaves(reduce, lanes):
 def test_an_empty_mask_leaves_the_result_alone(reduce, mask):
     arrays = np.full(8, 7, float32), np.ones(128, float32), np.full(64, 3, float32)
     assert on_tensors(lambda *t: reduce(*t, mask, 2, 8), *arrays)[0][0] == 7
+
+
+@pytest.mark.parametrize("form", [(256,), (100,), (64, 4, 8)])
+@pytest.mark.parametrize("dtype", [half, float32])
+def test_a_sum_of_negative_zeros_is_negative(dtype, form):
+    arrays = np.ones(16, dtype), np.full(512, -0.0, dtype), np.ones(128, dtype)
+    assert_same_bits(on_tensors(lambda *t: ReduceSum(*t, *form), *arrays)[0][:1], -0.0)
+
+
+@pytest.mark.parametrize(("odd", "total"), [(np.inf, 65504), (-np.inf, -65248), (np.nan, 254)])
+def test_the_manuals_saturating_sums_of_255_ones(odd, total):
+    def body(*tensors):
+        SetSaturationFlag(SaturationMode.FLOAT, True)
+        ReduceSum(*tensors, 256)
+        SetSaturationFlag(SaturationMode.FLOAT, False)
+
+    src = np.array([1] * 255 + [odd], half)
+    assert on_tensors(body, np.ones(16, half), src, np.ones(128, half))[0][0] == total

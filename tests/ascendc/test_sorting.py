@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ascendsim import cce
 from ascendsim.ascendc import *
 from tests.harness import on_tensors, only_finding, run_in_ub
 from tests.vector_model import float_types, seeds, unwritten
@@ -116,3 +117,19 @@ def test_merges_that_break_the_rules(offsets, params, code):
         MrgSort(x[64], [x[offset] for offset in offsets], params)
 
     assert only_finding(body, np.zeros(128, float32)).code == code
+
+
+def with_six_arguments(dst, q):
+    MrgSort(dst, (q, q[8], q, q), [3, 3, 0, 0], [0] * 4, 3, 1)
+
+
+def with_nine_operands(dst, q):
+    queues = [q.GetPhyAddr(), q.GetPhyAddr(8), None, None]
+    cce.vmrgsort4(dst.GetPhyAddr(), queues, 1, 3, 3, 0, 0, False, 3)
+
+
+@pytest.mark.parametrize("merge", [with_six_arguments, with_nine_operands])
+def test_the_fields_of_a_merge_may_come_one_by_one(merge):
+    queues = np.float32([9, 0, 5, 0, 2, 0, 0, 0, 8, 0, 7, 0, 1, 0, 0, 0])
+    dst, _ = on_tensors(merge, np.full(16, -1, float32), queues)
+    assert dst[::2].tolist() == [9, 8, 7, 5, 2, 1, -1, -1]

@@ -1,5 +1,6 @@
 """Atomic stores."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -7,6 +8,7 @@ from numpy.testing import assert_array_equal
 import ascendsim
 from ascendsim.cce import *
 from tests.copying import clean_copies, counting, sole_finding
+from tests.harness import assert_same_bits
 
 TYPES = {
     half: set_atomic_f16,
@@ -98,3 +100,35 @@ def test_a_store_must_be_whole_elements_of_the_atomic_type():
         copy_ubuf_to_gm_align_b16(gm, ub, 0, 1, 6, 0, 0, 0, 0)
 
     assert "runs of 6 bytes" in sole_finding(store).message
+
+
+@pytest.mark.parametrize(
+    ("set_operation", "saturating", "otherwise"),
+    [
+        (set_atomic_add, [1, 0, 0, -1, 0.0, 0.0], [np.inf, np.nan, np.nan, -np.inf, 0.0, 0.0]),
+        (set_atomic_max, [1, 0, 1, 0.0, 0.0, 0.0], [1, np.nan, np.inf, 0.0, 0.0, 0.0]),
+        (set_atomic_min, [1, 0, -1, -1, -0.0, -0.0], [1, np.nan, -np.inf, -np.inf, -0.0, -0.0]),
+    ],
+)
+@pytest.mark.parametrize("dtype", [half, bfloat16_t, float32])
+@pytest.mark.parametrize("saturates", [False, True])
+def test_the_manuals_special_values(set_operation, saturating, otherwise, dtype, saturates):
+    """In units of the type's largest number. float32 never saturates."""
+
+    def values(units):
+        return (np.resize(units, 16) * float(ml_dtypes.finfo(dtype).max)).astype(dtype)
+
+    def store(gm, ub):
+        if saturates:
+            set_ctrl(sbitset0(get_ctrl(), 48))
+        set_operation()
+        TYPES[dtype]()
+        copy_ubuf_to_gm(gm, ub, 0, 1, gm.dtype.itemsize // 2, 0, 0)
+        set_ctrl(sbitset1(get_ctrl(), 48))
+
+    old, new = (
+        values([1, 1, np.inf, 0.0, 0.0, -0.0]),
+        values([1, np.nan, -np.inf, -np.inf, -0.0, 0.0]),
+    )
+    expected = saturating if saturates and dtype is not float32 else otherwise
+    assert_same_bits(clean_copies(store, old, new).gm, values(expected))

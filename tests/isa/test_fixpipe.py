@@ -237,3 +237,12 @@ def test_unit_flags_can_be_emptied_through_a_tensor_in_l0c():
         lambda c: ac.SetFixPipeConfig(c, True), unwritten(ac.TPosition.CO1, "f4", 256)
     )
     assert run.findings == []
+
+
+def test_no_barrier_precedes_a_fixpipe_to_l1():
+    def body(c, l1):
+        for relu in (False, True):
+            ac.Fixpipe(l1, c, FixpipeParamsV220(32, 20, 32, 32, relu, ac.F322F16))
+
+    run = with_result(numbered(20, 32), body, unwritten(TPosition.A1, np.float16, 1024))
+    assert run.findings == [("race", "error")]

@@ -120,3 +120,19 @@ def test_it_inserts_exactly_where_a_conflict_is_unordered(seed):
         pipes = {label.pipe for label in finding.labels}
         assert finding.code != "race" or ("S" not in pipes and pipes != {"V"})
     assert run(body, np.ones(64 * 12, np.float32), check="off").cycles == result.cycles
+
+
+@pytest.mark.parametrize(
+    ("event_id", "auto_sync", "expected"),
+    [(7, True, ["double-set?"]), (5, True, []), (7, False, [])],
+)
+def test_id_7_is_the_compilers(event_id, auto_sync, expected):
+    def body():
+        SetFlag(HardEvent.V_S, event_id)
+        Duplicate(local(0), 1.0, 64)
+        if not auto_sync:
+            sync(cce.PIPE_V, cce.PIPE_S)
+        local(0).GetValue(0)
+        WaitFlag(HardEvent.V_S, event_id)
+
+    assert codes(run(body, auto_sync=auto_sync)) == expected
