@@ -230,6 +230,53 @@ def test_partial_sums_stay_in_l0c_without_unit_flags():
         launch(body, tiling, a, b, c)
 
 
+def test_a_partial_sum_turns_the_bias_off_until_it_is_set_again():
+    a, b, c = problem(16, 16, 16)
+    sums = np.zeros((3, 16, 16), np.float32)
+
+    def body(mm, a, b, c, bias):
+        for tile, sets_bias in enumerate((True, False, True)):
+            if sets_bias:
+                mm.SetBias(bias)
+            for partial in (False, True):
+                mm.SetTensorA(a)
+                mm.SetTensorB(b)
+                mm.Iterate(partial)
+            mm.GetTensorC(c[256 * tile])
+
+    config, bias = ac.MatmulConfig(enUnitFlag=False), np.full(16, 100, np.float32)
+    launch(body, tiling_for(16, 16, 16, isBias=1), a, b, sums, bias, config=config)
+    assert (sums == 2 * exact_product(a, b) + np.reshape([100, 0, 100], (3, 1, 1))).all()
+
+
+@pytest.mark.parametrize("buffers", [1, 2])
+def test_iterate_hangs_when_unstored_tiles_hold_all_of_l0c(buffers):
+    done = []
+
+    def body(mm, a, b, c):
+        mm.SetTensorA(a)
+        mm.SetTensorB(b)
+        while mm.Iterate():
+            done.append(True)
+
+    tiling, config = tiling_for(48, 16, 16, dbL0C=buffers), ac.MatmulConfig(enUnitFlag=False)
+    with pytest.raises(ascendsim.KernelError, match="free buffer of L0C"):
+        launch(body, tiling, *problem(48, 16, 16), config=config)
+    assert len(done) == buffers
+
+
+def test_iterate_all_takes_the_arguments_of_the_client():
+    a, b, c = problem(16, 16, 16)
+
+    def body(mm, a, b, c):
+        mm.SetTensorA(a)
+        mm.SetTensorB(b)
+        mm.IterateAll(c, 0, False, True)
+
+    launch(body, tiling_for(16, 16, 16), a, b, c)
+    assert (c == exact_product(a, b)).all()
+
+
 def test_cores_split_k_with_atomic_adds():
     a, b, c = problem(20, 20, 96)
 

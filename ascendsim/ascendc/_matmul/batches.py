@@ -104,7 +104,7 @@ def _partner(index: int, own: list[int], other: list[int], repeats: int) -> int:
 def iterate_batch(product: Product, dst: Pointer, batch: Batch, first: int = 0) -> None:
     """Compute a batch: number `first` of those that follow the operands, the bias and `dst`."""
     t, template, output = product.tiling, product.template, product.output
-    a, b, bias = product.a, product.b, product.bias
+    a, b, bias = product.a, product.b, None if batch.accumulate else product.bias
     if not (isinstance(a.source, Pointer) and isinstance(b.source, Pointer)):
         raise ValueError("Matmul: call SetTensorA and SetTensorB before IterateBatch")
     count, summed = max(batch.a_count, batch.b_count), _summed(t)

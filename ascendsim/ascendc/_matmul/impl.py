@@ -95,8 +95,9 @@ class MatmulImpl(Setters):
     ) -> bool:
         """Compute the next tile of C into L0C, over all of K; False when none is left.
 
-        `enPartialSum` adds to what L0C holds, without the bias, and needs a C of one tile. If C is
-        at CO1, the tile goes to `localCmatrix`, and the kernel stores it.
+        `enPartialSum` adds to what L0C holds, needs a C of one tile, and turns the bias off until
+        the next `SetBias`. If C is at CO1, the tile goes to `localCmatrix`, and the kernel stores
+        it.
 
         Pipe: MTE2, MTE1 and M. Types: those of A and B.
         """
@@ -125,14 +126,21 @@ class MatmulImpl(Setters):
 
     @cpp(
         "<bool sync = true>(GlobalTensor<DstT> gm, uint8_t enAtomic = 0,"
-        " bool enSequentialWrite = false, bool _waitIterateAll = false, bool _fakeMsg = false)",
+        " bool enSequentialWrite = false, bool waitIterateAll = false, bool fakeMsg = false)",
         "<bool sync = true>(LocalTensor<DstT> gm, uint8_t enAtomic = 0)",
     )
     @door.api("aic", ubCmatrix="gm")
     def IterateAll(
-        self, gm: Tensor, enAtomic: int = 0, enSequentialWrite: bool = False, *, sync: bool = True
+        self,
+        gm: Tensor,
+        enAtomic: int = 0,
+        enSequentialWrite: bool = False,
+        waitIterateAll: bool = False,
+        fakeMsg: bool = False,
+        *,
+        sync: bool = True,
     ) -> None:
-        """Compute and store every remaining tile. `enSequentialWrite` has no effect.
+        """Compute and store every remaining tile. The arguments after `enAtomic` have no effect.
 
         Pipe: MTE2, MTE1, M and FIX. Types: those of A, B and C.
         """

@@ -18,6 +18,9 @@ from ascendsim.memory.units import ceil_div
 
 Shape = tuple[int, int, int]  # a core's m, n and k
 
+_TOO_EARLY = "Iterate comes before the last tile's GetTensorC"
+_ALTERNATE = "alternate Iterate and GetTensorC"
+
 
 @define
 class _Turn:
@@ -51,6 +54,7 @@ class Product:
         self._remaining: Iterator[tuple[int, int, range]] | None = None
         self._tile: Tile | None = None  # the one in L0C
         self._stored = True
+        self._unstored = 0  # tiles that hold a buffer of L0C
         self.reshape((tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK))
         self.set_whole(tiling.M, tiling.N, tiling.Ka, tiling.Kb, 0)
 
@@ -87,6 +91,8 @@ class Product:
     def iterate(self, accumulate: bool = False, into: Pointer | None = None) -> bool:
         """Compute the next tile, in the object's own part of L0C or else at `into`."""
         t, (all_m, all_n, _) = self.tiling, self.shape
+        if accumulate:
+            self.bias = None  # until the next SetBias
         if self._remaining is None:
             self._check_ready()
             self._remaining = self._walk()
@@ -97,14 +103,16 @@ class Product:
             tiles = f"{ceil_div(all_m, t.baseM)} x {ceil_div(all_n, t.baseN)}"
             raise ValueError(f"`enPartialSum` needs a C of one tile, but it has {tiles}")
         if self._cube.unit_flags and not self._stored:
-            raise _unit_flags_would_hang("Iterate comes before the last tile's GetTensorC")
+            raise _unit_flags_would_hang(_TOO_EARLY, accumulate)
         row, column = i * t.baseM, j * t.baseN
         m, n = min(t.baseM, all_m - row), min(t.baseN, all_n - column)
         self._tile = Tile(i, j, row, column, m, n)
         if self.template.skips(i, j):
             return True
+        if into is None and not accumulate:
+            self._take_l0c_buffer()
         self._take_turn()
-        bias = None if self.bias is None or accumulate else self.bias + column
+        bias = None if self.bias is None else self.bias + column
         self._cube.multiply(self._tile, steps, bias, accumulate, into)
         self._stored = into is not None
         return True
@@ -115,9 +123,10 @@ class Product:
         if self.template.skips(self._tile.i, self._tile.j):
             return
         if self._cube.unit_flags and self._stored:
-            raise _unit_flags_would_hang("GetTensorC is called twice for one tile")
+            raise _unit_flags_would_hang("GetTensorC is called twice for one tile", True)
         self.output.store(self._cube, dst, self._tile, atomic, sequential)
-        self._stored = True
+        if not self._stored:
+            self._stored, self._unstored = True, max(self._unstored - 1, 0)
 
     def iterate_all(
         self, dst: Pointer, atomic: int = 0, sequential: bool = False, accumulate: bool = False
@@ -129,6 +138,13 @@ class Product:
         self._cube.close()
         if (turn := door.core_state(_Turn)).holder is self:
             turn.holder = None
+
+    def _take_l0c_buffer(self) -> None:
+        """Without unit flags L0C is a queue, whose buffers only GetTensorC frees."""
+        if self._unstored >= max(self.tiling.dbL0C, 1):
+            message = f"{_TOO_EARLY}, so it would wait for a free buffer of L0C for ever"
+            raise Fault("deadlock", message, f"{_ALTERNATE}, or pass `enPartialSum` to add to it")
+        self._unstored += 1
 
     def _take_turn(self) -> None:
         turn = door.core_state(_Turn)
@@ -164,9 +180,9 @@ class Product:
             raise ValueError(f"Matmul: an A in {format.name} format has one row, but M is {m}")
 
 
-def _unit_flags_would_hang(mistake: str) -> Fault:
+def _unit_flags_would_hang(mistake: str, works_without: bool) -> Fault:
     return Fault(
         "deadlock",
         f"{mistake}, so it would wait for the unit flags of L0C for ever",
-        "alternate Iterate and GetTensorC, or use `config=MatmulConfig(enUnitFlag=False)`",
+        _ALTERNATE + ", or use `config=MatmulConfig(enUnitFlag=False)`" * works_without,
     )

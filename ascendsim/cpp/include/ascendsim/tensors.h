@@ -86,6 +86,18 @@ struct TBuffAddr {
 
 namespace ascendsim {
 
+// The type in which an element goes to Python and back.
+template <class T>
+struct NumberOf {
+    using type = T;
+};
+template <>
+struct NumberOf<AscendC::int4b_t> {
+    using type = int;
+};
+template <class T>
+using Number = typename NumberOf<__remove_cv(T)>::type;
+
 struct Located {
     uint32_t origin, address, length, position;
 };
@@ -219,27 +231,21 @@ public:
     void SetSize(uint32_t size) { SetBufferLen(bytes(size)); }
 
     PrimType GetValue(uint32_t index) const {
-        if constexpr (__is_same(PrimType, int4b_t)) {
-            return ReinterpretCast<uint8_t>().GetValue(index / 2) >> (index % 2 * 4);
-        } else if constexpr (__is_class(PrimType)) {
+        if constexpr (__is_class(ascendsim::Number<PrimType>)) {
             return (*this)(index);
         } else {
-            PrimType value{};
+            ascendsim::Number<PrimType> value{};
             ASCENDSIM_FORWARD("ascendc.LocalTensor.GetValue", "- -", *this, index, returned(value));
             return value;
         }
     }
     template <class S>
     void SetValue(uint32_t index, S value) const {
-        if constexpr (__is_same(PrimType, int4b_t)) {
-            auto pairs = ReinterpretCast<uint8_t>();
-            int shift = index % 2 * 4, other = pairs.GetValue(index / 2) & (0xf0 >> shift);
-            pairs.SetValue(index / 2, other | int4b_t(value).storage << shift);
-        } else if constexpr (__is_class(PrimType)) {
+        if constexpr (__is_class(ascendsim::Number<PrimType>)) {
             (*this)(index) = value;
         } else {
             ASCENDSIM_FORWARD("ascendc.LocalTensor.SetValue", "- - -", *this, index,
-                              static_cast<PrimType>(value));
+                              static_cast<ascendsim::Number<PrimType>>(value));
         }
     }
     PrimType& operator()(uint32_t offset) const {
@@ -298,21 +304,22 @@ public:
     }
 
     __remove_cv(PrimType) GetValue(uint64_t offset) const {
-        if constexpr (__is_class(PrimType)) {
+        if constexpr (__is_class(ascendsim::Number<PrimType>)) {
             return address_[offset];
         } else {
-            __remove_cv(PrimType) value{};
+            ascendsim::Number<PrimType> value{};
             ASCENDSIM_FORWARD("ascendc.GlobalTensor.GetValue", "- -", *this,
                               static_cast<int64_t>(offset), returned(value));
             return value;
         }
     }
     void SetValue(uint64_t offset, PrimType value) const {
-        if constexpr (__is_class(PrimType)) {
+        if constexpr (__is_class(ascendsim::Number<PrimType>)) {
             address_[offset] = value;
         } else {
             ASCENDSIM_FORWARD("ascendc.GlobalTensor.SetValue", "- - -", *this,
-                              static_cast<int64_t>(offset), value);
+                              static_cast<int64_t>(offset),
+                              static_cast<ascendsim::Number<PrimType>>(value));
         }
     }
     PrimType& operator()(uint64_t offset) const { return address_[offset]; }
