@@ -231,7 +231,7 @@ def test_partial_sums_stay_in_l0c_without_unit_flags():
 
 
 def test_a_partial_sum_turns_the_bias_off_until_it_is_set_again():
-    a, b, c = problem(16, 16, 16)
+    a, b, _ = problem(16, 16, 16)
     sums = np.zeros((3, 16, 16), np.float32)
 
     def body(mm, a, b, c, bias):
