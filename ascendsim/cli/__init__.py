@@ -176,5 +176,28 @@ def sweep(
     raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
 
 
+@app.command()
+@leaving_quietly()
+def calibrate(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="What msprof wrote about the microbenchmarks.")
+    ],
+    chip: Chip = None,
+    output: Annotated[
+        Path | None, _option("FILE", "The chip file to write.  [default: calibrated.toml]")
+    ] = None,
+    write_benchmarks: Annotated[
+        bool, Option("--write-benchmarks", help="Only write the microbenchmarks' source into DIR.")
+    ] = False,
+) -> None:
+    """Fit a chip's timing constants to a device."""
+    from ascendsim.cli import calibrating
+
+    if write_benchmarks:
+        calibrating.write_benchmarks(folder)
+    else:
+        calibrating.run_calibration(folder, chip, output)
+
+
 def main() -> None:
     app(prog_name="ascendsim")
