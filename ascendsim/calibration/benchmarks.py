@@ -70,7 +70,7 @@ STAGES = (
 )
 KEYS = {kernel: key for stage in STAGES for kernel, key in stage.keys.items()}
 # No constant is fitted to these.
-HELD_OUT = ("whole_add", "whole_matmul")
+HELD_OUT = ("hbm_to_l1_rate", "whole_add", "whole_matmul")
 KERNELS = (*KEYS, *HELD_OUT)
 
 
