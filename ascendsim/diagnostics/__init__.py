@@ -4,13 +4,14 @@ from ascendsim.diagnostics.findings import (
     CODES,
     Fault,
     Finding,
-    FindingLog,
     Label,
     Language,
     Problem,
     Severity,
+    listing,
 )
 from ascendsim.diagnostics.locations import Location, Site, SiteTable
+from ascendsim.diagnostics.log import FindingLog
 from ascendsim.diagnostics.queues import QueueRole, QueueRoles
 
 __all__ = [
@@ -27,4 +28,5 @@ __all__ = [
     "Severity",
     "Site",
     "SiteTable",
+    "listing",
 ]

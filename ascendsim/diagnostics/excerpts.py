@@ -12,7 +12,7 @@ _CALL = re.compile(r"(?!(?:if|for|while)\b)\b(?:[\w.]|::|->)+(?=(?:<[^()]*>)?[(\
 
 
 def excerpt(location: Location, captions: Iterable[str]) -> Iterator[str]:
-    yield f"     --> {_nearby(location.file)}:{location.line}"
+    yield f"     --> {place(location)}"
     if source := printable(location.source):
         yield f"{location.line:5} | {source}"
     for caption in captions:
@@ -23,6 +23,16 @@ def excerpt(location: Location, captions: Iterable[str]) -> Iterator[str]:
         yield f"      | {inside}called at {caller}: {caller.source}".removesuffix(": ")
     if len(callers) > MAX_CALLERS:
         yield f"      | and {len(callers) - MAX_CALLERS} more, from {callers[-1]}"
+
+
+def place(location: Location) -> str:
+    return f"{_nearby(location.file)}:{location.line}"
+
+
+def call_name(location: Location) -> str:
+    """The first call on a line, as its author wrote it."""
+    name = _CALL.search(location.source)
+    return name[0] if name else ""
 
 
 def _nearby(file: str) -> str:

@@ -1,18 +1,21 @@
-"""Findings, and the log that folds their repeats."""
+"""Findings, and how they read."""
 
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from ascendsim.diagnostics.excerpts import excerpt
+from ascendsim.diagnostics.excerpts import excerpt, place
 from ascendsim.diagnostics.locations import Location
-from ascendsim.diagnostics.spelling import in_cpp
 from ascendsim.diagnostics.wording import printable
 
 Severity = Literal["error", "warning"]
 Language = Literal["python", "cpp"]
+
+MOST_LISTED = 20
+_MOST_FOLDED_SHOWN = 3
 
 CODES = (
     "race",
@@ -39,7 +42,11 @@ CODES = (
 
 @frozen
 class Problem:
-    """What is wrong, before it is known where."""
+    """What is wrong, before it is known where.
+
+    It is taken as the cause of findings whose code it `explains`, if they arise on one of its
+    lines or share one of its `subjects`, such as a buffer or the name of an event.
+    """
 
     code: str
     message: str
@@ -47,6 +54,8 @@ class Problem:
     severity: Severity = "error"
     notes: tuple[str, ...] = ()
     fatal: bool = False
+    explains: tuple[str, ...] = ()
+    subjects: tuple[Hashable, ...] = ()
 
 
 class Fault(BaseException):
@@ -57,15 +66,27 @@ class Fault(BaseException):
         self.problem = Problem(code, message, help, fatal=True)
 
 
+class Origin(Protocol):
+    """One execution of a line. It is asked about only when the run is over."""
+
+    def iteration(self) -> int | None:
+        """How often its core had come to the line before, if it comes there more than once."""
+
+    def buffers(self) -> Iterable[Hashable]:
+        """The local buffers that it touched."""
+
+
 @frozen
 class Label:
-    """One line's part in a finding. `time` is the cycle at which it ran, where known."""
+    """One line's part in a finding. Where known, it ran at cycle `time`, in that `iteration`."""
 
     location: Location
     text: str = ""
     core: str = ""
     pipe: str = ""
     time: int | None = None
+    iteration: int | None = None
+    origin: Origin | None = field(default=None, eq=False, repr=False)  # until the run is over
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -77,12 +98,17 @@ class Label:
             "pipe": self.pipe,
             "time": self.time,
             "caller": _caller_dict(self.location),
+            **({} if self.iteration is None else {"iteration": self.iteration}),
         }
 
 
 @frozen
 class Finding:
-    """One mistake in a kernel. `count` says how often it occurred, over all cores."""
+    """One mistake in a kernel. `count` says how often it occurred, over all cores.
+
+    `related` shows the lines that `help` would change. `folded` holds the findings that follow
+    from the same mistake or repeat it on other lines, apart from `unlisted` more.
+    """
 
     code: str
     severity: Severity
@@ -92,12 +118,20 @@ class Finding:
     notes: tuple[str, ...] = ()
     count: int = 1
     fatal: bool = False  # it stopped the run
+    related: tuple[Label, ...] = ()
+    folded: tuple["Finding", ...] = ()
+    unlisted: int = 0
 
     @property
     def locations(self) -> list[Location]:
         return [label.location for label in self.labels]
 
     def to_dict(self) -> dict[str, Any]:
+        optional = {
+            "related": [label.to_dict() for label in self.related],
+            "folded": [finding.to_dict() for finding in self.folded],
+            "unlisted": self.unlisted,
+        }
         return {
             "code": self.code,
             "severity": self.severity,
@@ -107,14 +141,30 @@ class Finding:
             "help": self.help,
             "count": self.count,
             "fatal": self.fatal,
+            **{name: value for name, value in optional.items() if value},
         }
+
+    def one_line(self) -> str:
+        """`file:line: error: message [code]`, and the help: what editors and CI logs can follow."""
+        # A race is mended at its second access.
+        blamed = self.locations[-1:] if self.code == "race" else self.locations[:1]
+        where = "".join(f"{place(location)}: " for location in blamed)
+        help = f"; help: {self.help}" if self.help else ""
+        return printable(f"{where}{self.severity}: {self.message} [{self.code}]{help}")
+
+    def reworded(self, reword: Callable[["Finding"], "Finding"]) -> "Finding":
+        """With `reword` applied to it, and to each that is folded under it."""
+        return evolve(reword(self), folded=tuple(map(reword, self.folded)))
 
     def __str__(self) -> str:
         times = f" ({self.count} times)" if self.count > 1 else ""
         lines = [f"{self.severity}[{self.code}]: {self.message}{times}"]
-        for chain, labels in groupby(self.labels, _chain):
+        for chain, labels in groupby((*self.labels, *self.related), _chain):
             lines += excerpt(chain[0], map(_caption, labels))
         lines += [f"      = note: {note}" for note in self.notes]
+        lines += [f"      = also: {_summary(each)}" for each in self.folded[:_MOST_FOLDED_SHOWN]]
+        if more := len(self.folded[_MOST_FOLDED_SHOWN:]) + self.unlisted:
+            lines.append(f"      = also: {more:,} more")
         if self.help:
             lines.append(f"      = help: {self.help}")
         return "\n".join(printable(line) for line in lines)
@@ -126,7 +176,14 @@ def _chain(label: Label) -> list[Location]:
 
 def _caption(label: Label) -> str:
     where = " ".join(filter(None, (label.core, label.pipe)))
+    if label.iteration is not None:
+        where += f", iteration {label.iteration}"
     return ": ".join(filter(None, (where, label.text)))
+
+
+def _summary(finding: Finding) -> str:
+    lines = " and ".join(dict.fromkeys(map(str, finding.locations)))
+    return f"{finding.severity}[{finding.code}] at {lines}: {finding.message}"
 
 
 def _caller_dict(location: Location) -> dict[str, Any] | None:
@@ -137,48 +194,9 @@ def _caller_dict(location: Location) -> dict[str, Any] | None:
     return {"file": caller.file, "line": caller.line} | {k: v for k, v in context.items() if v}
 
 
-def _in_cpp(finding: Finding) -> Finding:
-    quotes_the_kernel = finding.code == "trap"
-    return evolve(
-        finding,
-        message=finding.message if quotes_the_kernel else in_cpp(finding.message),
-        help=in_cpp(finding.help),
-        notes=tuple(map(in_cpp, finding.notes)),
-    )
-
-
-class FindingLog:
-    """The findings of one launch. One mistake gives one finding, however often it recurs."""
-
-    def __init__(self, language: Language = "python") -> None:
-        self._language = language
-        self._first: dict[Hashable, Finding] = {}
-        self._counts: dict[Hashable, int] = {}
-
-    def add(self, problem: Problem, *labels: Label, key: Hashable = None, count: int = 1) -> None:
-        """Record a problem. Without a `key`, those of one kind on the same lines are folded."""
-        if key is None:
-            key = (
-                problem.code,
-                problem.severity,
-                problem.fatal,
-                *(each.location for each in labels),
-            )
-        if key not in self._first:
-            self._first[key] = Finding(
-                problem.code,
-                problem.severity,
-                problem.message,
-                labels,
-                problem.help,
-                problem.notes,
-                fatal=problem.fatal,
-            )
-        self._counts[key] = self._counts.get(key, 0) + count
-
-    def findings(self) -> list[Finding]:
-        """Errors first, and otherwise in the order found."""
-        found = [evolve(first, count=self._counts[key]) for key, first in self._first.items()]
-        if self._language == "cpp":
-            found = [_in_cpp(finding) for finding in found]
-        return sorted(found, key=lambda finding: finding.severity != "error")
+def listing(findings: Sequence[Finding]) -> Iterator[str]:
+    """The text of the first few findings, and how many of each kind that leaves out."""
+    yield from map(str, findings[:MOST_LISTED])
+    if rest := Counter(f"{each.severity}[{each.code}]" for each in findings[MOST_LISTED:]):
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in rest.items())
+        yield f"and {rest.total():,} more ({kinds}), which `result.findings` and --json hold"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 from attrs import field, frozen
 
@@ -11,6 +12,9 @@ from ascendsim.diagnostics.sources import lines_of
 _SIMULATOR = Path(__file__).parent.parent
 _PORTS = _SIMULATOR / "kernels"
 MAX_CALLERS = 8
+
+Line: TypeAlias = tuple[str, int]  # a file, and a number in it
+Chain: TypeAlias = tuple[Line, ...]  # of calls, outermost first
 
 
 @frozen(cache_hash=True)
@@ -33,6 +37,10 @@ class Location:
         location = self
         while location.caller is not None:
             yield (location := location.caller)
+
+    def path(self) -> Chain:
+        """Its callers, outermost first, and then itself. This tells a helper's uses apart."""
+        return tuple((each.file, each.line) for each in (self, *self.callers()))[::-1]
 
     def __str__(self) -> str:
         return f"{Path(self.file).name}:{self.line}"

@@ -9,7 +9,7 @@ from typing import Any, Literal, SupportsIndex
 
 from attrs import evolve
 
-from ascendsim.checks import observers_for, root_causes
+from ascendsim.checks import observers_for
 from ascendsim.chips import Chip
 from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.diagnostics import Finding
@@ -128,11 +128,8 @@ def _simulate(
         )
         machine.run(observers_for(machine))
         note_writes(gm, tracked=options.check != "off", moved_data=options.data)
-        findings = [
-            kernel._reworded(finding)
-            for finding in root_causes(machine.log.findings())
-            if finding.code not in options.suppress or finding.fatal
-        ]
+        found = machine.log.findings(options.suppress)
+        findings = [finding.reworded(kernel._reworded) for finding in found]
         return result_of(
             machine, [_as_error(each) for each in findings] if options.strict else findings, tiling
         )

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import simpy
 
 from ascendsim.diagnostics import Fault, Label, Problem, Severity, Site
+from ascendsim.isa.pipe import S
 from ascendsim.pipes.actor import COMPLETION, Moment
 from ascendsim.pipes.clocks import EPOCH, Knowledge, merge
+from ascendsim.pipes.journal import RECEIVE
 
 if TYPE_CHECKING:
     from ascendsim.pipes.lane import Lane
@@ -56,6 +58,9 @@ class Counters:
         self.pending: defaultdict[Group, dict[int, deque[Signal]]] = defaultdict(dict)
         # By cube core and flag: the one vector core that counts its sets, where not both do.
         self.addressees: dict[tuple[int, int], range] = {}
+        # The calls of SyncAll, and the flags that they use.
+        self.barriers: set[Site] = set()
+        self.barrier_ids: set[int] = set()
 
     def of(self, core: int) -> list[tuple[int, Counter]]:
         """The counters of one core that have been used, with their ids."""
@@ -160,6 +165,10 @@ class Counters:
     def wait(self, core: "Core", flag_id: int, site: Site) -> None:
         """Block the scalar unit until it can take a count."""
         counter = self.counters[core.index, flag_id]
+        core.journal.note((RECEIVE, S, flag_id, site, None))
+        if core.api_site is site and core.api_calls and core.api_calls[-1][1] == "SyncAll":
+            self.barriers.add(site)
+            self.barrier_ids.add(flag_id)
         core.catch_up()
         reached = core.time
         if not counter.counts:

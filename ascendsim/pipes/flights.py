@@ -57,7 +57,9 @@ class Flight(Moment):
         return (clock >> other.component & FIELD) >= other.stamp
 
     def label(self, text: str) -> Label:
-        return Label(self.site.location, text, self.core.title, self.plan.pipe.name, self.start)
+        core, pipe = self.core, self.plan.pipe.name
+        origin = core.journal.of_flight(self)
+        return Label(self.site.location, text, core.title, pipe, self.start, origin=origin)
 
 
 class Observer:

@@ -24,6 +24,7 @@ from ascendsim.pipes.effects import Completions
 from ascendsim.pipes.flags import Flag, double_set
 from ascendsim.pipes.frontend import Player
 from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES, InstructionCache
+from ascendsim.pipes.journal import Journal
 from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
 from ascendsim.pipes.plans import Plan, wrong_core
 from ascendsim.pipes.scalar_memory import ScalarMemory
@@ -107,6 +108,7 @@ class Core(Actor):
     drain_stall: int
     software_stall: int
     trace: bytearray | None
+    journal: Journal
     blocked: tuple[Reason, Site] | None
     returned: bool
     thread: Any
@@ -155,6 +157,7 @@ class Core(Actor):
         self.busy = self.drain_stall = self.software_stall = 0
         self.issued = 0
         self.trace = bytearray() if machine.options.trace else None
+        self.journal = Journal(machine.tracks_order)
         self.blocked = None
         self.returned = False
         self._costs = dict(machine.chip.scalar)
@@ -195,7 +198,7 @@ class Core(Actor):
             pass
         except Fault as fault:
             site = self.fault_site or self.api_site or self.player.fault_site(fault)
-            machine.fault(fault.problem, self.label(site))
+            machine.fault(fault.problem, self._blamed(site, S))
         except BaseException as error:
             error.add_note(f"in kernel `{machine.name}` on {self.title}, at cycle {self.time}")
             machine.abort(error)
@@ -227,7 +230,11 @@ class Core(Actor):
         return Label(site.location, text, self.title, pipe.name, self.time)
 
     def report(self, problem: Problem, site: Site, pipe: Pipe = S) -> None:
-        self.machine.log.add(problem, self.label(site, pipe=pipe))
+        self.machine.log.add(problem, self._blamed(site, pipe))
+
+    def _blamed(self, site: Site, pipe: Pipe) -> Label:
+        origin = self.journal.of_call(site)
+        return Label(site.location, "", self.title, pipe.name, self.time, origin=origin)
 
     def require(self, kind: str, name: str) -> None:
         if kind != self.kind:
@@ -343,6 +350,7 @@ class Core(Actor):
             time = self.time
         self.time = time = time + cost
         self.busy += cost
+        self.journal.note((kind, lane.pipe, subject, site, gm))
         lane.queue.append((kind, subject, site, time, self.clock, gm, immediate))
         if lane.idle:
             lane.idle = False
@@ -365,6 +373,7 @@ class Core(Actor):
             self._push(flag.setter, SET, flag, site, self._flag_cost)
             return
         self.spend("flag")
+        self.journal.note((SET, S, flag, site, None))
         rises = self.time + self.machine.chip.sync.flag_latency
         flag.raised.append((rises, self.finished_clock()))
         flag.wake_waiter(rises)
@@ -378,6 +387,7 @@ class Core(Actor):
             self._push(flag.getter, WAIT, flag, site, self._flag_cost)
             return
         self.spend("flag")
+        self.journal.note((WAIT, S, flag, site, None))
         reached = self.time
         if not flag.raised:
             flag.waiter = self
@@ -395,6 +405,7 @@ class Core(Actor):
             self._push(self.lanes[pipe], BARRIER, None, site, self._costs["barrier"])
             return
         self.spend("barrier")
+        self.journal.note((BARRIER, ALL, None, site, None))
         reached = self.time
         self.drain(self.lanes.values(), site)
         self.time += self.machine.chip.sync.barrier_all

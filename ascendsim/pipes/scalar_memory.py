@@ -14,6 +14,7 @@ from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, advance
 from ascendsim.pipes.data_cache import DataCache
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.l2 import SECTOR_BYTES
+from ascendsim.pipes.lane import EXECUTE
 
 if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
@@ -101,6 +102,7 @@ class ScalarMemory:
         plan = core.plan((scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store))
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
+        core.journal.note((EXECUTE, S, plan, site, allocation and (allocation, at.address, False)))
         core.machine.batches.stop()
         start = core.time
         if in_gm:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics import listing
 from ascendsim.diagnostics.wording import printable
 from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.trace import ROW
@@ -70,9 +70,9 @@ class Summary:
         yield from self._wrapped(result.verdict.headline, "strong")
         for advice in result.verdict.advice:
             yield from self._wrapped(str(advice), first="  - ")
-        for finding in run.findings:
+        for text in listing(run.findings):
             yield []
-            yield from _finding(finding)
+            yield from _finding(text)
         yield []
         yield self._tally()
 
@@ -179,9 +179,9 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, str]]:
         yield "uses", ", ".join(uses)
 
 
-def _finding(finding: Finding) -> Iterator[Line]:
-    head, *rest = str(finding).split("\n")
+def _finding(text: str) -> Iterator[Line]:
+    head, *rest = text.split("\n")
     label, colon, message = head.partition(":")
-    yield [(label, finding.severity), (colon + message, "strong")]
+    yield [(label, label.partition("[")[0] if colon else ""), (colon + message, "strong")]
     for line in rest:
         yield [(line, "faint" if line.lstrip().startswith("-->") else "")]

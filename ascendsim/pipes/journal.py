@@ -1,0 +1,145 @@
+"""What a scalar unit issued, in program order. Findings are explained from it after the run."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from ascendsim.diagnostics import Site
+from ascendsim.diagnostics.locations import Chain
+from ascendsim.isa.pipe import Pipe, S
+from ascendsim.memory.spaces import GM
+from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.lane import CALL, EXECUTE, GmOperand
+
+RECEIVE = CALL + 1  # a wait for a cross-core flag; the other kinds are those of a lane's entries
+MOST_STEPS = 1 << 18
+
+
+class Step(NamedTuple):
+    kind: int
+    pipe: Pipe
+    subject: Any  # as in a lane's entry; the id for RECEIVE
+    site: Site
+    gm: GmOperand | None
+
+
+_WIDTH = len(Step._fields)
+
+
+class Journal:
+    def __init__(self, kept: bool) -> None:
+        # The fields of the steps, one after another: that allocates nothing while the kernel runs.
+        self._fields: deque[Any] = deque(maxlen=_WIDTH * MOST_STEPS if kept else 0)
+        self.note = self._fields.extend
+
+    def __len__(self) -> int:
+        return len(self._fields) // _WIDTH
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Every step, or none if they were too many to keep."""
+        fields = [iter(self._fields if len(self) < MOST_STEPS else ())] * _WIDTH
+        return list(map(Step, *fields))
+
+    @cached_property
+    def paths(self) -> list[Chain]:
+        """Of each step."""
+        path_of = cache(lambda site: site.location.path())
+        return [path_of(step.site) for step in self.steps]
+
+    def position(self, flight: Flight) -> int | None:
+        """Which of the steps issued `flight`."""
+        if flight.plan.pipe is S and flight.allocation:
+            found = self._instructions.get((flight.site, flight.address), [])[:1]
+        else:
+            found = self._instructions.get(flight.plan.pipe, [])[flight.stamp - 1 : flight.stamp]
+        return found[0] if found else None
+
+    def iteration(self, position: int) -> int | None:
+        """How often the core had come to a step's line before, if it comes there more than once."""
+        visits = self._visits[self.paths[position]]
+        return max(0, bisect_right(visits, position) - 1) if len(visits) > 1 else None
+
+    def of_flight(self, flight: Flight) -> "_Flown":
+        return _Flown(self, flight)
+
+    def of_call(self, site: Site) -> "_Reached":
+        """The call that is now being made."""
+        return _Reached(self, site, len(self))
+
+    @cached_property
+    def _instructions(self) -> dict[Hashable, list[int]]:
+        """Their positions, by pipe; scalar accesses to GM, by site and address."""
+        positions = defaultdict(list)
+        for position, (kind, pipe, _, site, gm) in enumerate(self.steps):
+            if kind == EXECUTE:
+                positions[(site, gm[1]) if gm and pipe is S else pipe].append(position)
+        return dict(positions)
+
+    @cached_property
+    def _by_path(self) -> dict[Chain, list[int]]:
+        positions = defaultdict(list)
+        for position, path in enumerate(self.paths):
+            positions[path].append(position)
+        return dict(positions)
+
+    @cached_property
+    def _visits(self) -> dict[Chain, list[int]]:
+        """Where each execution of each line begins."""
+        return {path: self._beginnings(positions) for path, positions in self._by_path.items()}
+
+    def _beginnings(self, positions: list[int]) -> list[int]:
+        runs = [at for at, last in zip(positions, [-2, *positions], strict=False) if at > last + 1]
+        if len(runs) > 1:
+            return runs
+        # The line is alone in its loop, or is one call that issues several instructions.
+        issues = [at for at in positions if self.steps[at].kind == EXECUTE]
+        names = {self.steps[at].subject.instruction.name for at in issues}
+        return issues if len(names) == 1 else runs
+
+
+def _buffers(steps: list[Step]) -> Iterator[Hashable]:
+    for step in steps:
+        if step.kind == EXECUTE:
+            regions = (region for region, _ in step.subject.instruction.accesses)
+            yield from (each.buffer for each in regions if each.buffer and each.space is not GM)
+
+
+class _Flown(NamedTuple):
+    journal: Journal
+    flight: Flight
+
+    def iteration(self) -> int | None:
+        position = self.journal.position(self.flight)
+        return None if position is None else self.journal.iteration(position)
+
+    def buffers(self) -> Iterator[Hashable]:
+        position = self.journal.position(self.flight)
+        return _buffers([] if position is None else [self.journal.steps[position]])
+
+
+class _Reached(NamedTuple):
+    """A call that was in progress when the journal had `length` steps."""
+
+    journal: Journal
+    site: Site
+    length: int
+
+    def iteration(self) -> int | None:
+        journal, path = self.journal, self.site.location.path()
+        positions = journal._by_path.get(path, [])
+        # A queue call issues a flag only some of the time, so its steps do not count its visits.
+        if not any(journal.steps[at].kind == EXECUTE for at in positions[:8]):
+            return None
+        visits = journal._visits[path]
+        before = bisect_left(visits, self.length)
+        is_alone = positions[-1] - positions[0] < len(positions)
+        if not is_alone and self.length and journal.paths[self.length - 1] == path:
+            before -= 1  # this execution has issued something already
+        return before if before or len(visits) > 1 else None
+
+    def buffers(self) -> Iterator[Hashable]:
+        positions = self.journal._by_path.get(self.site.location.path(), [])
+        return _buffers([self.journal.steps[at] for at in positions])
