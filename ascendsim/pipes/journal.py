@@ -1,7 +1,7 @@
 """What a scalar unit issued, in program order. Findings are explained from it after the run."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -29,19 +29,24 @@ _WIDTH = len(Step._fields)
 
 
 class Journal:
-    def __init__(self, kept: bool) -> None:
-        # The fields of the steps, one after another: that allocates nothing while the kernel runs.
-        self._fields: deque[Any] = deque(maxlen=_WIDTH * MOST_STEPS if kept else 0)
-        self.note = self._fields.extend
+    """The first `MOST_STEPS` steps of one core."""
 
-    def __len__(self) -> int:
-        return len(self._fields) // _WIDTH
+    def __init__(self, kept: bool) -> None:
+        # The fields of the steps, one after another, so that the collector has nothing to visit.
+        self.fields: list[Any] = []
+        self.limit = _WIDTH * MOST_STEPS if kept else 0
+
+    def note(self, *step: Any) -> None:
+        if len(self.fields) < self.limit:
+            self.fields += step
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.fields) < self.limit
 
     @cached_property
     def steps(self) -> list[Step]:
-        """Every step, or none if they were too many to keep."""
-        fields = [iter(self._fields if len(self) < MOST_STEPS else ())] * _WIDTH
-        return list(map(Step, *fields))
+        return list(map(Step, *[iter(self.fields)] * _WIDTH))
 
     @cached_property
     def paths(self) -> list[Chain]:
@@ -65,9 +70,9 @@ class Journal:
     def of_flight(self, flight: Flight) -> "_Flown":
         return _Flown(self, flight)
 
-    def of_call(self, site: Site) -> "_Reached":
+    def of_call(self, site: Site) -> "_Reached | None":
         """The call that is now being made."""
-        return _Reached(self, site, len(self))
+        return _Reached(self, site, len(self.fields) // _WIDTH) if self.is_whole else None
 
     @cached_property
     def _instructions(self) -> dict[Hashable, list[int]]:

@@ -350,7 +350,9 @@ class Core(Actor):
             time = self.time
         self.time = time = time + cost
         self.busy += cost
-        self.journal.note((kind, lane.pipe, subject, site, gm))
+        journal = self.journal
+        if len(journal.fields) < journal.limit:  # `note`, without the cost of a call
+            journal.fields += kind, lane.pipe, subject, site, gm
         lane.queue.append((kind, subject, site, time, self.clock, gm, immediate))
         if lane.idle:
             lane.idle = False
@@ -373,7 +375,7 @@ class Core(Actor):
             self._push(flag.setter, SET, flag, site, self._flag_cost)
             return
         self.spend("flag")
-        self.journal.note((SET, S, flag, site, None))
+        self.journal.note(SET, S, flag, site, None)
         rises = self.time + self.machine.chip.sync.flag_latency
         flag.raised.append((rises, self.finished_clock()))
         flag.wake_waiter(rises)
@@ -387,7 +389,7 @@ class Core(Actor):
             self._push(flag.getter, WAIT, flag, site, self._flag_cost)
             return
         self.spend("flag")
-        self.journal.note((WAIT, S, flag, site, None))
+        self.journal.note(WAIT, S, flag, site, None)
         reached = self.time
         if not flag.raised:
             flag.waiter = self
@@ -405,7 +407,7 @@ class Core(Actor):
             self._push(self.lanes[pipe], BARRIER, None, site, self._costs["barrier"])
             return
         self.spend("barrier")
-        self.journal.note((BARRIER, ALL, None, site, None))
+        self.journal.note(BARRIER, ALL, None, site, None)
         reached = self.time
         self.drain(self.lanes.values(), site)
         self.time += self.machine.chip.sync.barrier_all

@@ -102,7 +102,7 @@ class ScalarMemory:
         plan = core.plan((scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store))
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
-        core.journal.note((EXECUTE, S, plan, site, allocation and (allocation, at.address, False)))
+        core.journal.note(EXECUTE, S, plan, site, allocation and (allocation, at.address, False))
         core.machine.batches.stop()
         start = core.time
         if in_gm:
