@@ -62,13 +62,12 @@ def reorder_channels(
         for start in range(0, tiles, _TILES):
             # A short group lists its last tile again, which writes the same bytes twice.
             group = [min(tile, tiles - 1) for tile in range(start, start + _TILES)]
-            if image or start:
-                cce.pipe_barrier(PIPE_V)
             _to_vectors(
                 _vectors(scratch, old, size), _rows(src + offset, old, group), channels, size
             )
             cce.pipe_barrier(PIPE_V)
             _to_rows(_rows(dst + offset, new, group), _vectors(scratch, new, size), channels, size)
+            cce.pipe_barrier(PIPE_V)
 
 
 def _rows(image: Pointer, order: _Order, tiles: Sequence[int]) -> _Walk:

@@ -22,10 +22,11 @@ from ascendsim.ascendc._forms import (
     unary_strides,
     with_signed_mask,
 )
+from ascendsim.ascendc._reserved import RESERVED_BYTES, reserved_scratch
 from ascendsim.ascendc._structs import as_struct
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of, typed_pointer
-from ascendsim.cce import PIPE_V
+from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import current_half_scale, intrinsics_between, types_between
 from ascendsim.diagnostics import Fault, Problem
@@ -43,7 +44,7 @@ from ascendsim.memory.dtypes import (
     to_bits,
     type_name,
 )
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES, block_elements
 from ascendsim.prototypes import cpp, cpp_enum, cpp_struct
 
 __all__ = ["AddDeqRelu", "Cast", "CastDeq", "CastDequant", "RoundMode", "SetDeqScale", "VdeqInfo"]
@@ -257,40 +258,60 @@ def AddDeqRelu(
     mask: Mask | None = None,
     isSetMask: bool = True,
 ) -> None:
-    """dst = relu((src0 + src1) * the scale from `SetDeqScale`). The sources serve as scratch.
+    """dst = relu((src0 + src1) * the scale from `SetDeqScale`).
 
-    After the operands come `count`, or `mask`, `repeatTime` and `repeatParams`.
+    After the operands come `count`, or `mask`, `repeatTime` and `repeatParams`. The sources and
+    the last 8 KiB of UB serve as scratch. The call ends with a barrier.
 
     Pipe: V. Types: int32_t to half.
     """
     call = "AddDeqRelu"
     out = typed_pointer(call, "dst", dst, (F16,))
     a, b = typed_pointer(call, "src0", src0, (S32,)), typed_pointer(call, "src1", src1, (S32,))
-    counted = is_count_form(call, count, mask, repeatTime, repeatParams)
-    if counted:
-        begin_count(call, count)
-    elif isSetMask:
-        set_mask(call, S32, count if mask is None else mask)
-    repeat = 1 if repeatTime is None else repeatTime
-    strides = (1, 1, 1, 4, 8, 8) if counted else binary_strides(call, repeatParams)
-    out_block, a_block, b_block, out_repeat, a_repeat, b_repeat = strides
-    in_place = repeat, a_block, a_block, a_repeat, a_repeat
-    scale, sums = current_half_scale(call), a.cast(F32)
-
-    def then(intrinsic: Intrinsic, *arguments: Any) -> None:
-        cce.pipe_barrier(PIPE_V)
-        intrinsic(*arguments)
-
-    cce.vadd(a, a, b, repeat, a_block, a_block, b_block, a_repeat, a_repeat, b_repeat)
-    then(cce.vconv_s322f32, sums, a, *in_place)
-    for factor in (2.0**-17, scale, 2.0**17):
-        then(cce.vmuls, sums, sums, factor, *in_place)
-    if not counted:
-        # The caller's mask and strides describe 64 lanes a repeat, which a half relu would not.
-        then(cce.vrelu, sums, sums, *in_place)
-    then(cce.vconv_f322f16, out, sums, repeat, out_block, a_block, out_repeat, a_repeat)
-    if counted:
-        zeros = b.cast(F16)
-        then(cce.vector_dup, zeros, 0, 1, 1, 1, 8, 8)
-        then(cce.vmax, out, out, zeros, 1, 1, 1, 1, 8, 8, 8)
+    scale = current_half_scale(call)
+    sums = reserved_scratch(call, S32, "use Add, Cast and Relu")
+    if is_count_form(call, count, mask, repeatTime, repeatParams):
+        total, most = door.field(call, "count", count, 32), RESERVED_BYTES // S32.itemsize
+        for start in range(0, total, most):
+            begin_count(call, min(total - start, most))
+            scaled = _scaled_sum(a + start, b + start, sums, scale, 1, (1, 1, 8, 8))
+            halves, zeros = (b + start).cast(F16), sums.cast(F16)
+            _with_barrier(cce.vconv_f322f16, halves, scaled, 1, 1, 1, 4, 8)
+            _with_barrier(cce.vector_dup, zeros, 0, 1, 1, 1, 8, 8)
+            _with_barrier(cce.vmax, out + start, zeros, halves, 1, 1, 1, 1, 8, 8, 8)
         end_count()
+        return
+    if isSetMask:
+        set_mask(call, S32, count if mask is None else mask)
+    out_block, a_block, b_block, out_repeat, a_repeat, b_repeat = (
+        door.integer(call, "repeatParams", stride) for stride in binary_strides(call, repeatParams)
+    )
+    total, most = door.field(call, "repeatTime", repeatTime, 8), RESERVED_BYTES // REPEAT_BYTES
+    for start in range(0, total, most):
+        repeats, strides = min(total - start, most), (a_block, b_block, a_repeat, b_repeat)
+        pitch = start * block_elements(S32)
+        scaled = _scaled_sum(
+            a + pitch * a_repeat, b + pitch * b_repeat, sums, scale, repeats, strides
+        )
+        # The caller's mask and strides describe 64 lanes a repeat, which a half relu would not.
+        _with_barrier(cce.vrelu, scaled, scaled, repeats, 1, 1, 8, 8)
+        target = out + start * out_repeat * block_elements(F16)
+        _with_barrier(cce.vconv_f322f16, target, scaled, repeats, out_block, 1, out_repeat, 8)
+
+
+def _scaled_sum(
+    a: Pointer, b: Pointer, sums: Pointer, scale: float, repeats: int, strides: tuple[int, ...]
+) -> Pointer:
+    """(a + b) * scale as float32, densely over `a`."""
+    a_block, b_block, a_repeat, b_repeat = strides
+    scaled, dense = a.cast(F32), (repeats, 1, 1, 8, 8)
+    _with_barrier(cce.vadd, sums, a, b, repeats, 1, a_block, b_block, 8, a_repeat, b_repeat)
+    _with_barrier(cce.vconv_s322f32, scaled, sums, *dense)
+    for factor in (2.0**-17, scale, 2.0**17):
+        _with_barrier(cce.vmuls, scaled, scaled, factor, *dense)
+    return scaled
+
+
+def _with_barrier(intrinsic: Intrinsic, *operands: Any) -> None:
+    intrinsic(*operands)
+    cce.pipe_barrier(PIPE_V)

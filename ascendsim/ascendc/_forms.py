@@ -100,20 +100,30 @@ def dense_repeat_strides(dst: DType, src: DType) -> tuple[int, int]:
 def set_mask(call: str, dtype: DType, mask: Any) -> None:
     """Write MASK from a number of leading `dtype` lanes, or from the words `[low, high]`."""
     if isinstance(mask, tuple | list) or (isinstance(mask, np.ndarray) and mask.ndim):
-        if len(mask) != 2:
-            raise ValueError(f"`mask` of {call} must hold two words, low then high; got {mask!r}")
-        set_vector_mask(mask[1], mask[0])
+        low, high = mask_words(call, mask)
+        set_vector_mask(high, low)
         return
+    length = mask_length(call, dtype, mask)
+    if length >= 128 or 64 != length == repeat_elements(dtype):
+        set_vector_mask(-1, -1)
+    else:
+        bits = (1 << length) - 1
+        set_vector_mask(bits >> 64, bits & _LOW_WORD)
+
+
+def mask_words(call: str, mask: Any) -> Sequence[Int]:
+    if len(mask) != 2:
+        raise ValueError(f"`mask` of {call} must hold two words, low then high; got {mask!r}")
+    return mask[0], mask[1]
+
+
+def mask_length(call: str, dtype: DType, mask: Any) -> int:
     length, lanes = door.integer(call, "mask", mask), repeat_elements(dtype)
     if length > lanes:
         message = f"`mask` of {call} is {length}, but a repeat has {lanes} {type_name(dtype)} lanes"
         help = "raise `repeatTime` to cover more elements, or use the count form"
         door.report(Problem("field-overflow", message, help, "warning"))
-    if length >= 128 or length == lanes != 64:
-        set_vector_mask(-1, -1)
-    else:
-        bits = (1 << length) - 1
-        set_vector_mask(bits >> 64, bits & _LOW_WORD)
+    return length
 
 
 def begin_count(call: str, count: Any) -> None:

@@ -4,12 +4,13 @@ from typing import Any
 
 from ascendsim import cce
 from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._forms import Mask, is_count_form, set_mask
+from ascendsim.ascendc._forms import Mask, is_count_form, mask_length, mask_words, set_mask
 from ascendsim.ascendc._tensors import LocalTensor
 from ascendsim.ascendc._typed import typed_pointer
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import scalar_bits
+from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import F16, F32, S16, S32, Int, Scalar, from_bits
 from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES, round_up
 from ascendsim.prototypes import cpp
@@ -51,16 +52,19 @@ def CreateVecIndex(
     repeat_stride = door.field(call, "dstRepStride", dstRepStride, 8)
     per_block = BLOCK_BYTES // target.dtype.itemsize
     lanes: Any = count if mask is None else mask
-    set_mask(call, target.dtype, lanes)
     if not repeats:
         return
     if isinstance(lanes, tuple | list) or getattr(lanes, "ndim", 0) > 0:
-        low, high = (int(word) % (1 << 64) for word in lanes)
+        low, high = (int(word) % (1 << 64) for word in mask_words(call, lanes))
         _enabled_lanes(target, first, high << 64 | low, block_stride)
     else:
-        length = min(int(lanes), 8 * per_block)
-        _first_repeat(call, target, first, 1, length, block_stride)
-        set_mask(call, target.dtype, length)
+        length = mask_length(call, target.dtype, lanes)
+        if 0 < length < per_block:
+            door.report(_short_mask(length, per_block))
+        lanes = min(length, 8 * per_block)
+        _first_repeat(call, target, first, 1, lanes, block_stride)
+    if repeats > 1:
+        set_mask(call, target.dtype, lanes)
     pitch = repeat_stride * per_block
     for repeat in range(1, repeats):
         _extend(target + repeat * pitch, pitch, 8 * per_block, block_stride)
@@ -87,6 +91,16 @@ def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, co
     else:
         exchange(HardEvent.V_S)
     _dense(call, target, first, step, terms, ends_open=False)
+
+
+def _short_mask(length: int, per_block: int) -> Problem:
+    return Problem(
+        "tensor-overrun",
+        f"with a `mask` of {length}, which is less than a block, the vendor's CreateVecIndex "
+        "computes its terms from the block before `dst`; they are right here, but not on a device",
+        f"use the count form, a bit mask, or a `mask` of at least {per_block}",
+        "warning",
+    )
 
 
 def _dense(call: str, dst: Pointer, first: float, step: float, count: int, ends_open: bool) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 from ascendsim import cce
 from ascendsim.ascendc._forms import BinaryParams, Mask, binary_strides, end_count, set_mask
+from ascendsim.ascendc._reserved import reserved_scratch
 from ascendsim.ascendc._tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._typed import member_of, typed_pointer
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import in_counter_mode, vsel_by
-from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import (
     F16,
     F32,
@@ -26,12 +26,9 @@ from ascendsim.memory.dtypes import (
     Int,
     Scalar,
 )
-from ascendsim.memory.spaces import UB
 from ascendsim.prototypes import cpp, cpp_enum
 
 _CALL = "Select"
-# The library keeps the end of UB for itself.
-_RESERVED_BYTES = 8 * 1024
 _STAGED_ELEMENTS = 32
 # The manual lists only the unsigned ones, but the instruction takes an address and shipped code
 # relies on that.
@@ -174,11 +171,7 @@ def _select_as_set(
 
 def _staged(value: Scalar, dtype: DType) -> Pointer:
     """CMPMASK can be loaded only from UB, so a scalar goes by way of the reserved area."""
-    staging = cce.ubuf(max(door.chip().ub_bytes - _RESERVED_BYTES, 0), dtype)
-    if buffer := door.buffer_at(UB, staging.address):
-        message = f"Select overwrites part of `{buffer.name}`, at UB byte {staging.address}"
-        help = "leave the last 8 KiB of UB free, or use VSEL_CMPMASK_SPR"
-        door.report(Problem("illegal-overlap", message, help, "warning"))
+    staging = reserved_scratch(_CALL, dtype, "use VSEL_CMPMASK_SPR")
     cce.set_vector_mask(0, _STAGED_ELEMENTS if in_counter_mode() else (1 << _STAGED_ELEMENTS) - 1)
     cce.vector_dup(staging, value, 1, 1, 0, 8, 0)
     cce.pipe_barrier(PIPE_V)

@@ -110,6 +110,7 @@ def Transpose(
 
     Reordering needs C and H * W of at most 4095, whole 32 B blocks in H * W elements, and
     512 B of `sharedTmpBuffer` a channel (1024 B for 8-bit types). It cannot work in place.
+    With more than one channel it ends with a barrier.
 
     Pipe: V. Types: 16-bit; 8- and 32-bit too for reordering.
     """

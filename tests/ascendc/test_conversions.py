@@ -216,3 +216,26 @@ def test_a_relu_conversion_saturates_its_int16_sum(call, sign):
     b = np.resize(sign * np.int16([32767, -32767, -3, 20000]), 128)
     dst = on_tensors(lambda *t: call(*t, 128), np.zeros(128, int8_t), a, b)[0]
     assert dst[:4].tolist() == [127, 0, 97, 127]
+
+
+@pytest.mark.parametrize("form", [(2560,), (64, 40, (1, 1, 1, 4, 8, 8))])
+def test_add_deq_relu_works_in_pieces_and_ends_with_a_barrier(form):
+    def body(dst, a, b):
+        SetDeqScale(0.25)
+        AddDeqRelu(dst, a, b, *form)
+        Adds(dst, dst, 1, 2560)
+
+    a, b = np.random.default_rng(1).integers(-500, 500, (2, 2560), "i4")
+    dst, *_ = on_tensors(body, np.zeros(2560, "f2"), a, b, auto_sync=False)
+    assert_same_bits(dst, np.maximum((a + b) / 4, 0) + 1)
+
+
+def test_add_deq_relu_warns_of_a_buffer_in_the_reserved_end_of_ub():
+    def body(*tensors):
+        TPipe().InitBuffer(TBuf(), 192 * 1024)
+        SetDeqScale(1.0)
+        AddDeqRelu(*tensors, 64)
+
+    finding = only_finding(body, np.zeros(64, "f2"), *np.ones((2, 64), "i4"))
+    assert (finding.code, finding.severity) == ("illegal-overlap", "warning")
+    assert "last 8 KiB" in finding.help

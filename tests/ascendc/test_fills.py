@@ -124,3 +124,18 @@ def test_create_vec_index_refuses_unsigned_types():
 def test_half_a_mask_form_is_a_type_error():
     with pytest.raises(TypeError, match="Duplicate takes either `count`"):
         run_in_ub(lambda dst: Duplicate(dst, 0, 64, 1), np.zeros(64, "f4"))
+
+
+def test_an_index_under_a_mask_of_less_than_a_block_is_doubted():
+    finding = only_finding(lambda dst: CreateVecIndex(dst, 0, 5, 1, 1, 8), np.zeros(64, "i4"))
+    assert "block before `dst`" in finding.message
+
+
+@pytest.mark.parametrize(("mask", "repeats", "lanes"), [(20, 1, 4), (20, 2, 20), ([3, 0], 1, 7)])
+def test_the_mask_that_an_index_leaves(mask, repeats, lanes):
+    def body(probe, dst):
+        SetVectorMask(int32_t, 7)
+        CreateVecIndex(dst, 0, mask, repeats, 1, 8)
+        cce.vector_dup(probe.GetPhyAddr(), 1, 1, 1, 1, 8, 0)
+
+    assert on_tensors(body, *np.zeros((2, 128), "i4"))[0].sum() == lanes

@@ -204,3 +204,13 @@ def test_wrong_use_says_what_is_expected():
         on_tensors(lambda x: TransDataTo5HD(addresses(x), addresses(x), ONCE), MATRIX)
     with pytest.raises(ValueError, match="`srcList` of TransDataTo5HD must have 16 entries"):
         on_tensors(lambda x: TransDataTo5HD(rows(x), rows(x)[:8], ONCE), MATRIX)
+
+
+def test_reordering_channels_ends_with_a_barrier():
+    def body(dst, src, scratch):
+        Transpose(dst, src, scratch, (1, 2, 4, 4, TransposeType.TRANSPOSE_NCHW2NHWC))
+        Adds(dst, dst, 1, 32)
+
+    src = np.arange(32).astype(half)
+    dst = on_tensors(body, np.zeros(32, half), src, np.zeros(2048, uint8_t), auto_sync=False)[0]
+    assert dst.tolist() == (src.reshape(2, 16).T.ravel() + 1).tolist()
