@@ -102,7 +102,7 @@ class CompiledKernel(Kernel):
     ) -> closing[CompiledFrontEnd]:
         pointer = workspace if isinstance(workspace, Pointer) and workspace else None
         images, symbol = self._build.images, self._info.symbol
-        return closing(CompiledFrontEnd(images, symbol, arguments, addresses, pointer, {}))
+        return closing(CompiledFrontEnd(images, symbol, arguments, addresses, pointer))
 
 
 def _with_addresses(value: ByValue, pointers: Iterator[Any], addresses: AddressMap) -> bytes:

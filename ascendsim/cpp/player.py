@@ -57,7 +57,6 @@ class CompiledFrontEnd:
     arguments: Sequence[bytes]
     addresses: addresses.AddressMap
     system_workspace: Pointer | None
-    services: Mapping[str, Any]
     language: Language = "cpp"
     outermost: _Place = field(factory=lambda: _Place(None))
     channels: set[Channel] = field(factory=set)
@@ -89,7 +88,6 @@ class _Player:
             "end_callback": partial(setattr, self, "_has_ended", True),
             "constant_in_gm": self._constant_in_gm,
             "load_tiling": load_tiling,
-            **launch.services,
         }
         self._handlers: list[Handler] = [getattr(self, f"_on_{code.name.lower()}") for code in Code]
 

@@ -10,7 +10,7 @@ from ascendsim.prototypes.declarations import declarations_of
 # In C++ these are casts, or the header knows the answer.
 IN_THE_HEADERS = {"ca", "cb", "cbuf", "cc", "fbuf", "gm", "ubuf"}
 IN_THE_HEADERS |= {"get_block_idx", "get_block_num", "get_subblockdim", "get_subblockid"}
-PYTHON_ONLY = {"peek"}
+PYTHON_ONLY = {"peek", "scalar_work"}
 CALLS = [name for name in cce.__all__ if inspect.isfunction(getattr(cce, name))]
 
 
