@@ -24,7 +24,7 @@ class Form(NamedTuple):
 
 def define(name: str, *forms: Form, on: str | None = None) -> None:
     """Add `asc_<name>`. With `on`, "aiv" or "aic", it does nothing on the other kind of core."""
-    servers = {f"overload{i}": _only_on(on, form.lower) for i, form in enumerate(forms)}
+    servers = {f"overload{i}": _only_on(on, name, form.lower) for i, form in enumerate(forms)}
     declarations = tuple(
         Declaration((_spelt_out(form.prototype),), route=(key,))
         for key, form in zip(servers, forms, strict=True)
@@ -57,9 +57,12 @@ def _spelt_out(prototype: str) -> str:
     return f"{prototype} => ({', '.join(names)})"
 
 
-def _only_on(kind: str | None, lower: Lowering) -> Lowering:
+def _only_on(kind: str | None, name: str, lower: Lowering) -> Lowering:
     def serve(*arguments: Any) -> Any:
-        return lower(*arguments) if kind in (None, door.core_kind()) else None
+        if kind in (None, door.core_kind()):
+            return lower(*arguments)
+        door.skip(f"asc_{name}", *arguments)
+        return None
 
     return serve
 

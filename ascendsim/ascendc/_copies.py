@@ -86,9 +86,8 @@ def DataCopy(
         # Whole blocks between GM and UB are most of what kernels copy.
         copy = _STREAMS.get((source.space, target.space))
         blocks, rest = divmod(params * source.dtype.itemsize, BLOCK_BYTES)
-        if copy and not rest and blocks >= 0:
-            if cce.ASCEND_IS_AIV:
-                copy(target, source, 0, 1, blocks, 0, 0)
+        if copy and not rest and blocks >= 0 and cce.ASCEND_IS_AIV:
+            copy(target, source, 0, 1, blocks, 0, 0)
             return
     if source.space is L0C and target.space in (GM, L1):
         _fixpipe.copy_from_l0c(target, source, params)

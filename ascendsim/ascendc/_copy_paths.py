@@ -30,6 +30,7 @@ def copies_here(call: str, dst: Pointer, src: Pointer) -> bool:
             raise _needs_server(call, src.space)
     elif path not in _CORE_KINDS:
         raise no_path(call, *path)
+    door.skip(call, dst, src)
     return False
 
 

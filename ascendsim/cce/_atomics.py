@@ -26,6 +26,7 @@ __all__ = [
 def _write(register: str, value: str) -> None:
     core = running_core()
     core.registers.special[register] = value
+    core.registers.set_at[register] = core.site()
     core.spend("register")
 
 

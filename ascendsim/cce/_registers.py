@@ -4,7 +4,7 @@ from typing import SupportsIndex
 
 from ascendsim.cce._scalars import bit_pattern, word
 from ascendsim.isa.decoder import integer
-from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK
+from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK, HF32
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp
 
@@ -44,6 +44,7 @@ def set_mask_count() -> None:
     """
     core = running_core()
     core.registers.ctrl |= COUNTER_MASK
+    core.registers.set_at[COUNTER_MASK] = core.api_site or core.site()
     core.spend("mask_mode")
 
 
@@ -80,7 +81,11 @@ def set_ctrl(config: SupportsIndex) -> None:
     Pipe: S. Types: none.
     """
     core = running_core()
-    core.registers.ctrl = word("set_ctrl", "config", config)
+    registers, ctrl = core.registers, word("set_ctrl", "config", config)
+    for mode in (COUNTER_MASK, HF32):
+        if ctrl & ~registers.ctrl & mode:
+            registers.set_at[mode] = core.site()
+    registers.ctrl = ctrl
     core.spend("register")
 
 

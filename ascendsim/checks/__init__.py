@@ -4,7 +4,9 @@ from ascendsim.checks.deadlock import DeadlockCheck
 from ascendsim.checks.gm_races import GmRaceCheck
 from ascendsim.checks.leftovers import LeftoverCheck
 from ascendsim.checks.local_races import LocalRaceCheck
+from ascendsim.checks.outputs import OutputCheck
 from ascendsim.checks.races import RaceLog
+from ascendsim.checks.skipped_calls import SkippedCallCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
 from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.machine import Machine
@@ -14,14 +16,16 @@ __all__ = ["observers_for"]
 
 def observers_for(machine: Machine) -> list[Observer]:
     """The checks that the launch's options ask for, in the order in which they conclude."""
-    always = [DeadlockCheck(machine), LeftoverCheck(machine)]
+    always = [SkippedCallCheck(machine), DeadlockCheck(machine), LeftoverCheck(machine)]
     if machine.options.check == "off":
         return always
     races = RaceLog(machine)
+    has_outputs = any(each.output_itemsize for each in machine.gm.allocations)
     return [
         LocalRaceCheck(races),
         GmRaceCheck(machine, races),
         UninitialisedCheck(machine),
         races,
         *always,
+        *([OutputCheck(machine)] if has_outputs else []),
     ]

@@ -8,6 +8,7 @@ from functools import reduce
 
 import numpy as np
 
+from ascendsim.checks.byte_ranges import ranges_of
 from ascendsim.diagnostics import Label, Problem, Site
 from ascendsim.isa.pipe import S
 from ascendsim.isa.steps import Step
@@ -120,7 +121,7 @@ class UninitialisedCheck(Observer):
         dst = step.dst
         sources = [self._read(shadow, flight, src) for src in step.srcs]
         if step.undefined:
-            marks = _spread(np.array(self._mark(flight, None), U8), dst)
+            marks = _spread(np.array(self._mark(shadow, flight, None), U8), dst)
         elif step.taint is None:
             marks = step.compute(*sources)
         else:
@@ -160,10 +161,10 @@ class UninitialisedCheck(Observer):
         raw = _bytes_of(marks)
         fresh = raw == NEVER_WRITTEN
         if fresh.any():
-            raw[fresh] = self._mark(flight, region)
+            raw[fresh] = self._mark(shadow, flight, region)
         return marks
 
-    def _mark(self, flight: Flight, read: Region | None) -> int:
+    def _mark(self, shadow: _Shadow, flight: Flight, read: Region | None) -> int:
         overhangs = read is not None and read.space is GM and _only_overhangs(flight)
         key = (flight.site, read.space if read else None, overhangs)
         if key not in self._marks:
@@ -171,10 +172,11 @@ class UninitialisedCheck(Observer):
             name = flight.plan.instruction.name
             text = f"{name} leaves some bytes undefined"
             if read and overhangs:
-                text = f"{name} reads past the end of {_describe(read, flight)}"
+                assert flight.allocation
+                text = f"{name} reads past the end of `{flight.allocation.name}`"
                 self._overhang_marks.add(mark)
             elif read:
-                text = f"{name} reads never-written bytes of {_describe(read, flight)}"
+                text = f"{name} reads never-written {_unwritten_part(shadow, read, flight)}"
             self._origins.setdefault(mark, flight.label(text))
         return self._marks[key]
 
@@ -234,11 +236,18 @@ def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:
     shadow[GM], shadow.gm_offset = marks, offset
 
 
-def _describe(region: Region, flight: Flight) -> str:
+def _unwritten_part(shadow: _Shadow, region: Region, flight: Flight) -> str:
+    """Which of the bytes of `region` nothing has written, in words."""
+    start = region.start + (shadow.gm_offset if region.space is GM else 0)
+    span = np.frombuffer(shadow[region.space], U8, region.stop - region.start, start)
+    edges = np.zeros(span.size + 1, np.int8)
+    edges[region.runs[0] - region.start], edges[region.runs[1] - region.start] = 1, -1
+    unwritten = (span == NEVER_WRITTEN) & edges.cumsum(dtype=np.int8)[:-1].view(bool)
     if region.space is GM and flight.allocation:
-        return f"`{flight.allocation.name}`"
-    name = f" (`{region.buffer.name}`)" if region.buffer else ""
-    return f"{region.space.name} {region.start}..{region.stop}{name}"
+        first = flight.address + region.start - flight.allocation.start
+        return f"bytes {ranges_of(unwritten, first)} of `{flight.allocation.name}`"
+    name = f" in `{region.buffer.name}`" if region.buffer else ""
+    return f"{region.space.name} bytes {ranges_of(unwritten, region.start)}{name}"
 
 
 def _bytes_of(marks: Array) -> Array:

@@ -135,6 +135,7 @@ def _allocate(group: list[_Argument], start: int, moves_data: bool) -> Allocatio
         allocation.follow_stores()
     if size and (state := state_of(data)):
         allocation.scratch = state.scratch
+        allocation.output_itemsize = group[0].array.itemsize if state.is_output else 0
         allocation.find_marks = lambda: (state if moves_data else state.rehearsal()).marks(data)
         allocation.find_blanks = partial(state.marks, data)
     return allocation

@@ -24,6 +24,7 @@ class Unwritten:
         self, storage: Array, dtype: np.dtype, scratch: bool, snapshot: Array | None = None
     ) -> None:
         self.scratch = scratch
+        self.is_output = False  # whether a launch is expected to write all of it
         self.address: int = storage.ctypes.data
         self.size = storage.size
         self._bits = np.full(ceil_div(storage.size, 8), 0xFF, U8)
@@ -115,15 +116,23 @@ def empty(
 
     Its bytes count as never written until a launch writes them or the host changes them.
     Never-written data may be stored to a `scratch` array, where it stays tracked; in any other
-    array that is an error.
+    array that is an error, and leaving part of it unwritten is a warning.
     """
     dims = [whole_number("shape", dim, 0) for dim in np.array(shape, object, ndmin=1)]
     dtype = numpy_type(dtype)
     if dtype.hasobject or not dtype.itemsize:
         raise TypeError(f"`dtype` of empty must be a type of numbers, got {dtype}")
     storage = poisoned(int(np.prod(dims, dtype=object)) * dtype.itemsize)
-    _track(storage, Unwritten(storage, dtype, scratch))
+    state = Unwritten(storage, dtype, scratch)
+    state.is_output = not scratch
+    _track(storage, state)
     return storage.view(dtype).reshape(dims)
+
+
+def allow_unwritten(array: Array) -> None:
+    """Let launches leave any part of an array from `empty` unwritten, without a warning."""
+    if array.size and (state := state_of(array.reshape(-1).view(U8))):
+        state.is_output = False
 
 
 def unwritten_zeros(size: int) -> Array:

@@ -2,6 +2,8 @@
 
 from attrs import define, field
 
+from ascendsim.diagnostics import Site
+
 FULL_MASK = (1 << 128) - 1
 
 # Bits of CTRL.
@@ -20,3 +22,5 @@ class Registers:
     # Registers that only one family of instructions uses, by name. One that is absent has
     # never been written.
     special: dict[str, int | str | tuple[int, ...]] = field(factory=dict)
+    # Where each mode that outlives the kernel was last set: by name, or by its bit of CTRL.
+    set_at: dict[str | int, Site] = field(factory=dict)

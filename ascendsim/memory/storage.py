@@ -46,6 +46,7 @@ class Allocation:
     data: Array
     read_only: frozenset[str] = frozenset()  # the names of the arguments that are
     scratch: bool = False
+    output_itemsize: int = 0  # of an array that a launch should write whole; 0 for any other
     padded: bool = False  # a transfer may run on into `POOL_BYTES` of padding, which keeps nothing
     gaps: Array | None = None  # 1 for each byte that lies between the elements of strided views
     # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.

@@ -115,7 +115,7 @@ class Lane(Actor):
 
             if kind == EXECUTE:
                 if subject.unit_flag:
-                    time = yield from core.unit_flags.admit(self, subject, time)
+                    time = yield from core.unit_flags.admit(self, subject, site, time)
                 # GM is shared, so its requests must be made in order of time.
                 if time > (env.now + _HORIZON if gm is None else env.now):
                     yield self.sleep_until(time)

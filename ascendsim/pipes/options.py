@@ -14,6 +14,10 @@ class KernelType:
     aivs: int
     syncs: bool = True
 
+    @property
+    def is_mixed(self) -> bool:
+        return bool(self.aics and self.aivs)
+
 
 KERNEL_TYPES = {
     kind.name: kind

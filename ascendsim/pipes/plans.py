@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ascendsim.diagnostics import Fault, Problem
+from ascendsim.diagnostics import Fault, Location, Problem
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import QUEUED_PIPES_OF, S
 from ascendsim.isa.work import TransferWork
@@ -25,11 +25,15 @@ _CACHED_PLANS = 1 << 15
 def wrong_core(name: str, kind: str, kernel_type: KernelType) -> Fault:
     other = "AIV" if kind == "aic" else "AIC"
     help = f"put it under `if ASCEND_IS_{other}:`"
-    if not (kernel_type.aics and kernel_type.aivs):
+    if not kernel_type.is_mixed:
         help = (
             f'declare the kernel with type="{other}_ONLY", or "MIX_AIC_1_2" for both kinds of core'
         )
     return Fault("illegal-instruction", f"{name} cannot run on {_CORE_NAMES[kind]}", help)
+
+
+class SkippedCalls(dict[Location, str]):
+    """One core's library calls that need a kind of core which the kernel does not have."""
 
 
 class Plan:

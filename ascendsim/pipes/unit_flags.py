@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import simpy
 
+from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import FIX, M, Pipe
 from ascendsim.pipes.clocks import Clock, join
 from ascendsim.pipes.plans import Plan
@@ -31,16 +32,19 @@ class UnitFlags:
 
     def __init__(self) -> None:
         self.full = 0
+        self.filled_at: Site | None = None  # by the latest mad that did
         self.waiters: list[Lane] = []
         self._awaited_by: dict[Pipe, list[_Handover]] = {M: [], FIX: []}
 
-    def admit(self, lane: "Lane", plan: Plan, time: int) -> Generator[simpy.Event, None, int]:
+    def admit(self, lane: "Lane", plan: Plan, site: Site, time: int) -> Generator[simpy.Event, None, int]:
         """Wait until the units are empty (for M) or full (for FIX); give the start time."""
         assert plan.instruction.unit_flag
         units = plan.instruction.unit_flag.units
         while (self.full & units) != (units if lane.pipe is FIX else 0):
             self.waiters.append(lane)
             yield lane.park()
+        if lane.pipe is M and plan.instruction.unit_flag.mode == _FLIPS:
+            self.filled_at = site
         start = max(time, int(lane.env.now))
         for other in self._awaited_by[lane.pipe]:
             if other.units & units:

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
+from ascendsim.cce._door.cores import core_state
 from ascendsim.diagnostics import Problem, Site
+from ascendsim.memory.address import Address
 from ascendsim.pipes.flags import Flag, find_flag
+from ascendsim.pipes.plans import SkippedCalls
 from ascendsim.pipes.scalar import running_core
 
 P = ParamSpec("P")
@@ -28,6 +31,8 @@ def api(on: str | None = None, **synonyms: str) -> Callable[[Callable[P, R]], Ca
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
             core = running_core()
             if on is not None and core.kind != on:
+                if core.api_site is None and not core.machine.kernel_type.is_mixed:
+                    skip(name, *args, *kwargs.values())
                 return cast(R, None)
             if kwargs and synonyms:
                 _rename(name, kwargs, synonyms)
@@ -44,6 +49,15 @@ def api(on: str | None = None, **synonyms: str) -> Callable[[Callable[P, R]], Ca
         return call
 
     return decorate
+
+
+def skip(name: str, *operands: object) -> None:
+    """Note a call that is left to the other kind of core. One that only sets a mode is no loss."""
+    core = running_core()
+    moves_data = (isinstance(each, Address) or hasattr(each, "GetPhyAddr") for each in operands)
+    if not core.machine.kernel_type.is_mixed and any(moves_data):
+        site = core.api_site or core.player.site(True)
+        core_state(SkippedCalls).setdefault(site.location, name)
 
 
 def _rename(call: str, keywords: dict[str, Any], synonyms: dict[str, str]) -> None:

@@ -1,0 +1,65 @@
+"""Outputs from `ascendsim.empty` that a launch leaves wholly or partly unwritten."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ascendsim.checks.byte_ranges import ranges_of
+from ascendsim.diagnostics import Label, Problem, Site
+from ascendsim.memory.dtypes import U8
+from ascendsim.memory.poison import NEVER_WRITTEN
+from ascendsim.memory.storage import Allocation
+from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.machine import Machine
+
+_SHOWN_LINES = 3
+_NOTE = ("on a device they keep whatever the memory held before",)
+_HELP = (
+    "check the tail, and blocks or loops that have no work; if the rest is meant to stay as it "
+    "is, pass only the part that this launch writes, or an array that has values"
+)
+
+
+class OutputCheck(Observer):
+    gm_only = True
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._stores: defaultdict[Allocation | None, dict[Site, Flight]] = defaultdict(dict)
+        self._loaded: set[Allocation | None] = set()
+
+    def landing(self, flight: Flight) -> None:
+        if flight.plan.stores:
+            self._stores[flight.allocation][flight.site] = flight
+        else:
+            self._loaded.add(flight.allocation)
+
+    def conclude(self) -> None:
+        if self._machine.running or self._machine.halted:
+            return
+        for allocation in self._machine.gm.allocations:
+            is_input = allocation in self._loaded and allocation not in self._stores
+            if allocation.output_itemsize and not (is_input or allocation.read_only):
+                self._examine(allocation)
+
+    def _examine(self, output: Allocation) -> None:
+        size, itemsize = output.data.size, output.output_itemsize
+        if output.marks is None or output.marks.find(NEVER_WRITTEN, 0, size) < 0:
+            return
+        unwritten = np.frombuffer(output.marks, U8, size) == NEVER_WRITTEN
+        if output.gaps is not None:
+            unwritten = unwritten[output.gaps[:size] == 0]
+        elements = unwritten[: unwritten.size // itemsize * itemsize].reshape(-1, itemsize).any(1)
+        count, stores = np.count_nonzero(elements), list(self._stores[output].values())
+        if not count or (count < elements.size and not stores):
+            return  # what the host has partly filled, and the kernel ignores, is no output
+        message = f"nothing is written to `{output.name}`"
+        labels = [Label(self._machine.sites.entry.location, "this kernel never stores to it")]
+        if stores:
+            message = (
+                f"{count} of the {elements.size} elements of `{output.name}` "
+                f"{'is' if count == 1 else 'are'} left unwritten: {ranges_of(elements)}"
+            )
+            labels = [each.label("writes other elements") for each in stores[:_SHOWN_LINES]]
+        problem = Problem("unwritten-output", message, _HELP, "warning", _NOTE)
+        self._machine.log.add(problem, *labels, key=(problem.code, output.name))
