@@ -68,6 +68,7 @@ def require_bytes(chip: ascendsim.Chip, **needed: int) -> None:
 
 def launch(kernel: ascendsim.Kernel, *args: Any, **launch_options: Any) -> ascendsim.Result:
     """`ascendsim.launch`, but a chip that cannot hold the kernel's buffers is bad input."""
+    __tracebackhide__ = True
     try:
         result = ascendsim.launch(kernel, *args, **launch_options)
     except ascendsim.KernelError as error:

@@ -93,5 +93,5 @@ class LocalMemAllocator:
 
 def _variable_name(fallback: str) -> str:
     """What the author calls the tensor, for messages."""
-    match = re.search(r"(\w+)\s*=[^=]*\bAlloc\b", door.source_line())
+    match = re.search(r"(\w+)\s*=[^=]*\bAlloc\b", door.location().source)
     return match[1] if match else fallback

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 from ascendsim import cce
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import EVENT_IDS
-from ascendsim.diagnostics import Problem
+from ascendsim.diagnostics import Location, Problem
 from ascendsim.prototypes import cpp, cpp_enum
 
 __all__ = ["HardEvent", "PipeBarrier", "SetFlag", "TQueSync", "WaitFlag"]
@@ -148,11 +148,12 @@ class EventIds(dict[int, Any]):
     Literal ids are invisible to it. An id's flag is None if this kind of core drops the event.
     """
 
-    __slots__ = ("_event", "taken")
+    __slots__ = ("_event", "leaks_at", "taken")
 
     def __init__(self, event: HardEvent) -> None:
         self._event = event
         self.taken = 0  # one bit an id
+        self.leaks_at: Location | None = None  # where one was released under another event
 
     def __missing__(self, event_id: int) -> Any:
         pipes = _EMITTED_ON[door.core_kind()].get(self._event)
@@ -165,14 +166,14 @@ class EventIds(dict[int, Any]):
         self.taken = taken | (taken + 1)
         event_id = (self.taken ^ taken).bit_length() - 1
         if event_id >= EVENT_IDS:
-            door.report(
-                Problem(
-                    "queue-misuse",
-                    f"all {EVENT_IDS} ids of {self._event.name} are taken",
-                    f"each queue buffer holds one: keep to {EVENT_IDS} buffers for a position, "
-                    "or give ids back with FreeAllEvent and ReleaseEventID",
-                )
+            help = (
+                f"each queue buffer holds one: keep to {EVENT_IDS} buffers for a position, "
+                "or give ids back with FreeAllEvent and ReleaseEventID"
             )
+            if self.leaks_at:
+                help = f"release them as {self._event.name} at {self.leaks_at}"
+            message = f"all {EVENT_IDS} ids of {self._event.name} are taken"
+            door.report(Problem("queue-misuse", message, help))
         return event_id
 
     def release(self, event_id: int) -> None:
@@ -189,6 +190,46 @@ class EventPool(dict[HardEvent, EventIds]):
 
     def __missing__(self, event: HardEvent) -> EventIds:
         return self.setdefault(event, EventIds(event))
+
+    def __init__(self) -> None:
+        # For each id that the author has had: "allocated", "fetched" or "released", and where.
+        self._latest: dict[tuple[HardEvent, int], tuple[str, Location | None]] = {}
+
+    def allocate(self, event: HardEvent) -> int:
+        event_id = self[event].take() % EVENT_IDS
+        self._latest[event, event_id] = ("allocated", door.location())
+        return event_id
+
+    def fetch(self, event: HardEvent) -> int:
+        event_id = self[event].lowest_free()
+        self._latest[event, event_id] = ("fetched", None)
+        return event_id
+
+    def give_back(self, event: HardEvent, event_id: int) -> None:
+        state, where = self._latest.get((event, event_id), ("", None))
+        if state == "allocated":
+            self._latest[event, event_id] = ("released", door.location())
+        elif self[event].taken >> event_id & 1:
+            self._misreleased(event, event_id, "a queue or the library holds that id")
+        elif state == "released":
+            self._misreleased(event, event_id, f"that id was released already, at {where}")
+        elif state != "fetched":  # to release a fetched id changes nothing
+            self._never_allocated(event, event_id)
+        self[event].release(event_id)
+
+    def _never_allocated(self, event: HardEvent, event_id: int) -> None:
+        for (other, number), (state, where) in reversed(self._latest.items()):
+            if (number, state) == (event_id, "allocated"):
+                reason = f"that id was allocated for {other.name}, at {where}, and stays taken"
+                self[other].leaks_at = door.location()
+                self._misreleased(event, event_id, reason)
+                return
+        self._misreleased(event, event_id, "that id was never allocated")
+
+    def _misreleased(self, event: HardEvent, event_id: int, reason: str) -> None:
+        message = f"ReleaseEventID of {event.name} id {event_id}, but {reason}"
+        help = "release each id from AllocEventID once, under the event that it was allocated for"
+        door.report(Problem("queue-misuse", message, help, "warning"))
 
     def release_all(self) -> None:
         for ids in self.values():

@@ -166,7 +166,7 @@ class _Allocator:
 
 def _variable_name(fallback: str) -> str:
     """What the author calls the thing being initialised, for messages."""
-    match = _VARIABLE.search(door.source_line())
+    match = _VARIABLE.search(door.location().source)
     return match[1] or match[2] if match else fallback
 
 
@@ -259,7 +259,7 @@ class TPipe(_Allocator):
 
         Pipe: S.
         """
-        return self._events[as_event("AllocEventID", event)].take() % EVENT_IDS
+        return self._events.allocate(as_event("AllocEventID", event))
 
     @cpp("<HardEvent event>() -> TEventID", "(HardEvent event) -> TEventID")
     @door.api()
@@ -268,16 +268,17 @@ class TPipe(_Allocator):
 
         Pipe: S.
         """
-        return self._events[as_event("FetchEventID", event)].lowest_free()
+        return self._events.fetch(as_event("FetchEventID", event))
 
     @cpp("<HardEvent event>(TEventID id)")
+    @door.api()
     def ReleaseEventID(self, event: HardEvent | int, id: SupportsIndex) -> None:
         """Give back an id from `AllocEventID`.
 
         Pipe: S.
         """
         event_id = door.integer("ReleaseEventID", "id", id)
-        self._events[as_event("ReleaseEventID", event)].release(event_id % EVENT_IDS)
+        self._events.give_back(as_event("ReleaseEventID", event), event_id % EVENT_IDS)
 
 
 class TBufPool(_Allocator):

@@ -155,4 +155,6 @@ def set_l1_3d_size(config: Int) -> None:
 
     Pipe: S. Types: none.
     """
-    write_cube_register("l1_3d_size", config)
+    if write_cube_register("l1_3d_size", config):
+        core = running_core()
+        core.registers.set_at["l1_3d_size"] = core.site()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascendsim.chips import Chip
-from ascendsim.host.empties import empty
+from ascendsim.host.empties import allow_unwritten, empty
 from ascendsim.host.tensors import from_torch, is_torch_tensor
 from ascendsim.memory.dtypes import FLOATS, Array
 from ascendsim.operators.attributes import attribute_values
@@ -163,6 +163,8 @@ class Call:
                     "pass an array for it in `outputs=`"
                 )
             self.outputs[i] = [empty(shape, DTYPES[self.column.types[len(self.inputs) + i]])]
+            if port.optional or port.computed_shape:
+                allow_unwritten(self.outputs[i][0])
 
     def _fill_outputs(self) -> None:
         for port, arrays in zip(self._definition.outputs, self.outputs, strict=True):

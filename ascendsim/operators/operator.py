@@ -96,6 +96,7 @@ class Operator:
         outputs: arrays to write, with `None` for each that is to be inferred.
         options: those of `launch`, but for `block_dim` and `tiling_key`.
         """
+        __tracebackhide__ = True
         self._check_options(options)
         chip = Chip.load(options.pop("chip", None))
         call = Call(self._definition, self._host, chip, inputs, outputs, attributes or {})

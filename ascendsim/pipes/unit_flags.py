@@ -36,7 +36,9 @@ class UnitFlags:
         self.waiters: list[Lane] = []
         self._awaited_by: dict[Pipe, list[_Handover]] = {M: [], FIX: []}
 
-    def admit(self, lane: "Lane", plan: Plan, site: Site, time: int) -> Generator[simpy.Event, None, int]:
+    def admit(
+        self, lane: "Lane", plan: Plan, site: Site, time: int
+    ) -> Generator[simpy.Event, None, int]:
         """Wait until the units are empty (for M) or full (for FIX); give the start time."""
         assert plan.instruction.unit_flag
         units = plan.instruction.unit_flag.units

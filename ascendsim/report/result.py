@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics.wording import printable
 from ascendsim.pipes.machine import Machine
 from ascendsim.report.capture import capture
 from ascendsim.report.run import Insertion, Run, Tiling
@@ -190,7 +191,15 @@ class KernelError(Exception):
         self.result = result
 
     def __str__(self) -> str:
-        return "\n" + "\n\n".join(map(str, self.result.errors))
+        """A line that stands alone, the errors, and the warnings, which often explain them."""
+        errors, kernel = self.result.errors, self.result.kernel
+        if not errors:
+            return f"kernel `{kernel}` has no errors"
+        first, others = errors[0], len(errors) - 1
+        where = f" at {first.locations[0]}" if first.locations else ""
+        more = f" (and {others} more error{'s' * (others > 1)})" if others else ""
+        headline = printable(f"{first.code} in `{kernel}`{where}: {first.message}{more}")
+        return "\n\n".join([headline, *map(str, [*errors, *self.result.warnings])])
 
 
 def result_of(machine: Machine, findings: list[Finding], tiling: Tiling | None = None) -> Result:

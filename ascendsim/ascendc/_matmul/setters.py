@@ -159,9 +159,10 @@ class Setters:
         self._set_operand("B", self._template.b, gm, bool(isTransposeB))
 
     def _set_operand(self, name: str, kind: MatmulType, given: Any, transposed: bool) -> None:
-        if self._is_idle():
-            return
         call = f"SetTensor{name}"
+        if self._is_idle():
+            door.skip(call, given)
+            return
         # Only the fractals of 16-bit types are square, so that a tile fits either way round.
         if transposed != kind.isTrans and kind.dtype.itemsize != 2:
             raise ValueError(

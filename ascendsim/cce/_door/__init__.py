@@ -5,7 +5,7 @@ Mostly it is what Ascend C must tell the core but cannot say with intrinsics.
 
 from ascendsim.cce._comparisons import in_counter_mode, vsel_by
 from ascendsim.cce._conversions import current_half_scale, intrinsics_between
-from ascendsim.cce._door.calls import Bookkeeper, api, at_exit, report, skip, source_line, spend, vouch
+from ascendsim.cce._door.calls import Bookkeeper, api, at_exit, location, report, skip, spend, vouch
 from ascendsim.cce._door.cores import (
     buffer_at,
     chip,
@@ -69,6 +69,7 @@ __all__ = [
     "kernel_type",
     "known_or_zero",
     "language",
+    "location",
     "mailbox",
     "meet",
     "new_pointer",
@@ -81,7 +82,6 @@ __all__ = [
     "report",
     "scalar_bits",
     "skip",
-    "source_line",
     "spend",
     "tiling_key",
     "types_between",

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
 from ascendsim.cce._door.cores import core_state
-from ascendsim.diagnostics import Problem, Site
+from ascendsim.diagnostics import Location, Problem, Site
 from ascendsim.memory.address import Address
 from ascendsim.pipes.flags import Flag, find_flag
 from ascendsim.pipes.plans import SkippedCalls
@@ -100,9 +100,9 @@ def spend(what: str) -> None:
     running_core().run_library(what)
 
 
-def source_line() -> str:
-    """The text of the author's line that is making this call."""
-    return running_core().site().location.source
+def location() -> Location:
+    """The author's line that is making this call."""
+    return running_core().site().location
 
 
 def at_exit(destructor: Callable[[], None]) -> None:
