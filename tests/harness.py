@@ -48,6 +48,7 @@ def run_in_ub(body, *arrays, tensors=True, auto_sync=True, **options):
         returned.append(body(*operands))
         cce.pipe_barrier(cce.PIPE_ALL)
         cce.copy_ubuf_to_gm(gm, ub, 0, 1, blocks, 0, 0)
+        cce.set_mask_norm()
 
     result = ascendsim.launch(kernel, image, **{"check": "report", **options})
     after = [

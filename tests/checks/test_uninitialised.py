@@ -21,7 +21,7 @@ def is_written(array, start=0, blocks=8):
 
 
 @pytest.mark.parametrize("data", [True, False])
-@pytest.mark.parametrize(("blocks", "expected"), [(7, []), (8, ["uninitialised"])])
+@pytest.mark.parametrize(("blocks", "expected"), [(7, ["unwritten-output?"]), (8, ["uninitialised"])])
 def test_dirty_padding_is_silent_until_it_is_stored(blocks, expected, data):
     def body(x, y):
         load(0, x, 7)
@@ -34,7 +34,7 @@ def test_dirty_padding_is_silent_until_it_is_stored(blocks, expected, data):
 
     result = run(body, np.ones(64, np.float32), empty(), data=data)
     assert codes(result) == expected
-    if expected:
+    if blocks == 8:
         assert [location.function for location in only(result).locations] == ["absolute", "store"]
 
 
@@ -111,7 +111,8 @@ def test_it_follows_a_mad_to_the_row(rows, expected):
         pipe_barrier(PIPE_ALL)
         copy_matrix_cc_to_gm(y, cc(0, float32), 0, 16, rows, 32, 16, 0, 0, False, False, False)
 
-    assert codes(run(body, np.ones(256, np.float16), empty(256), type="AIC_ONLY")) == expected
+    y = np.zeros(256, np.float32)
+    assert codes(run(body, np.ones(256, np.float16), y, type="AIC_ONLY")) == expected
 
 
 def test_a_buffer_that_was_clean_for_many_turns_can_get_dirty():
@@ -130,6 +131,7 @@ def test_an_atomic_add_reads_its_destination():
         set_atomic_f32()
         set_atomic_add()
         publish(y)
+        set_atomic_none()
 
     assert codes(run(body, empty())) == ["uninitialised"]
     assert_clean(run(body, np.zeros(64, np.float32)))
