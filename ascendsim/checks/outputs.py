@@ -16,7 +16,7 @@ _SHOWN_LINES = 3
 _NOTE = ("on a device they keep whatever the memory held before",)
 _HELP = (
     "check the tail, and blocks or loops that have no work; if the rest is meant to stay as it "
-    "is, pass only the part that this launch writes, or an array that has values"
+    "is, pass only the part that this launch writes, or make a workspace with `scratch=True`"
 )
 
 

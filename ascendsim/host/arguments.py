@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascendsim.cce import Pointer
-from ascendsim.host.empties import state_of
+from ascendsim.host.empties import SCRATCH_NAME, state_of
 from ascendsim.host.layouts import gaps_between, is_sliced, span
 from ascendsim.host.tensor_lists import TensorList, blank_descriptor
 from ascendsim.host.tensors import from_torch, is_torch_tensor
@@ -135,7 +135,8 @@ def _allocate(group: list[_Argument], start: int, moves_data: bool) -> Allocatio
         allocation.follow_stores()
     if size and (state := state_of(data)):
         allocation.scratch = state.scratch
-        allocation.output_itemsize = group[0].array.itemsize if state.is_output else 0
+        if state.is_output and not SCRATCH_NAME.search(name):
+            allocation.output_itemsize = group[0].array.itemsize
         allocation.find_marks = lambda: (state if moves_data else state.rehearsal()).marks(data)
         allocation.find_blanks = partial(state.marks, data)
     return allocation

@@ -1,6 +1,7 @@
 """`ascendsim.empty`, and the record of which bytes of such an array are still unwritten."""
 
 import copy
+import re
 import weakref
 from collections.abc import Iterable
 from functools import partial
@@ -15,6 +16,8 @@ from ascendsim.memory.poison import NEVER_WRITTEN, poisoned
 from ascendsim.memory.units import ceil_div, round_up
 
 _CHUNK = 1 << 20
+# The names that kernels give to their workspaces.
+SCRATCH_NAME = re.compile(r"work|scratch|te?mp", re.IGNORECASE)
 
 
 class Unwritten:

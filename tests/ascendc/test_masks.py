@@ -176,8 +176,9 @@ def test_a_cube_core_skips_vector_calls_but_faults_on_intrinsics():
         if raw:
             cce.vabs(x.GetPhyAddr(), x.GetPhyAddr(), 1, 1, 1, 8, 8)
 
-    assert not list(ascendsim.launch(kernel, False).timeline)
-    (finding,) = ascendsim.launch(kernel, True, check="report").findings
+    options = {"check": "report", "suppress": ["wrong-core"]}
+    assert not list(ascendsim.launch(kernel, False, **options).timeline)
+    (finding,) = ascendsim.launch(kernel, True, **options).findings
     assert finding.code == "illegal-instruction"
 
 

@@ -110,6 +110,7 @@ def test_atomic_stores_race_only_with_plain_ones(other, expected):
         set_atomic_f32()
         (other if get_block_idx() else set_atomic_add)()
         publish(y)
+        set_atomic_none()
 
     assert codes(run(body, zeros(), block_dim=2)) == expected
 

@@ -21,7 +21,9 @@ def is_written(array, start=0, blocks=8):
 
 
 @pytest.mark.parametrize("data", [True, False])
-@pytest.mark.parametrize(("blocks", "expected"), [(7, ["unwritten-output?"]), (8, ["uninitialised"])])
+@pytest.mark.parametrize(
+    ("blocks", "expected"), [(7, ["unwritten-output?"]), (8, ["uninitialised"])]
+)
 def test_dirty_padding_is_silent_until_it_is_stored(blocks, expected, data):
     def body(x, y):
         load(0, x, 7)

@@ -51,6 +51,7 @@ def test_an_output_left_unwritten_is_a_warning_with_its_ranges(spans, message, d
 def test_other_arrays_may_be_partly_written():
     assert_clean(run(ones, ascendsim.empty(100, float32, scratch=True), [(0, 8)]))
     assert_clean(run(ones, np.zeros(100, float32), [(0, 8)]))
+    assert_clean(run(lambda workspace: None, ascendsim.empty(100, float32)))
     assert_clean(run(ones, ascendsim.empty(100, float32)[20:28], [(0, 8)]))
     assert_clean(run(ones, ascendsim.empty((2, 10), float32)[:, :4], [(0, 4), (10, 14)]))
 

@@ -103,7 +103,7 @@ def test_empty_is_a_plain_array_of_nans(shape, dtype):
     array = ascendsim.empty(shape, dtype)
     assert (array.shape, array.dtype) == (np.empty(shape).shape, dtype)
     assert np.isnan(array).all()
-    assert_clean(run(lambda x: None, array))
+    assert len(run(lambda x: None, array).warnings) == bool(array.size)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "int32"])

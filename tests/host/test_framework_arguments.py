@@ -97,6 +97,7 @@ def test_torch_types_and_tensors_go_both_ways(torch):
     x = torch.arange(12, dtype=torch.bfloat16).view(2, 6)[:, :2]
     array = ascendsim.empty(2, torch.bfloat16)
     y = ascendsim.to_torch(array)
+    y[0] = 0
     assert_clean(run(body, x, y))
     assert (array.dtype, y.dtype, y[1].item()) == (ml_dtypes.bfloat16, torch.bfloat16, 12)
     assert ascendsim.to_torch(np.ones(2, bool)).tolist() == [True, True]

@@ -124,6 +124,7 @@ def convert(src, dst, mode, ctrl=1 << 48):
             getattr(cce, f"vconv_{src}2{dst}{mode}")(b, a, 1, 1, 1, *strides)
             cce.pipe_barrier(cce.PIPE_ALL)
             cce.copy_ubuf_to_gm(y + at * width(dst) // 8, b, 0, 1, piece * width(dst) // 256, 0, 0)
+        cce.set_mask_norm()
 
     assert not ascendsim.launch(kernel, inputs(src).view(np.uint8), out).findings
     return out.view(DTYPES[dst])

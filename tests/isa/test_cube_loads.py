@@ -21,7 +21,9 @@ def counting(count, dtype=np.float16):
 def load(call, position, source, count):
     """What `call(dst, src)` leaves in `count` elements of L0 that were all -1."""
     before = np.full(count, -1).astype(source.dtype)
-    run = run_on_cube(call, holding(position, before), holding(A1, source))
+    run = run_on_cube(
+        call, holding(position, before), holding(A1, source), suppress=["leftover-mode"]
+    )
     assert run.findings == []
     return run.arrays[0]
 
@@ -255,5 +257,5 @@ def test_cube_intrinsics_fault_on_a_vector_core_where_ascend_c_does_nothing():
         if raw:
             cce.load_cbuf_to_ca(dst.GetPhyAddr(), src.GetPhyAddr(), 0, 1, 1, 0, 0, False, cce.inc)
 
-    assert not list(ascendsim.launch(kernel, False).timeline)
+    assert not list(ascendsim.launch(kernel, False, suppress=["wrong-core"]).timeline)
     assert ascendsim.launch(kernel, True, check="report").errors[0].code == "illegal-instruction"

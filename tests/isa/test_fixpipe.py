@@ -44,6 +44,7 @@ def store(values, dtype, params, count=None, config=ac.CFG_ROW_MAJOR, words=None
         if prepare:
             prepare()
         ac.Fixpipe(gm, c, *staged, params, config=config)
+        ac.SetAtomicNone()
 
     staged = [] if words is None else [holding(TPosition.C1, np.uint64(words))]
     assert with_result(values, body, out, *staged).findings == []

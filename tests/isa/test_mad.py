@@ -42,6 +42,7 @@ def product(a, b, prepare=lambda: None):
     def body(c, left, right):
         prepare()
         ac.Mmad(c, left, right, (len(a), b.shape[1], len(b)))
+        ac.SetHF32Mode(False)
 
     run, c = multiply(body, a, b, a_image=a if len(a) == 1 else None)
     assert run.findings == []
@@ -190,7 +191,7 @@ def stored(a_rows=16, b_columns=16, written_k=32, k=32, m=16, n=16, dtype="f2", 
         ac.Fixpipe(out, c, (store[1], store[0], 16, 16))
 
     inputs = [unwritten(at, dtype, 1024) for at in (TPosition.A1, TPosition.B1, A2, B2)]
-    out, source = ascendsim.empty(256, sums), np.ones(512, dtype)
+    out, source = np.zeros(256, sums), np.ones(512, dtype)
     return run_on_cube(body, out, source, *inputs, unwritten(CO1, sums, 256)).findings
 
 

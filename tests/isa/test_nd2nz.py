@@ -46,7 +46,9 @@ def test_added_columns_count_as_written_but_no_rows_are_added(blocks, codes):
         pipe_barrier(PIPE_ALL)
         copy_cbuf_to_gm(y, cbuf(0, half), 0, 1, blocks, 0, 0)
 
-    result = ascendsim.launch(kernel, counting(15), ascendsim.empty(64, half), check="report")
+    result = ascendsim.launch(
+        kernel, counting(15), ascendsim.empty(16 * blocks, half), check="report"
+    )
     assert [finding.code for finding in result.findings] == codes
 
 

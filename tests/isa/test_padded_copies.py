@@ -68,7 +68,7 @@ def test_padding_from_an_unset_register_is_reported_only_if_it_is_stored(right, 
         pipe_barrier(PIPE_ALL)
         copy_ubuf_to_gm_align_b16(y, ub + 128, 0, 1, stored, 0, 0, 0, 0)
 
-    result = ascendsim.launch(kernel, counting(5), ascendsim.empty(16, half), check="report")
+    result = ascendsim.launch(kernel, counting(5), np.zeros(16, half), check="report")
     assert [finding.code for finding in result.findings] == codes
 
 

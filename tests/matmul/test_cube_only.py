@@ -138,6 +138,7 @@ def test_hf32_rounds_the_inputs():
     def body(mm, *tensors):
         mm.SetHF32(True, 1)
         all_tiles(mm, *tensors)
+        mm.SetHF32(False)
 
     launch(body, tiling_for(2, 1, 1), a, b, c)
     assert (c == 1 + 2**-11).all()

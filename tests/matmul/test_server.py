@@ -65,7 +65,8 @@ def test_a_bias_serves_one_product():
 def test_tiles_come_to_ub_one_by_one(sync):
     """There are more than a cross-core flag can count."""
     a, b, _ = problem(64, 80, 32)
-    c, workspace = np.zeros((2, 20, 256), np.float32), ascendsim.empty((2, 20, 256), np.float32)
+    c = np.zeros((2, 20, 256), np.float32)
+    workspace = ascendsim.empty(c.shape, np.float32, scratch=True)
 
     def body(mm, a, b, c, workspace):
         tile, offset = in_ub(ac.float32, 256), ac.GetSubBlockIdx() * 20 * 256

@@ -68,7 +68,7 @@ def test_ascend_c_does_nothing_on_the_wrong_core_but_intrinsics_fault():
         Duplicate(local, 1.0, 64)
 
     result = run(vector_code, np.ones(64, np.float32), type="AIC_ONLY")
-    assert (codes(result), list(result.timeline)) == ([], [])
+    assert (codes(result), list(result.timeline)) == (["wrong-core"], [])
     for body in (lambda: fill(0), lambda: LocalTensor(half, TPosition.VECIN, 0, 8).GetValue(0)):
         assert codes(run(body, type="AIC_ONLY")) == ["illegal-instruction"]
 

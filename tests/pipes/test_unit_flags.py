@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import ascendsim
 from ascendsim.cce import *
 from tests.sync_harness import *
 
@@ -17,7 +16,7 @@ def cube(steps, **options):
         sync(PIPE_MTE2, PIPE_M)
         steps(y)
 
-    y = ascendsim.empty((3, 4096), np.float32)
+    y = np.full((3, 4096), np.nan, np.float32)
     return run(body, np.ones(4096, np.float16), y, type="AIC_ONLY", **options), y
 
 
@@ -76,7 +75,7 @@ def test_hangs(steps, stuck):
 
 
 def test_both_sides_must_use_them():
-    assert codes(cube(lambda y: (multiply(3), drain(y, 0)))[0]) == ["race"]
+    assert codes(cube(lambda y: (multiply(3), drain(y, 0)))[0]) == ["leftover-flag?", "race"]
 
 
 def test_they_do_not_free_l0a():

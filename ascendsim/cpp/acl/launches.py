@@ -1,6 +1,5 @@
 """A program's launches. Each runs to its end at once, unless it is captured into a graph."""
 
-import re
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from ascendsim.cpp.device import DeviceBuild
 from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.cpp.module import CompiledKernel
 from ascendsim.diagnostics.wording import nearest
+from ascendsim.host.empties import SCRATCH_NAME
 from ascendsim.host.launching import launch
 from ascendsim.memory.dtypes import U8, DType
 from ascendsim.pipes import options as launch_options
@@ -22,8 +22,6 @@ from ascendsim.pipes.frontend import FrontEnd
 
 # By `KernelMode` of CPU debugging.
 _MODES = ("MIX_AIC_1_2", "AIC_ONLY", "MIX_AIV_1_0", "MIX_AIC_1_1")
-# A program does not say which allocations are scratch, but its kernels' parameters do.
-_SCRATCH = re.compile(r"work|scratch|te?mp", re.IGNORECASE)
 
 
 class Staged(NamedTuple):
@@ -169,7 +167,8 @@ class _StagedKernel(CompiledKernel):
     def _bind(self, args: Sequence[Any]) -> dict[str, Any]:
         arrays = {name: self._memory.allocations[start] for start, name in self._names.items()}
         for name, array in arrays.items():
-            if array.size and _SCRATCH.search(name):
+            # A program does not say which allocations are scratch, but its kernels' parameters do.
+            if array.size and SCRATCH_NAME.search(name):
                 state(array).scratch = True
         return arrays
 
