@@ -90,6 +90,7 @@ class Tensor:
         """
         at = self.GetPhyAddr()
         if at.space is UB and door.core_kind() == "aic":
+            door.skip("GetValue", at)
             return 0
         if at.dtype is not S4:
             return at[index]
@@ -104,6 +105,7 @@ class Tensor:
         """
         at = self.GetPhyAddr()
         if at.space is UB and door.core_kind() == "aic":
+            door.skip("SetValue", at)
             return
         if at.dtype is not S4:
             at[index] = value

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim import cce
 from ascendsim.ascendc import TPosition

@@ -69,8 +69,9 @@ def test_ascend_c_does_nothing_on_the_wrong_core_but_intrinsics_fault():
 
     result = run(vector_code, np.ones(64, np.float32), type="AIC_ONLY")
     assert (codes(result), list(result.timeline)) == (["wrong-core"], [])
-    for body in (lambda: fill(0), lambda: LocalTensor(half, TPosition.VECIN, 0, 8).GetValue(0)):
-        assert codes(run(body, type="AIC_ONLY")) == ["illegal-instruction"]
+    assert codes(run(lambda: fill(0), type="AIC_ONLY")) == ["illegal-instruction"]
+    peek = run(lambda: LocalTensor(half, TPosition.VECIN, 0, 8).GetValue(0), type="AIC_ONLY")
+    assert codes(peek) == ["wrong-core"]
 
 
 def test_blocks_beyond_the_cores_take_turns():
