@@ -140,8 +140,8 @@ def _write_core_tables(rows: Rows, folder: Path) -> None:
 
     def lines(core: str, table: str) -> Iterator[tuple[Cell, ...]]:
         for subject, cycles in spent[core, table].most_common():
-            line = (*subject, calls[core, table][subject], cycles, run.microseconds(cycles))
-            yield (*line, details[core, subject]) if table == "instr" else line
+            detail = [details[core, subject]] if table == "instr" else []
+            yield (*subject, calls[core, table][subject], cycles, run.microseconds(cycles), *detail)
 
     for core, seat in seats(run).items():
         for table, header in _CORE_TABLES.items():
