@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendsim.cli.array_files import Source
+from ascendsim.cli.array_files import Source, name_and_file
 from ascendsim.cli.values import literal, parse_dtype, parse_shape, spelled
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.options import whole_number
@@ -55,9 +55,8 @@ class Parameters:
         """The files of `--input`. One without a name is the first input that has no file yet."""
         found: dict[str, Source] = {}
         for text in texts:
-            name, _, file = text.partition("=")
-            if not (file and name.isidentifier()):
-                name, file = next((key for key in self.inputs if key not in found), ""), text
+            name, file = name_and_file(text, self._of_run)
+            name = name or next((key for key in self.inputs if key not in found), "")
             if not name or name in found:
                 raise ValueError(f"--input {text} is one too many for {', '.join(self.inputs)}")
             if name not in self._of_run:

@@ -2,7 +2,9 @@
 
 import io
 import math
+import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from tokenize import TokenError
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from ascendsim.cli.values import parse_dtype, parse_shape, spelled
+from ascendsim.cli.values import parse_dtype, parse_shape, spelled, typed_path
 from ascendsim.memory.dtypes import BF16, S4, S16, U8, U16, Array, DType, bit_width
 from ascendsim.report.files import drafting
 
@@ -30,10 +32,10 @@ class Source(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Source":
         """`FILE`, and after it `:TYPE`, `:SHAPE` or both."""
-        described = _DESCRIBED.fullmatch(text)
-        source = cls(Path(described[1] if described else text))
-        check_suffix(source.path)
-        for part in described[2].split(":") if described else ():
+        path, description = _split(text)
+        source = cls(path)
+        check_suffix(path)
+        for part in description:
             if part[:1].isalpha():
                 source = source._replace(dtype=parse_dtype(part))
             else:
@@ -61,6 +63,23 @@ class Source(NamedTuple):
         if self.shape is not None and array.shape != self.shape:
             raise ValueError(f"{self.path} holds {spelled(array)}, not {list(self.shape)}")
         return array
+
+
+def name_and_file(text: str, names: Collection[str]) -> tuple[str | None, str]:
+    """`NAME=FILE`, or a file alone, whose path may have a `=` of its own."""
+    name, _, file = text.partition("=")
+    if not (file and name.isidentifier()):
+        return None, text
+    if name in names and os.path.exists(_split(file)[0]):
+        return name, file
+    return (None, text) if os.path.exists(_split(text)[0]) else (name, file)
+
+
+def _split(text: str) -> tuple[Path, list[str]]:
+    described = _DESCRIBED.fullmatch(text)
+    if described and not os.path.exists(text):
+        return typed_path(described[1]), described[2].split(":")
+    return typed_path(text), []
 
 
 def check_suffix(path: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 
 from ascendsim.chips import Chip
-from ascendsim.cli.array_files import Source, write_array
+from ascendsim.cli.array_files import Source, name_and_file, write_array
 from ascendsim.cli.jobs import Job
 from ascendsim.cli.reporting import Reporter
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refusing
@@ -99,9 +99,8 @@ def _input_files(definition: Definition, texts: Sequence[str]) -> dict[str, list
     ports = {port.name: port for port in definition.inputs}
     files: dict[str, list[Source]] = defaultdict(list)
     for text in texts:
-        name, _, file = text.partition("=")
-        if not (file and name.isidentifier()):
-            name, file = next((each for each in ports if each not in files), ""), text
+        name, file = name_and_file(text, ports)
+        name = name or next((each for each in ports if each not in files), "")
         if name and name not in ports:
             raise ValueError(f"{definition.name} has no input {name!r}; {nearest(name, ports)}")
         if not name or (name in files and not ports[name].dynamic):
@@ -121,10 +120,11 @@ def _settings(
         name, equals, written = (part.strip() for part in text.partition("="))
         if not equals:
             raise ValueError(f"--set expects NAME=VALUE, got {text!r}")
-        value = literal(written)
         if name in known and known[name].item == "String":
             attributes[name] = written
-        elif name in known and known[name].depth and np.isscalar(value):
+            continue
+        value = literal(written)
+        if name in known and known[name].depth and np.isscalar(value):
             attributes[name] = [value]
         elif name not in known and any(name == port.name for port in definition.inputs):
             numbers[name] = value

@@ -24,7 +24,7 @@ from ascendsim.cli.usage import (
     refuse,
     refusing,
 )
-from ascendsim.cli.values import literal
+from ascendsim.cli.values import items, literal, typed_path
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.tuning.sweeps import sweep
 
@@ -71,13 +71,14 @@ def run_sweep(
     csv: Path | None,
     as_json: bool,
 ) -> int:
-    grid = _grid(axes)
+    with refusing():
+        grid = _grid(axes)
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():
         refuse(f"expected FILE:FUNCTION, such as add.py:measure, got {target!r}")
-    check_destinations([("--csv", csv)], sources=[Path(file)])
+    check_destinations([("--csv", csv)], sources=[typed_path(file)])
     try:
-        path = Path(file).absolute()
+        path = typed_path(file).absolute()
         source = importlib.util.decode_source(path.read_bytes())
     except (OSError, SyntaxError, UnicodeError) as error:
         refuse(f"cannot read {file}: {getattr(error, 'strerror', error)}")
@@ -104,12 +105,14 @@ def _grid(axes: list[str]) -> dict[str, list[Any]]:
     grid = {}
     for axis in axes:
         name, _, values = (part.strip() for part in axis.partition("="))
-        items = [item.strip() for item in values.split(",")]
-        if not name.isidentifier() or not all(items):
+        name, written = name.replace("-", "_"), items(values)
+        if len(written) == 1 and values.startswith("[") and values.endswith("]"):
+            written = items(values[1:-1])
+        if not (name.isidentifier() and written and all(written)):
             refuse(f"--set expects NAME=V1,V2, such as tile=1024,2048, got {axis!r}")
         if name in grid:
             refuse(f"--set names `{name}` twice; list all its values at once")
-        grid[name] = [literal(item) for item in items]
+        grid[name] = [literal(item) for item in written]
     return grid
 
 
