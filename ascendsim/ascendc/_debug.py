@@ -12,6 +12,7 @@ from ascendsim.ascendc._tensors import Tensor
 from ascendsim.cce import Pointer, peek, scalar_work
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
+from ascendsim.diagnostics.wording import printable
 from ascendsim.memory.dtypes import FLOATS, type_name
 from ascendsim.prototypes import cpp
 
@@ -37,7 +38,7 @@ def printf(format: str, *args: Any) -> None:
     Pipe: S.
     """
     for line in _formatted(format, args).splitlines():
-        print(f"[{door.core_name()}] {line}")
+        print(f"[{door.core_name()}] {printable(line, tabs=True)}")
 
 
 PRINTF = printf

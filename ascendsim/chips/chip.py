@@ -16,8 +16,10 @@ from ascendsim.memory.units import FRACTAL_SIDE, repeat_elements
 
 _MAX_LOCAL_BYTES = 1 << 24
 
-# The chip of launches that name none. The command's --chip sets it.
-DEFAULT_CHIP: "ContextVar[str | Chip]" = ContextVar("chip", default="910B2")
+# The chip of launches that name none. The command's --chip sets it, and the environment variable
+# that carries it to the script's threads and child processes.
+DEFAULT_CHIP: "ContextVar[Chip | None]" = ContextVar("chip", default=None)
+CHIP_VARIABLE = "_ASCENDSIM_CHIP"
 
 
 @frozen(kw_only=True, repr=False)
@@ -54,7 +56,7 @@ class Chip:
     def load(name_or_path: "str | os.PathLike[str] | Chip | None" = None) -> "Chip":
         """A preset, such as 910B4, the chip that a TOML file describes, or the default."""
         if name_or_path is None:
-            name_or_path = DEFAULT_CHIP.get()
+            name_or_path = DEFAULT_CHIP.get() or os.environ.get(CHIP_VARIABLE, "910B2")
         if isinstance(name_or_path, Chip):
             return name_or_path
         if not isinstance(name_or_path, str | os.PathLike):

@@ -10,6 +10,8 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import attrs
 
+from ascendsim.diagnostics.wording import inert
+
 PRESETS = (
     *("910B1", "910B2", "910B2C", "910B3", "910B4", "910B4-1"),
     *("910_9362", "910_9372", "910_9381", "910_9382", "910_9391", "910_9392"),
@@ -35,18 +37,29 @@ def preset_name(name: str | os.PathLike[str]) -> str | None:
 
 def read(record: type[Record], name_or_path: str | os.PathLike[str]) -> Record:
     path = _locate(name_or_path, Path())
-    table = _with_ancestors(path, ())
+    table = _with_ancestors(path, [])
     try:
-        built: Record = _build(record, table, _base_table(), "", {})
+        return from_table(record, table)
     except ValueError as error:
         raise ValueError(f"chip file {path}: {error}") from None
+
+
+def from_table(record: type[Record], table: Table) -> Record:
+    built: Record = _build(record, table, _base_table(), "", {})
     return built
+
+
+def lineage(name_or_path: str | os.PathLike[str]) -> list[Path]:
+    """A chip's file, and those that it reaches through `extends`."""
+    paths: list[Path] = []
+    _with_ancestors(_locate(name_or_path, Path()), paths)
+    return paths
 
 
 def _locate(name: str | os.PathLike[str], folder: Path) -> Path:
     if preset := preset_name(name):
         return _FOLDER / f"{preset}.toml"
-    path = folder / name
+    path = folder / os.path.expanduser(name)
     if os.path.isfile(path):
         return path
     text = os.fspath(name)
@@ -61,6 +74,8 @@ def _parse(path: Path) -> Table:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise ValueError(f"it is larger than {_MAX_FILE_BYTES} bytes")
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError(f"chip file {path} is not UTF-8 text; save it as UTF-8") from None
     except (OSError, ValueError, RecursionError) as error:
         raise ValueError(f"chip file {path} cannot be read as TOML: {error}") from None
 
@@ -72,13 +87,14 @@ def _base_table() -> Table:
     return table
 
 
-def _with_ancestors(path: Path, descendants: tuple[Path, ...]) -> Table:
+def _with_ancestors(path: Path, visited: list[Path]) -> Table:
     """The file's numbers, over those of the file that it extends.
 
     Every chain ends at the base file, so a key added there never breaks an older file.
     """
-    if path.resolve() in descendants:
+    if path.resolve() in visited:
         raise ValueError(f"chip file {path} extends itself")
+    visited.append(path.resolve())
     table = _parse(path)
     try:
         version, parent = table.pop("format", FORMAT), table.pop("extends", _BASE)
@@ -92,7 +108,7 @@ def _with_ancestors(path: Path, descendants: tuple[Path, ...]) -> Table:
         parent_path = _locate(parent, path.parent)
     except ValueError as error:
         raise ValueError(f"chip file {path}: {error}") from None
-    return _merge(_with_ancestors(parent_path, (*descendants, path.resolve())), table)
+    return _merge(_with_ancestors(parent_path, visited), table)
 
 
 def _without_notes(table: Table, prefix: str) -> Table:
@@ -120,7 +136,7 @@ def _merge(base: Table, overrides: Table) -> Table:
 def _build(kind: Any, value: Any, base: Any, key: str, limits: Mapping[str, float]) -> Any:
     """`value` as a `kind`. The rows that a mapping must have are those of the `base` file."""
     if kind is str:
-        if not isinstance(value, str) or not value.isprintable() or not value:
+        if not isinstance(value, str) or inert(value) != value or not value:
             raise ValueError(f"{key} must be one line of printable text, got {value!r}")
         return value
     if kind in (int, float):

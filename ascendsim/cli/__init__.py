@@ -7,6 +7,8 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from ascendsim.cli.signals import stop_in_good_order
+from ascendsim.cli.streams import prepare_streams
 from ascendsim.cli.usage import leaving_quietly
 
 __all__ = ["main"]
@@ -26,6 +28,9 @@ Chip = Annotated[
     Option(metavar="NAME|FILE", help="From `ascendsim list`, or a TOML file.  [default: 910B2]"),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, to standard output.")]
+Strict = Annotated[bool, Option("--strict", help="Count warnings as errors.")]
+
+_WHOLE_PROCESS = object()  # the command was not called by another Python program
 
 
 def _print_version(asked: bool) -> None:
@@ -79,7 +84,7 @@ def run(
     trace: Annotated[Path | None, _option("FILE", "Write Trace Event JSON.")] = None,
     profile: Annotated[Path | None, _option("DIR", "Write msprof's tables.")] = None,
     json: Json = False,
-    strict: Annotated[bool, Option("--strict", help="Count warnings as errors.")] = False,
+    strict: Strict = False,
     shape: Annotated[str | None, _option("N,N", "The size of the inputs.")] = None,
     dtype: Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")] = None,
     seed: Annotated[int | None, _option("N", "For the random inputs.")] = None,
@@ -107,24 +112,29 @@ def run(
     from ascendsim.cli.jobs import BuildFlags, Job
     from ascendsim.cli.reporting import Reports
     from ascendsim.cli.running import is_source, run_target
-    from ascendsim.host.launching import strictly
+    from ascendsim.cli.values import typed_path
+    from ascendsim.host.watching import strictly
 
     job = Job(
         options=_given(shape=shape, dtype=dtype, seed=seed),
         settings=settings or [],
         inputs=input or [],
-        outputs=output or [],
+        outputs=[typed_path(each) for each in output or []],
         goldens=golden or [],
         tolerances=_given(rtol=rtol, atol=atol, max_mismatch=max_mismatch),
         launch_options=_given(block_dim=block_dim, l2=l2, start=start, jitter_seed=jitter_seed),
         no_data=no_data,
-        build=BuildFlags(include or [], define or [], not no_auto_sync),
+        build=BuildFlags(
+            [typed_path(each) for each in include or []], define or [], not no_auto_sync
+        ),
     )
+    html, trace, profile = (each and typed_path(each) for each in (html, trace, profile))
     reports = Reports(html, trace, profile, json)
     words = arguments or []
     count = max(len(words) - context.meta["passed"], 0) if is_source(target) else 0
+    targets, is_last = [target, *words[:count]], context.obj is _WHOLE_PROCESS
     with strictly(strict):
-        raise typer.Exit(run_target([target, *words[:count]], words[count:], chip, job, reports))
+        raise typer.Exit(run_target(targets, words[count:], chip, job, reports, is_last))
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -169,11 +179,14 @@ def sweep(
     ] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as CSV.")] = None,
     json: Json = False,
+    strict: Strict = False,
 ) -> None:
     """Try every combination of settings, and rank them by time."""
     from ascendsim.cli.sweeping import run_sweep
+    from ascendsim.host.watching import strictly
 
-    raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
+    with strictly(strict):
+        raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
 
 
 @app.command()
@@ -200,4 +213,6 @@ def calibrate(
 
 
 def main() -> None:
-    app(prog_name="ascendsim")
+    prepare_streams()
+    stop_in_good_order()
+    app(prog_name="ascendsim", obj=_WHOLE_PROCESS)

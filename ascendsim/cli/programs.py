@@ -10,7 +10,7 @@ from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refusing
 from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.module import options_of, source_files
 from ascendsim.cpp.program import Program
-from ascendsim.host.launching import watching
+from ascendsim.host.watching import watching
 
 
 def run_program(

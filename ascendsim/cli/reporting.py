@@ -3,13 +3,14 @@
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rich.console import Console
 
-from ascendsim.cli.destinations import check_destinations
+from ascendsim.cli.destinations import Destinations, check_destinations
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, reason
 from ascendsim.diagnostics import Finding
 from ascendsim.diagnostics.wording import printable
@@ -26,6 +27,10 @@ class Reports(NamedTuple):
     profile: Path | None
     json: bool
 
+    @property
+    def files(self) -> dict[str, Path | None]:
+        return {"--html": self.html, "--trace": self.trace, "--profile": self.profile}
+
 
 class _Launch(NamedTuple):
     """Little enough to keep for every launch."""
@@ -40,6 +45,8 @@ class Reporter:
 
     def __init__(self, reports: Reports, sources: Sequence[Path]) -> None:
         self._reports, self._sources = reports, sources
+        self._destinations = Destinations(sources)
+        self._folder = Path.cwd()  # which a script may leave
         self._first_results: list[Result] = []
         self._findings: dict[object, Finding] = {}
         self._documents: list[dict[str, Any]] = []
@@ -48,9 +55,8 @@ class Reporter:
         self.status = CLEAN
 
     def check_paths(self, sources: Iterable[Path] = (), outputs: Iterable[Path] = ()) -> None:
-        reports = zip(("--html", "--trace", "--profile"), self._reports[:3], strict=True)
-        destinations = [*reports, *(("--output", path) for path in outputs)]
-        check_destinations(destinations, [*self._sources, *sources])
+        destinations = [*self._reports.files.items(), *(("--output", path) for path in outputs)]
+        self._destinations = check_destinations(destinations, [*self._sources, *sources])
 
     def add(self, result: Result, **extras: Any) -> None:
         """`extras` go into the JSON."""
@@ -66,18 +72,30 @@ class Reporter:
             lines = tuple((each.file, each.line) for each in finding.locations)
             self._findings.setdefault((finding.code, lines), finding)
         writers = (result.write_html, result.write_trace, result.write_profile)
-        for path, writer in zip(self._reports[:3], writers, strict=True):
-            if path is not None:
-                numbered = path.parent / f"{path.stem or 'launch'}-{number}{path.suffix}"
-                self.write(path if number == 1 else numbered, writer)
+        for (option, path), writer in zip(self._reports.files.items(), writers, strict=True):
+            if path is None:
+                continue
+            with self._going_on():
+                if number > 1:
+                    path = path.parent / f"{path.stem or 'launch'}-{number}{path.suffix}"
+                    self._destinations.claim(option, self._located(path))
+                self.write(path, writer)
 
     def write(self, path: Path, writer: Callable[..., None], *contents: Any) -> None:
+        with self._going_on():
+            writer(self._located(path), *contents)
+            self._written.append(path)
+
+    def _located(self, path: Path) -> Path:
+        return path if Path.cwd() == self._folder else self._folder / path
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
         """A file that fails does not cost the user the rest of the report."""
         try:
-            writer(path, *contents)
-            self._written.append(path)
+            yield
         except (OSError, ValueError) as error:
-            print(f"error: {reason(error)}", file=sys.stderr)
+            print(f"error: {printable(reason(error))}", file=sys.stderr)
             self.status = WRONG_USE
 
     def finish(self, printed: str) -> None:

@@ -1,27 +1,32 @@
 """`ascendsim run`."""
 
 import sys
+from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 
 from ascendsim.chips import Chip
+from ascendsim.chips.chip import CHIP_VARIABLE
+from ascendsim.chips.files import lineage, preset_name
 from ascendsim.cli.catalogue import installed_kernels
+from ascendsim.cli.destinations import SOURCE_SUFFIXES
 from ascendsim.cli.jobs import Job, run_kernel
 from ascendsim.cli.reporting import Reporter, Reports
-from ascendsim.cli.scripts import Transcript, print_traceback, run_script
+from ascendsim.cli.scripts import print_traceback, read_script, run_script
+from ascendsim.cli.signals import interrupted_status
+from ascendsim.cli.streams import Transcript, printing_to_stderr
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refuse, refusing
-from ascendsim.diagnostics.wording import nearest
-from ascendsim.host.launching import watching
+from ascendsim.diagnostics.wording import nearest, printable
+from ascendsim.host.watching import exported, watching, watching_children
 from ascendsim.pyasc import providing_asc
 from ascendsim.report.result import KernelError
 
-_SOURCE_SUFFIXES = {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"}
 # Of a kernel's options, those that also suit each launch of a program.
 _PROGRAM_FLAGS = {"--l2", "--start", "--jitter-seed", "--no-data"}
 
 
 def is_source(name: str) -> bool:
-    return Path(name).suffix.lower() in _SOURCE_SUFFIXES
+    return Path(name).suffix.lower() in SOURCE_SUFFIXES
 
 
 def _is_folder(target: str) -> bool:
@@ -30,12 +35,57 @@ def _is_folder(target: str) -> bool:
 
 
 def run_target(
-    targets: list[str], arguments: list[str], chip_name: str | None, job: Job, reports: Reports
+    targets: list[str],
+    arguments: list[str],
+    chip_name: str | None,
+    job: Job,
+    reports: Reports,
+    is_last: bool,
 ) -> int:
-    """Only a C++ program has several `targets`."""
+    """Only a C++ program has several `targets`. If `is_last`, the process ends after this."""
     target = targets[0]
     kernels, path = {} if is_source(target) else installed_kernels(), Path(target)
     is_project = target not in kernels and _is_folder(target)
+    _check_options(targets, arguments, job, kernels, is_project)
+    chip, chip_files = _load_chip(chip_name)
+    reporter = Reporter(reports, [path, *chip_files] if path.is_file() else chip_files)
+
+    def run() -> int:
+        if is_source(target):
+            from ascendsim.cli.programs import run_program
+
+            return run_program(targets, arguments, job, chip, reporter)
+        if is_project:
+            from ascendsim.cli.operator_jobs import run_operator
+
+            return run_operator(target, job, chip, reporter)
+        if target in kernels:
+            with refusing():
+                return run_kernel(target, kernels[target].load(), job, chip, reporter)
+        with (
+            exported(CHIP_VARIABLE, str(chip_files[0]) if chip_files else chip_name),
+            _pyasc_for(path, chip if chip_name else None),
+        ):
+            return _run_script(path, arguments, chip, reporter, is_last)
+
+    with printing_to_stderr() if reports.json else nullcontext():
+        transcript = Transcript(sys.stdout, must_go_on=any(reports.files.values()))
+        try:
+            with redirect_stdout(transcript):
+                status = run()
+        except KeyboardInterrupt:
+            status = interrupted_status()
+    reporter.finish(transcript.text())
+    if transcript.failure:
+        raise transcript.failure
+    return max(status, reporter.status)
+
+
+def _check_options(
+    targets: list[str], arguments: list[str], job: Job, kernels: Collection[str], is_project: bool
+) -> None:
+    """Each kind of target has options of its own."""
+    target, path = targets[0], Path(targets[0])
     if is_source(target):
         if strays := [name for name in targets if not is_source(name)]:
             refuse(f"{strays[0]!r} is not a C++ file; the program's own arguments follow `--`")
@@ -60,29 +110,12 @@ def run_target(
         refuse(f"{target!r} is neither a kernel nor a script; {nearest(target, kernels)}")
     elif flags := job.flags():
         refuse(f"{flags[0]} is for the kernels of `ascendsim list`; a script's options follow `--`")
+
+
+def _load_chip(name: str | None) -> tuple[Chip, list[Path]]:
+    """The chip of `--chip`, and the files that describe it."""
     with refusing():
-        chip = Chip.load(chip_name)
-
-    read = [Path(name) for name in (target, chip_name) if name and Path(name).is_file()]
-    reporter = Reporter(reports, read)
-    transcript = Transcript(sys.stderr if reports.json else sys.stdout)
-    with redirect_stdout(transcript):
-        if is_source(target):
-            from ascendsim.cli.programs import run_program
-
-            status = run_program(targets, arguments, job, chip, reporter)
-        elif is_project:
-            from ascendsim.cli.operator_jobs import run_operator
-
-            status = run_operator(target, job, chip, reporter)
-        elif target in kernels:
-            with refusing():
-                status = run_kernel(target, kernels[target].load(), job, chip, reporter)
-        else:
-            with _pyasc_for(path, chip if chip_name else None):
-                status = _run_script(path, arguments, chip, reporter)
-    reporter.finish(transcript.text())
-    return max(status, reporter.status)
+        return Chip.load(name), [] if name is None or preset_name(name) else lineage(name)
 
 
 def _pyasc_for(script: Path, chip: Chip | None) -> AbstractContextManager[None]:
@@ -90,14 +123,21 @@ def _pyasc_for(script: Path, chip: Chip | None) -> AbstractContextManager[None]:
     return nullcontext() if script.with_name("asc.py").is_file() else providing_asc(chip)
 
 
-def _run_script(path: Path, arguments: list[str], chip: Chip, reporter: Reporter) -> int:
+def _run_script(
+    path: Path, arguments: list[str], chip: Chip, reporter: Reporter, is_last: bool
+) -> int:
     reporter.check_paths()
+    source = read_script(path)
     try:
-        with watching(reporter.add, chip):
-            run_script(path, arguments)
+        with watching_children(reporter.add), watching(reporter.add, chip):
+            run_script(path, source, arguments, is_last)
     except KernelError:
         return FOUND_ERRORS  # the reporter has its findings
     except BrokenPipeError:
+        raise
+    except KeyboardInterrupt as interrupt:
+        if hasattr(interrupt, "__notes__"):  # which name the kernel that was running
+            print_traceback(interrupt)
         raise
     except SystemExit as request:
         if isinstance(request.code, str):
@@ -109,5 +149,5 @@ def _run_script(path: Path, arguments: list[str], chip: Chip, reporter: Reporter
         # A failed assertion is the script's way to say that the output differs.
         return FOUND_ERRORS if isinstance(error, AssertionError) else WRONG_USE
     if not reporter.launches:
-        print(f"note: {path} launched no kernel in this process", file=sys.stderr)
+        print(f"note: {printable(str(path))} launched no kernel", file=sys.stderr)
     return CLEAN

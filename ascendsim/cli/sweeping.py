@@ -1,6 +1,5 @@
 """`ascendsim sweep`."""
 
-import importlib.util
 import inspect
 import json
 import sys
@@ -15,15 +14,10 @@ from typing import Any
 from attrs import frozen
 
 from ascendsim.cli.destinations import check_destinations
-from ascendsim.cli.scripts import print_traceback
-from ascendsim.cli.usage import (
-    CLEAN,
-    FOUND_ERRORS,
-    INTERRUPTED,
-    WRONG_USE,
-    refuse,
-    refusing,
-)
+from ascendsim.cli.scripts import print_traceback, read_script
+from ascendsim.cli.signals import interrupted_status
+from ascendsim.cli.streams import printing_to_stderr
+from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refuse, refusing
 from ascendsim.cli.values import items, literal, typed_path
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.tuning.sweeps import sweep
@@ -76,14 +70,11 @@ def run_sweep(
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():
         refuse(f"expected FILE:FUNCTION, such as add.py:measure, got {target!r}")
-    check_destinations([("--csv", csv)], sources=[typed_path(file)])
+    path, csv = typed_path(file), csv and typed_path(csv)
+    check_destinations([("--csv", csv)], sources=[path])
+    source, path, csv = read_script(path), path.absolute(), csv and csv.absolute()
     try:
-        path = typed_path(file).absolute()
-        source = importlib.util.decode_source(path.read_bytes())
-    except (OSError, SyntaxError, UnicodeError) as error:
-        refuse(f"cannot read {file}: {getattr(error, 'strerror', error)}")
-    try:
-        with redirect_stdout(sys.stderr):
+        with printing_to_stderr():
             module = _load(str(path), source)
     except Exception as error:
         print_traceback(error)
@@ -92,13 +83,17 @@ def run_sweep(
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == "__sweep__"]
         refuse(f"{file} has no function {name!r}" + (f"; {nearest(name, own)}" if own else ""))
 
-    with _cluster(scheduler) as executor, refusing():
+    with printing_to_stderr(), _cluster(scheduler) as executor, refusing():
         function = _FileFunction(str(path), source, name)
         table = sweep(function, grid, executor=executor, workers=workers)
+    # Neither is lost if the other fails.
+    try:
+        with refusing():
+            if csv:
+                table.write_csv(csv)
+    finally:
         print(json.dumps(table.to_dict(), indent=2) if as_json else table)
-        if csv:
-            table.write_csv(csv)
-    return INTERRUPTED if table.interrupted else CLEAN if table.best else FOUND_ERRORS
+    return interrupted_status() if table.interrupted else CLEAN if table.best else FOUND_ERRORS
 
 
 def _grid(axes: list[str]) -> dict[str, list[Any]]:

@@ -1,6 +1,5 @@
 """Exit statuses, and the way out for wrong input."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +7,11 @@ from typing import NoReturn
 
 import typer
 
+from ascendsim.cli.signals import interrupted_status
+from ascendsim.cli.streams import drop_broken_streams
 from ascendsim.diagnostics.wording import printable
 
-CLEAN, FOUND_ERRORS, WRONG_USE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
+CLEAN, FOUND_ERRORS, WRONG_USE, PIPE_CLOSED = 0, 1, 2, 141
 
 
 def refuse(message: str) -> NoReturn:
@@ -38,16 +39,19 @@ def reason(error: Exception) -> str:
 
 @contextmanager
 def leaving_quietly() -> Iterator[None]:
-    """No traceback on Ctrl-C, or if the reader of standard output leaves, as `head` will."""
-    # Were ml_dtypes to import it first, Ctrl-C in that time would become an ImportError.
-    import numpy  # noqa: F401
-
+    """No traceback on Ctrl-C, or if standard output is full or its reader has left."""
     try:
         try:
+            # Were ml_dtypes to import it first, Ctrl-C in that time would become an ImportError.
+            import numpy  # noqa: F401
+
             yield
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(PIPE_CLOSED) from None
+    except KeyboardInterrupt:
+        raise typer.Exit(interrupted_status()) from None
+    except OSError as error:
+        drop_broken_streams()
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit(PIPE_CLOSED) from None
+        refuse(reason(error))

@@ -1,12 +1,26 @@
 """What messages of every layer need."""
 
 import difflib
+import sys
+import unicodedata
 from collections.abc import Collection
 
 
-def printable(text: str) -> str:
-    """Source lines and names are the user's text: they must not drive a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text.expandtabs(4))
+def inert(text: str, allowed: str = "") -> str:
+    """`text` with escapes for what would drive a terminal, apart from the `allowed` characters."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c.isprintable() or c in allowed or unicodedata.category(c) == "Zs" else repr(c)[1:-1]
+        for c in text
+    )
+
+
+def printable(text: str, tabs: bool = False) -> str:
+    """One line of the user's text, which standard output can spell and will not obey."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    line = inert(text if tabs else text.expandtabs(4), "\t")
+    return line.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def nearest(word: object, known: Collection[str]) -> str:

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import Any, overload
 
 from ascendsim.diagnostics import Finding, Location
@@ -75,7 +75,7 @@ class Kernel:
         self, arguments: Sequence[Any], options: Options
     ) -> AbstractContextManager[FrontEnd]:
         """Open for one launch. `arguments` are those of `_bind`, with pointers for the arrays."""
-        return nullcontext(PythonFrontEnd(self.function, arguments))
+        return PythonFrontEnd(self.function, arguments).opened(options)
 
     def _reworded(self, finding: Finding) -> Finding:
         """A finding in the names that the kernel's author knows."""

@@ -2,16 +2,14 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import Any, Literal, SupportsIndex
 
 from attrs import evolve
 
 from ascendsim.checks import observers_for
 from ascendsim.chips import Chip
-from ascendsim.chips.chip import DEFAULT_CHIP
 from ascendsim.diagnostics import Finding
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
@@ -19,13 +17,11 @@ from ascendsim.host.arguments import TilingData, map_arguments, note_writes, res
 from ascendsim.host.collector import rare_collections
 from ascendsim.host.kernels import Kernel
 from ascendsim.host.progress import progress_line
+from ascendsim.host.watching import announce, is_strict
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.options import KERNEL_TYPES, KernelType, Options
 from ascendsim.report.result import KernelError, Result, result_of
 from ascendsim.report.run import Tiling
-
-_LISTENER: ContextVar[Callable[[Result], None] | None] = ContextVar("listener", default=None)
-_STRICT = ContextVar("strict", default=False)
 
 
 def launch(
@@ -77,7 +73,7 @@ def launch(
         suppress=check_option.suppressed(suppress),
         data=check_option.switch("data", data),
         trace=check_option.switch("trace", trace),
-        strict=check_option.switch("strict", strict) or _STRICT.get(),
+        strict=check_option.switch("strict", strict) or is_strict(),
         start=check_option.choice("start", start, ("first", "repeat")),
         jitter_seed=(
             None if jitter_seed is None else check_option.whole_number("jitter_seed", jitter_seed)
@@ -87,8 +83,7 @@ def launch(
     )
     with rare_collections():
         result = _simulate(kernel, kernel_type, args, target, options, check_option.residents(l2))
-    if listener := _LISTENER.get():
-        listener(result)
+    announce(result)
     stopped = any(finding.fatal for finding in result.findings)
     if (check == "raise" and not result.ok) or (check == "off" and stopped):
         raise KernelError(result)
@@ -140,27 +135,3 @@ def _as_error(finding: Finding) -> Finding:
         return finding
     note = "a warning, which counts as an error because the launch is strict"
     return evolve(finding, severity="error", notes=(*finding.notes, note))
-
-
-@contextmanager
-def strictly(strict: bool) -> Iterator[None]:
-    """If `strict`, so is every launch inside, whatever its own options say."""
-    setting = _STRICT.set(strict)
-    try:
-        yield
-    finally:
-        _STRICT.reset(setting)
-
-
-@contextmanager
-def watching(
-    listener: Callable[[Result], None], chip: str | os.PathLike[str] | Chip | None = None
-) -> Iterator[None]:
-    """Pass each result to `listener`, and use `chip` for launches that name none."""
-    listening = _LISTENER.set(listener)
-    defaulting = DEFAULT_CHIP.set(Chip.load(chip))
-    try:
-        yield
-    finally:
-        DEFAULT_CHIP.reset(defaulting)
-        _LISTENER.reset(listening)

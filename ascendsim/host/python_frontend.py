@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any
 
 from ascendsim.diagnostics import Fault, Language, Location, Site
 from ascendsim.diagnostics.locations import MAX_CALLERS, is_simulator
 from ascendsim.host.missing_names import run_explaining
+from ascendsim.host.spinning import Spinning, allowed_seconds, stopping_spins
+from ascendsim.pipes.options import Options
 from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.watchdog import Watchdog
 
 
 class PythonFrontEnd:
@@ -19,6 +23,15 @@ class PythonFrontEnd:
         self._by_chain: dict[tuple[int, ...], dict[int, Site]] = {}
         # Chains are keyed by the ids of code objects, which must therefore stay alive.
         self._codes: list[CodeType] = []
+        self.watchdog: Watchdog | None = None  # once a core has started
+
+    @contextmanager
+    def opened(self, options: Options) -> Iterator["PythonFrontEnd"]:
+        with stopping_spins(self._issued, allowed_seconds(options.max_instructions)):
+            yield self
+
+    def _issued(self) -> int:
+        return self.watchdog.issued if self.watchdog else 0
 
     def player(self, core: Core) -> "PythonPlayer":
         return PythonPlayer(self, core)
@@ -47,8 +60,19 @@ class PythonPlayer:
         self._in_frame: dict[int, Site] = {}
 
     def run(self) -> None:
+        machine = self._core.machine
+        self._front_end.watchdog = machine.watchdog
         try:
             run_explaining(self._front_end.function, *self._front_end.arguments)
+        except Spinning as spinning:
+            limit = machine.options.max_instructions
+            raise Fault(
+                "runaway",
+                f"the kernel has run for {allowed_seconds(limit):g} s of CPU time without issuing "
+                "an instruction",
+                "look for a loop that never ends; if it is just long, raise "
+                f"max_instructions={limit}, with which the time grows",
+            ).with_traceback(spinning.__traceback__) from None
         finally:
             self._frame = None
 
@@ -71,8 +95,9 @@ class PythonPlayer:
     def fault_site(self, fault: Fault) -> Site:
         lines, traceback = [], fault.__traceback__
         while traceback is not None:
-            if not is_simulator(traceback.tb_frame.f_code.co_filename):
-                lines.append((traceback.tb_frame.f_code, traceback.tb_lineno))
+            if not is_simulator((code := traceback.tb_frame.f_code).co_filename):
+                # The jump at the end of a loop may have no line.
+                lines.append((code, traceback.tb_lineno or _line_before(code, traceback.tb_lasti)))
             traceback = traceback.tb_next
         return self._add(lines, False)
 
@@ -89,6 +114,11 @@ class PythonPlayer:
             location = Location(code.co_filename, line, code.co_name, location)
         sites = self._core.sites
         return sites.add(location, ascendc) if location else sites.entry
+
+
+def _line_before(code: CodeType, offset: int) -> int:
+    lines = [line for start, _, line in code.co_lines() if line and start <= offset]
+    return lines[-1] if lines else code.co_firstlineno
 
 
 def _author_frames(frame: FrameType | None) -> Iterator[FrameType]:

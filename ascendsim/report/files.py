@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
+from ascendsim.diagnostics.wording import inert
+
 Destination: TypeAlias = str | os.PathLike[str]
 Cell = str | int | float
 
@@ -88,7 +90,7 @@ def _check_replaceable(target: Path) -> None:
 def write_csv(path: Destination, header: Sequence[str], lines: Iterable[Iterable[Cell]]) -> None:
     with replacing(path) as file:
         table = csv.writer(file)
-        table.writerow(header)
+        table.writerow(map(_cell, header))
         table.writerows(map(_cell, line) for line in lines)
 
 
@@ -96,5 +98,5 @@ def _cell(value: Cell) -> str:
     """A spreadsheet would run text that starts like a formula, unless a quote comes first."""
     if isinstance(value, str):
         risky = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-        return f"'{value}" if risky else value
+        return "'" * risky + inert(value, "\t\n")
     return f"{value:.6f}" if isinstance(value, float) else str(value)

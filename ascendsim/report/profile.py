@@ -1,8 +1,10 @@
 """The CSV files of the vendor's profiler, msprof, under its column names."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from ascendsim.report.rows import Rows, sum_by
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Run
 from ascendsim.report.vendor_names import LANES, call_address, seats
 
+BASIC_INFO, _UTILIZATION = "OpBasicInfo.csv", "PipeUtilization.csv"
+_CORE_FOLDER = re.compile(r"core\d+\.(cube|vec)core\d")
 _PIPES = {"M": "cube", "V": "vec", "MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "FIX": "fixpipe"}
 _MOVERS = ("MTE1", "MTE2", "MTE3", "FIX")
 _LAST_COLUMNS = ("aic_mte1_active_bw(GB/s)", "aic_mte2_active_bw(GB/s)")
@@ -28,10 +32,31 @@ def write_profile(run: Run, directory: Destination) -> None:
     """The tables by line and by instruction need a timeline, and are left out without one."""
     folder, rows = as_path(directory), Rows(run)
     basics = _basic_info(run)
-    write_csv(folder / "OpBasicInfo.csv", list(basics), [basics.values()])
-    write_csv(folder / "PipeUtilization.csv", *_pipe_utilization(rows))
+    write_csv(folder / BASIC_INFO, list(basics), [basics.values()])
+    write_csv(folder / _UTILIZATION, *_pipe_utilization(rows))
     if run.traced:
         _write_core_tables(rows, folder)
+    written = {seat.name for seat in seats(run).values() if run.traced}
+    for older in folder.iterdir():
+        if _CORE_FOLDER.fullmatch(older.name) and older.name not in written and older.is_dir():
+            _remove_core_tables(older)
+
+
+def is_in_profile(path: Path) -> bool:
+    """Whether a path, relative to a profile's folder, is one that the profile may take."""
+    top = path.parts[0]
+    return top in (BASIC_INFO, _UTILIZATION) or bool(_CORE_FOLDER.fullmatch(top))
+
+
+def _core_table(folder: Path, table: str) -> Path:
+    return folder / f"{folder.name}_{table}_exe.csv"
+
+
+def _remove_core_tables(folder: Path) -> None:
+    for table in _CORE_TABLES:
+        _core_table(folder, table).unlink(missing_ok=True)
+    with suppress(OSError):  # the user keeps something else there
+        folder.rmdir()
 
 
 def _is_mixed(run: Run) -> bool:
@@ -145,5 +170,5 @@ def _write_core_tables(rows: Rows, folder: Path) -> None:
 
     for core, seat in seats(run).items():
         for table, header in _CORE_TABLES.items():
-            path = folder / seat.name / f"{seat.name}_{table}_exe.csv"
+            path = _core_table(folder / seat.name, table)
             write_csv(path, header, lines(core, table))

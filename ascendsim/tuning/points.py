@@ -5,18 +5,21 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from ascendsim.chips.chip import DEFAULT_CHIP, Chip
+from ascendsim.chips import Chip
+from ascendsim.diagnostics import Finding
+from ascendsim.host.watching import unwatched
 from ascendsim.report.result import KernelError, Result
 
-Status = Literal["ok", "racy", "error", "illegal", "failed", "cancelled"]
+Status = Literal["ok", "racy", "error", "incomplete", "illegal", "failed", "cancelled"]
 
 
 @frozen
 class Row:
     """One point of a sweep. Only an "ok" row has a rank.
 
-    "racy" and "error" are findings, "illegal" is a refusal of these settings, and "failed" is
-    any other exception or the death of the worker.
+    "racy" and "error" are findings, "incomplete" left an output partly unwritten, "illegal" is a
+    refusal of these settings, and "failed" is any other exception or the death of the worker.
+    Each of `warnings` is a code, a colon and the message.
     """
 
     settings: Mapping[str, Any]
@@ -26,15 +29,15 @@ class Row:
     cycles: int | None = None
     bottleneck: str | None = None
     rank: int | None = None
+    warnings: tuple[str, ...] = ()
 
 
-def on_chip(chip: str | Chip, function: Callable[..., Any], /, **settings: Any) -> Any:
-    """Call `function` with the default chip of the sweep's caller, which a worker lacks."""
-    token = DEFAULT_CHIP.set(chip)
-    try:
+def as_for_caller(
+    chip: Chip, strict: bool, function: Callable[..., Any], /, **settings: Any
+) -> Any:
+    """Call `function` with the defaults of the sweep's caller, which a worker lacks."""
+    with unwatched(chip, strict):
         return function(**settings)
-    finally:
-        DEFAULT_CHIP.reset(token)
 
 
 def evaluate(function: Callable[..., Any], settings: Mapping[str, Any]) -> Row:
@@ -51,16 +54,31 @@ def evaluate(function: Callable[..., Any], settings: Mapping[str, Any]) -> Row:
     if not isinstance(result, Result):
         return Row(settings, "failed", f"returned {type(outcome).__name__}, not a Result")
 
+    warnings = tuple(dict.fromkeys(map(_told, result.warnings)))
     fault = next((finding for finding in result.findings if finding.fatal), None)
     if fault:
         status: Status = "error" if fault.code in ("deadlock", "runaway") else "illegal"
-        return Row(settings, status, f"{fault.code}: {fault.message}")
+        return Row(settings, status, _told(fault), warnings=warnings)
+    status, reason = _verdict(result)
+    measures = result.duration_us, result.cycles, result.bottleneck
+    return Row(settings, status, reason, *measures, warnings=warnings)
+
+
+def _verdict(result: Result) -> tuple[Status, str]:
+    first = {finding.code: finding for finding in reversed(result.findings)}
     # Even a doubtful race keeps a point from being recommended.
-    race = next((finding for finding in result.findings if finding.code == "race"), None)
-    worst = race or next(iter(result.errors), None)
-    status = "racy" if race else "error" if worst else "ok"
-    reason = f"{worst.code}: {worst.message}" if worst else ""
-    return Row(settings, status, reason, result.duration_us, result.cycles, result.bottleneck)
+    if "race" in first:
+        return "racy", _told(first["race"])
+    if result.errors:
+        return "error", _told(result.errors[0])
+    # Work that is skipped takes no time, so such a point would win.
+    if "unwritten-output" in first:
+        return "incomplete", _told(first["unwritten-output"])
+    return "ok", ""
+
+
+def _told(finding: Finding) -> str:
+    return f"{finding.code}: {finding.message}"
 
 
 def failure(settings: Mapping[str, Any], error: BaseException) -> Row:

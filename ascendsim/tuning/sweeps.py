@@ -2,7 +2,6 @@
 
 import inspect
 import itertools
-import signal
 import sys
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -14,15 +13,16 @@ import loky
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from ascendsim.chips.chip import DEFAULT_CHIP
+from ascendsim.chips import Chip
 from ascendsim.host.options import whole_number
-from ascendsim.tuning.points import Row, evaluate, failure, on_chip
+from ascendsim.host.watching import is_strict
+from ascendsim.tuning.points import Row, as_for_caller, evaluate, failure
 from ascendsim.tuning.table import Sweep, ranked
+from ascendsim.tuning.workers import Workers
 
 Settings = dict[str, Any]
 
 _POLL_SECONDS = 0.5  # a wait without a timeout ignores Ctrl-C on Windows
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
 def sweep(
@@ -41,7 +41,7 @@ def sweep(
     After Ctrl-C the rows that had finished are returned, with `interrupted` set.
     """
     points = _points(function, grid)
-    function = partial(on_chip, DEFAULT_CHIP.get(), function)
+    function = partial(as_for_caller, Chip.load(), is_strict(), function)
     if executor is None:
         count = loky.cpu_count() if workers is None else whole_number("workers", workers, 1)
         finished = _on_local_processes(function, points, count)
@@ -51,7 +51,7 @@ def sweep(
         raise ValueError("give `workers` or `executor`, not both: an executor has its own workers")
 
     rows = [Row(settings, "cancelled", "interrupted") for settings in points]
-    shown = sys.stderr.isatty() if progress is None else progress
+    shown = bool(sys.stderr and sys.stderr.isatty()) if progress is None else progress
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not shown)
     try:
@@ -102,36 +102,26 @@ def _on_executor(
 
 
 def _on_local_processes(
-    function: Callable[..., Any], points: list[Settings], workers: int
+    function: Callable[..., Any], points: list[Settings], count: int
 ) -> Generator[tuple[int, Row], None, None]:
-    """Each worker is a pool of its own, so that one that dies takes only its own point along."""
     waiting = list(enumerate(points))[::-1]
-    pools = [_start_worker() for _ in range(min(workers, len(points)))]
-    idle = list(range(len(pools)))
+    idle = list(range(min(count, len(points))))
+    workers, is_complete = Workers(len(idle)), False
     running: dict[Future[Row], tuple[int, int]] = {}
     try:
         while waiting or running:
             while waiting and idle:
                 worker, (index, settings) = idle.pop(), waiting.pop()
-                running[pools[worker].submit(evaluate, function, settings)] = (worker, index)
+                running[workers.submit(worker, evaluate, function, settings)] = (worker, index)
             for future in _some_finished(running):
                 worker, index = running.pop(future)
                 if isinstance(future.exception(), BrokenExecutor):
-                    pools[worker].shutdown(kill_workers=True)
-                    pools[worker] = _start_worker()
+                    workers.replace(worker)
                 idle.append(worker)
                 yield index, _row_of(future, points[index])
+        is_complete = True
     finally:
-        for pool in pools:
-            pool.shutdown(kill_workers=bool(running))
-
-
-def _start_worker() -> Any:
-    # Ctrl-C reaches the whole process group, but stopping the workers is the parent's job.
-    ignore_interrupts = (signal.SIGINT, signal.SIG_IGN)
-    return loky.ProcessPoolExecutor(
-        1, initializer=signal.signal, initargs=ignore_interrupts, env=_ONE_THREAD
-    )
+        workers.close(at_once=not is_complete)
 
 
 def _some_finished(futures: Iterable[Future[Row]]) -> set[Future[Row]]:

@@ -1,11 +1,13 @@
 """The outcome of a sweep, as a table."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
+from rich.cells import cell_len
 
 from ascendsim.diagnostics.wording import printable
 from ascendsim.report.files import Destination, replacing, write_csv
@@ -24,7 +26,7 @@ class Sweep:
 
     @property
     def best(self) -> Row | None:
-        """The fastest row without an error or a race, if there is one."""
+        """The fastest row without an error, a race or an unwritten output, if there is one."""
         return next((row for row in self.rows if row.rank == 1), None)
 
     def __iter__(self) -> Iterator[Row]:
@@ -43,6 +45,7 @@ class Sweep:
                 "rank": row.rank,
                 "settings": {name: _plain(value) for name, value in row.settings.items()},
                 **{measure: getattr(row, measure) for measure in _MEASURES},
+                "warnings": list(row.warnings),
             }
             for row in self.rows
         ]
@@ -54,7 +57,11 @@ class Sweep:
 
     def write_csv(self, path: Destination) -> None:
         header, *rows = self._cells()
-        write_csv(path, header, (["" if c is None else c for c in row] for row in rows))
+        lines = (
+            [*("" if cell is None else cell for cell in cells), "; ".join(row.warnings)]
+            for cells, row in zip(rows, self.rows, strict=True)
+        )
+        write_csv(path, [*header, "warnings"], lines)
 
     def _cells(self) -> list[list[Any]]:
         header = ["rank", *self.rows[0].settings, *_MEASURES]
@@ -68,15 +75,26 @@ class Sweep:
         header, *rows = self._cells()
         for row in rows:
             row[duration] = row[duration] and f"{row[duration]:.2f}"
+        if any(row.warnings for row in self.rows):
+            header.insert(-1, "warnings")
+            for row, point in zip(rows, self.rows, strict=True):
+                codes = dict.fromkeys(warning.partition(":")[0] for warning in point.warnings)
+                row.insert(-1, ",".join(codes) or None)
         table = [
             ["-" if cell is None else printable(str(cell)) for cell in row]
             for row in (header, *rows)
         ]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ["  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in table]
+        widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+        lines = [
+            "  ".join([*map(_right_aligned, row[:-1], widths), row[-1]]).rstrip() for row in table
+        ]
         if self.interrupted:
             lines.append("interrupted: the cancelled points did not finish")
         return "\n".join(lines)
+
+
+def _right_aligned(text: str, width: int) -> str:
+    return " " * (width - cell_len(text)) + text
 
 
 def ranked(rows: Sequence[Row]) -> list[Row]:
@@ -90,6 +108,8 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
     if value is None or isinstance(value, int | float | str):
         return value
     return value.__name__ if isinstance(value, type) else str(value)

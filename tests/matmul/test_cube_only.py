@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.ascendc import CubeFormat, MatmulImpl, TPosition, matmul_tiling
-from ascendsim.host.launching import watching
+from ascendsim.host.watching import watching
 from tests.cube_harness import (
     as_zn,
     exact_product,

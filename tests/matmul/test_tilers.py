@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ascendsim import ascendc as ac
 from ascendsim.ascendc import CoreMemType, CubeFormat, TPosition
-from ascendsim.host.launching import watching
+from ascendsim.host.watching import watching
 from tests.matmul.harness import FLOATS, all_tiles, launch, problem
 
 GM = (TPosition.GM, CubeFormat.ND)

@@ -2,7 +2,7 @@ import importlib
 
 import pytest
 
-from ascendsim.host.launching import watching
+from ascendsim.host.watching import watching
 from ascendsim.pyasc import providing_asc
 
 
