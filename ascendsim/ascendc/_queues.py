@@ -297,7 +297,14 @@ class TQueBind:
                 return
 
     def _misuse(self, what: str, help: str) -> None:
-        door.report(Problem("queue-misuse", f"`{self._name}`: {what}", help))
+        problem = Problem(
+            "queue-misuse",
+            f"`{self._name}`: {what}",
+            help,
+            explains=("race", "double-set", "leftover-flag", "uninitialised"),
+            subjects=(*self._by_extent, self._forward.name, self._backward.name),
+        )
+        door.report(problem)
 
     def _no_free_buffer(self) -> Fault:
         if not self._slots:

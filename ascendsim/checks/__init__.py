@@ -5,6 +5,7 @@ from ascendsim.checks.gm_races import GmRaceCheck
 from ascendsim.checks.leftovers import LeftoverCheck
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.outputs import OutputCheck
+from ascendsim.checks.overruns import OverrunCheck
 from ascendsim.checks.races import RaceLog
 from ascendsim.checks.skipped_calls import SkippedCallCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
@@ -25,6 +26,7 @@ def observers_for(machine: Machine) -> list[Observer]:
         LocalRaceCheck(races),
         GmRaceCheck(machine, races),
         UninitialisedCheck(machine),
+        OverrunCheck(machine),
         races,
         *always,
         *([OutputCheck(machine)] if has_outputs else []),

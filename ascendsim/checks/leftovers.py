@@ -96,6 +96,7 @@ class LeftoverCheck(Observer):
                     f"add `{flag.spell('wait', flag.last_set.ascendc)}` before the kernel "
                     "returns" + (", or DeQue what was enqueued" if flag.last_set.ascendc else ""),
                     core.label(flag.last_set, "last set here", flag.src),
+                    f"{flag.src.name}_{flag.dst.name}",
                 )
 
     def conclude(self) -> None:
@@ -112,13 +113,17 @@ class LeftoverCheck(Observer):
                 )
         for group, unmatched in machine.counters.pending.items():
             absent = [sender for sender in group.senders if sender not in unmatched]
+            missing = machine.title_of(absent[0])
+            message = (
+                f"cross-core flag {group.flag_id} is set, but {missing} "
+                "never sets it to complete the round"
+            )
+            help = "every core that takes part must set the flag, even one without work"
+            if group.flag_id in machine.counters.barrier_ids:
+                help += f"; `SyncAll()` uses flag {group.flag_id} too, so choose one below 11"
             for signals in unmatched.values():
-                self._report(
-                    f"cross-core flag {group.flag_id} is set, but {machine.title_of(absent[0])} "
-                    "never sets it to complete the round",
-                    "every core that takes part must set the flag, even one without work",
-                    signals[-1].label,
-                )
+                self._report(message, help, signals[-1].label)
 
-    def _report(self, message: str, help: str, label: Label) -> None:
-        self._machine.log.add(Problem("leftover-flag", message, help, "warning", _NOTE), label)
+    def _report(self, message: str, help: str, label: Label, *subjects: str) -> None:
+        problem = Problem("leftover-flag", message, help, "warning", _NOTE, subjects=subjects)
+        self._machine.log.add(problem, label)

@@ -39,6 +39,8 @@ class SkippedCalls(dict[Location, str]):
 class Plan:
     """All that is the same whenever an instruction is issued with the same operands."""
 
+    spills: tuple[Region, ...] = ()  # the regions that it writes beyond their buffers
+
     def __init__(self, instruction: Instruction, problems: list[Problem], machine: "Machine"):
         self.instruction = instruction
         # What the hot paths ask of the instruction, one lookup nearer.
@@ -94,6 +96,7 @@ class Planner:
         self._kind = kind
         self._plans: list[Plan] = []
         self.high_water: dict[Space, int] = {}
+        self.on_spill: Callable[[], None] = lambda: None  # called for each plan with `spills`
         # For each call, a list that holds its plan once that is made.
         self._slot = lru_cache(None, typed=True)(lambda *key: list[Plan]())
 
@@ -128,12 +131,17 @@ class Planner:
         for key, at in pointers:
             if at.space is not GM:
                 self._check_base(name, key, at)
-        overruns = []
+        overruns, spills = [], []
         for region, writes in instruction.accesses:
             if region.space is not GM:
                 self.check_bounds(name, region, writes)
-                overruns += _overruns(name, region, writes, instruction.overrun_help)
+                if problem := _overrun(name, region, writes, instruction.overrun_help):
+                    overruns.append(problem)
+                    spills += [region] * writes
         plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._machine)
+        if spills:
+            plan.spills = tuple(spills)
+            self.on_spill()
         self._plans.append(plan)
         return plan
 
@@ -161,13 +169,13 @@ class Planner:
             self.high_water[space] = region.stop
 
 
-def _overruns(name: str, region: Region, writes: bool, help: str) -> list[Problem]:
+def _overrun(name: str, region: Region, writes: bool, help: str) -> Problem | None:
     buffer = region.buffer
     if buffer is None or buffer.start <= region.start <= region.stop <= buffer.stop:
-        return []
+        return None
     message = (
         f"{name} {'writes' if writes else 'reads'} {region.space.name} bytes "
         f"{region.start}..{region.stop}, but `{buffer.name}` is bytes {buffer.start}..{buffer.stop}"
     )
     help = help or "reduce the count or the repeats, or allocate a larger buffer"
-    return [Problem("tensor-overrun", message, help, "warning")]
+    return Problem("tensor-overrun", message, help, "warning")

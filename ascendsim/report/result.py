@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from ascendsim.chips import Chip
-from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics import Finding, listing
 from ascendsim.diagnostics.wording import printable
 from ascendsim.pipes.machine import Machine
 from ascendsim.report.capture import capture
@@ -199,7 +199,7 @@ class KernelError(Exception):
         where = f" at {first.locations[0]}" if first.locations else ""
         more = f" (and {others} more error{'s' * (others > 1)})" if others else ""
         headline = printable(f"{first.code} in `{kernel}`{where}: {first.message}{more}")
-        return "\n\n".join([headline, *map(str, [*errors, *self.result.warnings])])
+        return "\n\n".join([headline, *listing([*errors, *self.result.warnings])])
 
 
 def result_of(machine: Machine, findings: list[Finding], tiling: Tiling | None = None) -> Result:

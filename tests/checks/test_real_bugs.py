@@ -26,7 +26,7 @@ EXPECTED = {
     "mask_survives_iteration": (set(), 1000),
     "burst_gap_overflows": ({"field-overflow"}, [[1], [2]]),
     "copy_drops_tail": ({"truncated-copy?", "unwritten-output?"}, 1),
-    "instruction_overruns_buffer": ({"tensor-overrun?"}, 5),
+    "instruction_overruns_buffer": ({"tensor-overrun"}, 5),
     "packed_offsets_misalign": ({"misaligned"}, 0),
     "empty_instruction_past_ub": ({"out-of-bounds"}, 1),
     "unwritten_k_padding": ({"uninitialised?"}, 48),

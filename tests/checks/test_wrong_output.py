@@ -159,3 +159,49 @@ def test_pytest_shows_the_error_its_cause_and_none_of_the_simulator(tmp_path):
     assert "KernelError: uninitialised in `total` at test_total.py:11: never-written data" in shown
     assert "warning[truncated-copy]" in shown
     assert "launching.py" not in shown
+
+
+def neighbours():
+    pipe, a, b = TPipe(), TBuf(), TBuf()
+    pipe.InitBuffer(a, 32)
+    pipe.InitBuffer(b, 256)
+    return a.Get(float32), b.Get(float32)
+
+
+def spill(y, then):
+    a, b = neighbours()
+    Duplicate(b, 1.0, 64)
+    Duplicate(a, 7.0, 24)
+    PipeBarrier(PIPE_ALL)
+    then(window(y), a, b)
+
+
+@pytest.mark.parametrize("data", [True, False])
+@pytest.mark.parametrize(
+    ("then", "where"),
+    [
+        (lambda y, a, b: DataCopy(y, b, 64), "32..96"),
+        (lambda y, a, b: Abs(b, b, 64), "32..96"),
+        (lambda y, a, b: b.GetValue(9), "68..72"),
+        (lambda y, a, b: (Duplicate(b, 1.0, 8), Abs(a, b[8], 8)), "64..96"),
+    ],
+)
+def test_an_overrun_that_is_read_through_the_neighbour_is_an_error(then, where, data):
+    finding = only(run(spill, np.zeros(64, float32), then, data=data))
+    assert (finding.code, finding.severity) == ("tensor-overrun", "error")
+    assert f"out of `a` and overwrites UB bytes {where} in `b`" in finding.message
+    assert sources(finding)[0] == "Duplicate(a, 7.0, 24)"
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda y, a, b: None,
+        lambda y, a, b: DataCopy(y, b[16], 48),
+        lambda y, a, b: DataCopy(y, a, 24),
+        lambda y, a, b: DataCopy(y, ub(0, 24), 24),
+        lambda y, a, b: (Duplicate(b, 2.0, 16), Abs(b, b, 64)),
+    ],
+)
+def test_an_overrun_that_harms_nothing_stays_a_warning(then):
+    assert set(codes(run(spill, np.zeros(64, float32), then))) == {"tensor-overrun?"}

@@ -1,0 +1,86 @@
+"""Bytes that a write spills out of its buffer, and that are then read through another one."""
+
+from collections import defaultdict
+
+from attrs import define
+
+from ascendsim.diagnostics import Problem
+from ascendsim.memory.address import Buffer
+from ascendsim.memory.regions import Region
+from ascendsim.memory.units import BLOCK_BYTES, ceil_div
+from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.scalar import Core
+
+
+@define(eq=False)
+class _Spill:
+    flight: Flight
+    region: Region
+    buffer: Buffer
+    blocks: int  # one bit for each block outside `buffer` that nothing has written since
+
+
+class OverrunCheck(Observer):
+    """It starts to watch at the first overrun, so other kernels pay nothing for it."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._spills: defaultdict[Core, list[_Spill]] = defaultdict(list)
+        for planner in machine.planners.values():
+            planner.on_spill = self._start
+
+    def _start(self) -> None:
+        if self._watch not in self._machine.local_hooks:
+            self._machine.local_hooks.append(self._watch)
+            self._machine.gm_hooks.append(self._watch)
+
+    def finished(self, core: Core) -> None:
+        self._spills.pop(core, None)
+
+    def _watch(self, flight: Flight) -> None:
+        spills = self._spills[flight.core]
+        for region, writes in flight.plan.instruction.accesses if spills else ():  # reads first
+            for spill in spills:
+                if spill.region.space is region.space and spill.blocks & region.blocks:
+                    if writes:
+                        spill.blocks &= ~region.blocks
+                    else:
+                        self._judge(spill, flight, region)
+        spills[:] = [spill for spill in spills if spill.blocks]
+        for region in flight.plan.spills:
+            assert region.buffer
+            outside = region.blocks & ~_blocks_of(region.buffer)
+            spills.append(_Spill(flight, region, region.buffer, outside))
+
+    def _judge(self, spill: _Spill, flight: Flight, read: Region) -> None:
+        victim = read.buffer
+        # Buffers that overlap are views of the same memory.
+        if victim is None or _blocks_of(victim) & _blocks_of(spill.buffer):
+            return
+        blocks, shared = spill.blocks & read.blocks & _blocks_of(victim), read.shared(spill.region)
+        if not (blocks and shared):
+            return
+        start = max(shared[0], ((blocks & -blocks).bit_length() - 1) * BLOCK_BYTES)
+        stop = min(shared[1], blocks.bit_length() * BLOCK_BYTES)
+        writer, reader = spill.flight.plan.instruction, flight.plan.instruction
+        name, first, last = spill.buffer
+        problem = Problem(
+            "tensor-overrun",
+            f"{writer.name} runs out of `{name}` and overwrites {read.space.name} bytes "
+            f"{start}..{stop} in `{victim.name}`, which are then read",
+            writer.overrun_help or f"reduce the count or the repeats, or make `{name}` larger",
+            notes=("to fill neighbouring buffers at once, cut both tensors from one buffer",),
+            explains=("tensor-overrun",),
+        )
+        written = f"{spill.region.start}..{spill.region.stop}"
+        self._machine.log.add(
+            problem,
+            spill.flight.label(f"writes bytes {written}, but `{name}` is {first}..{last}"),
+            flight.label(f"{reader.name} reads them as `{victim.name}`"),
+            key=(problem.code, spill.flight.site.location),
+        )
+
+
+def _blocks_of(buffer: Buffer) -> int:
+    return (1 << ceil_div(buffer.stop, BLOCK_BYTES)) - (1 << buffer.start // BLOCK_BYTES)
