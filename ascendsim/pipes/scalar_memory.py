@@ -1,5 +1,6 @@
 """The scalar unit's own loads and stores."""
 
+from collections import deque
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,6 +32,8 @@ class ScalarMemory:
         self._settled_at = -1  # `gm_accesses` at the last `dsb`
         self._stored_at = -1  # the core's `issued` at its last store to GM since then
         self._last_loaded: dict[tuple[int, int], bytes] = {}
+        # A polling loop may keep a few variables in UB. One that fills a buffer is at work.
+        self._lately_stored: deque[int] = deque(maxlen=8)
 
     def load(self, at: Address) -> Any:
         """The element at `at`, as a Python number."""
@@ -67,6 +70,9 @@ class ScalarMemory:
             machine.polling.published(flight, is_announced)
         if at.space is GM:
             self._stored_at = core.issued
+        elif at.address not in self._lately_stored:
+            self._lately_stored.append(at.address)
+            machine.watchdog.progress += 1
 
     def preload(self, at: Address) -> None:
         """Fill a line of the data cache in the background."""

@@ -24,7 +24,7 @@ class Watchdog:
         self._limit = machine.options.max_instructions
         self._interval = max(1, min(_INTERVAL, self._limit // 4))
         self._granted = self.countdown = self._interval
-        # Goes up with each store to GM, and each scalar load that sees something new.
+        # Goes up with each store to GM or to a further part of UB, and each load of a new value.
         self.progress = 0
         self._last_progress = -1
         self._last_activity: dict[Core, tuple[int, int, int, int]] = {}

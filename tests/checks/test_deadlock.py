@@ -149,7 +149,21 @@ def poll_by_copy(x):
             return
 
 
-@pytest.mark.parametrize("poll", [poll_cached, poll_cleaning, poll_by_copy])
+def poll_into_ub(x):
+    while not x[0]:
+        ubuf(0, int32_t)[0], ubuf(0, int32_t)[1] = x[1], x[2]
+
+
+def test_looking_values_up_in_a_small_table_is_not_polling(impatient):
+    @ascendsim.kernel
+    def look_up(table):
+        for i in range(6000):
+            ubuf(0, int32_t)[i] = table[i % 8]
+
+    assert ascendsim.launch(look_up, np.zeros(8, np.int32)).findings == []
+
+
+@pytest.mark.parametrize("poll", [poll_cached, poll_cleaning, poll_by_copy, poll_into_ub])
 def test_polling_unchanged_gm(poll, impatient):
     finding = hang(poll, np.zeros(8, np.int32), block_dim=2)
     assert "polls GM" in finding.message
