@@ -36,8 +36,10 @@ _TOLD_APART = {
     "__cc__": "const volatile __unaligned",
 }
 _REDEFINITION = re.compile(r"error: (redefinition of|class member cannot be redeclared)")
-# GCC, which builds host code, lets `= {0}` clear an array of variable length.
-_CLEARED_ARRAY = re.compile(r"(?m)^( +\w+ (\w+)\[(?!k[A-Z])[a-z][^\]]*\]) *= *\{ *0 *\};")
+# GCC, which builds host code, lets `= {0}` or `{}` clear an array of variable length.
+_CLEARED_ARRAY = re.compile(
+    r"(?m)^([ \t]+[\w:]+ +(\w+)\[(?!k[A-Z])[a-z][^\]\n]*\]) *=? *\{ *0? *\};"
+)
 
 _LINE_MARKER = re.compile(r'(?m)^# \d+ "((?:[^"\\]|\\.)*)".*$')
 _RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"'
@@ -137,7 +139,7 @@ class Source:
                 macros, flags = _DROPPED | _TOLD_APART, ("-fms-extensions", *flags)
             elif "variable-sized object" in complaint:
                 macros = _DROPPED
-                plain = _CLEARED_ARRAY.sub(r"\1; __builtin_memset(\2, 0, sizeof \2);", plain)
+                plain = with_arrays_cleared(plain)
             else:
                 raise
         return _compiled(plain, macros, flags)
@@ -265,6 +267,11 @@ class Source:
     def _closing(self, opening: int) -> int:
         """If it is never closed, the compiler will say so."""
         return next((at for at, _, depth in self._marks(opening) if depth <= 0), opening + 1)
+
+
+def with_arrays_cleared(text: str) -> str:
+    """For clang, which refuses an initialiser on an array of variable length."""
+    return _CLEARED_ARRAY.sub(r"\1; __builtin_memset(\2, 0, sizeof \2);", text)
 
 
 def _compiled(text: str, macros: Mapping[str, str], flags: Sequence[str | Path]) -> str:

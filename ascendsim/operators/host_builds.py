@@ -15,12 +15,14 @@ from pathlib import Path
 from ascendsim.cpp import cache, headers, stand_ins, toolchain
 from ascendsim.cpp.errors import CompileError
 from ascendsim.cpp.options import Options
+from ascendsim.cpp.source import with_arrays_cleared
 
 _NATIVE = sorted((Path(__file__).parent / "native").glob("*.cpp"))
 _PRELUDE = toolchain.INCLUDE / "ascendsim/operators/host.h"
 _FLAGS = ["-O0", "-DASCENDSIM_OPERATOR_HOST", f"-I{toolchain.INCLUDE}"]
 # The cache judges by contents, and the compiler would by dates.
 _USING_PRELUDE = ["-Xclang", "-fno-validate-pch", "-include-pch"]
+_VARIABLE_ARRAY = re.compile(r"(?m)^(.+):(\d+): error: variable-sized object may not be init")
 
 
 def build_host(sources: Sequence[Path], options: Options, spare: Sequence[Path]) -> Path:
@@ -53,7 +55,8 @@ def _compiled(source: Path, flags: Sequence[str]) -> Path:
     def compile() -> tuple[Path, list[str], list[Path]]:
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "output.o")
-            rule = stand_ins.clang([*flags, "-MMD", "-MF", "-", "-c", source, "-o", output])
+            arguments: list[str | Path] = [*flags, "-MMD", "-MF", "-", "-c", source, "-o", output]
+            rule = _as_gcc_would(arguments, Path(scratch))
             content = output.read_bytes()
         folder = cache.folder(
             "builds",
@@ -65,6 +68,32 @@ def _compiled(source: Path, flags: Sequence[str]) -> Path:
     return cache.remembered(
         cache.digest("host object", source, flags, toolchain.system_flags()), compile
     )
+
+
+def _as_gcc_would(arguments: Sequence[str | Path], scratch: Path) -> str:
+    """Where clang refuses to clear an array of variable length, it is shown a mended copy."""
+    mended: dict[str, list[str]] = {}
+    while True:
+        copies = []
+        for number, (file, lines) in enumerate(mended.items()):
+            (copy := scratch / str(number)).write_text("\n".join(lines), "latin-1")
+            copies += ["-Xclang", "-remap-file", "-Xclang", f"{file};{copy}"]
+        try:
+            return stand_ins.clang([*arguments, *copies])
+        except CompileError as error:
+            if not _mend(mended, str(error)):
+                raise
+
+
+def _mend(mended: dict[str, list[str]], complaint: str) -> bool:
+    """Whether any line changed. A complaint lists only the first few."""
+    changed = False
+    for file, number in _VARIABLE_ARRAY.findall(complaint):
+        lines = mended.setdefault(file, Path(file).read_text("latin-1").split("\n"))
+        before = lines[int(number) - 1]
+        lines[int(number) - 1] = after = with_arrays_cleared(before)
+        changed |= after != before
+    return changed
 
 
 def _prerequisites(rule: str) -> list[str]:

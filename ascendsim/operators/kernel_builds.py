@@ -1,7 +1,7 @@
 """Compiles an operator's kernel for one call's types and tiling key, as the vendor's build does."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -52,10 +52,9 @@ class KernelBuilds:
         self._options = toolkit.with_type_macros(toolkit.kernel_options(options, project))
 
     def kernel_for(self, call: Call, key: int) -> "OperatorKernel":
-        options = evolve(
-            self._options,
-            define={**_type_macros(self._definition, call), **dict(self._options.define)},
-        )
+        given = dict(self._options.define)
+        macros = {**_type_macros(self._definition, call), **_mode_macros(given), **given}
+        options = evolve(self._options, define=macros)
         declared = self._declarations(options)
         arguments, kernel_type = declared.templates.instance(key)
         if not arguments and declared.tested_keys and key not in declared.tested_keys:
@@ -90,6 +89,12 @@ class KernelBuilds:
 
         key = cache.digest("keys", self._path, options, toolchain.identity(), toolkit.identity())
         return cache.remembered(key, scan)
+
+
+def _mode_macros(given: Collection[str]) -> dict[str, str]:
+    """The vendor's build defines exactly one of the two implementation modes."""
+    mode = {} if "HIGH_PRECISION" in given else {"HIGH_PERFORMANCE": "1"}
+    return {**mode, "DETERMINISTIC_MODE": "0"}
 
 
 def _type_macros(definition: Definition, call: Call) -> dict[str, str]:

@@ -62,6 +62,16 @@ def test_constant_tables_lie_in_gm(echo):
     assert (seen.tolist(), result.findings) == ([49, 15, 1, -7], [])
 
 
+@pytest.mark.parametrize(
+    ("define", "expected"),
+    [({}, [1, -7, 0]), ({"HIGH_PRECISION": 1, "DETERMINISTIC_MODE": 1}, [-7, 1, 1])],
+)
+def test_the_kernel_is_built_in_one_implementation_mode(define, expected):
+    echo = ascendsim.load_operator(PROBE, name="Echo", define=define)
+    (_, seen), _ = run_echo(echo, np.ones(1, np.float32), flag=False, key=6)
+    assert seen[:3].tolist() == expected
+
+
 def test_a_scalar_store_may_not_run_on(echo):
     outputs = [None, ascendsim.empty(2, np.int32)]
     with pytest.raises(ascendsim.KernelError, match=r"scalar_store writes bytes 8\.\.12"):
@@ -87,7 +97,7 @@ def test_a_store_may_run_on_to_the_end_of_its_block(echo):
         ({"flag": 1, "key": 2**63}, "`key` must be an integer"),
         (
             {"flag": 1, "key": 3},
-            "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2, 4, 5",
+            "chose key 3, but .* probe.cpp has TILING_KEY_IS only for 1, 2, 4, 5, 6",
         ),
     ],
 )
@@ -127,6 +137,11 @@ def test_host_code_that_goes_wrong(faulty, how, message):
 def test_the_number_of_cores_is_of_the_kind_that_the_kernel_uses(faulty, how, blocks):
     _, result = faulty.run(INTEGERS, INTEGERS, attributes={"how": how}, check="off")
     assert result.block_dim == blocks
+
+
+def test_host_code_may_clear_an_array_of_variable_length(faulty):
+    _, result = faulty.run(INTEGERS, INTEGERS, attributes={"how": "variable array"}, check="off")
+    assert result.block_dim == len("variable array")
 
 
 def test_shapes_that_do_not_broadcast(faulty):

@@ -70,6 +70,12 @@ static ge::graphStatus Misbehave(gert::TilingContext* context) {
     if (how == "throw") throw std::runtime_error("out of ideas");
     if (how == "exit") exit(3);
     if (how == "values") return *context->GetInputTensor(0)->GetData<int32_t>();
+    if (how == "variable array") {
+        int blocks[how.size()] = {};
+        std::size_t more[how.size()]{0};
+        context->GetRawTilingData()->SetDataSize(4);
+        return context->SetBlockDim(sizeof blocks / sizeof(int) + blocks[13] + more[13]);
+    }
     if (how == "type") {
         OP_LOGE_FOR_INVALID_DTYPE("Faulty", "x", Ops::Base::ToString(ge::DT_INT32), "DT_BF16");
         return ge::GRAPH_FAILED;

@@ -36,6 +36,14 @@ extern "C" __global__ __aicore__ void say_again(GM_ADDR parts, GM_ADDR absent, G
         words[0] = squares[7];
         words[1] = 10 * Tables<float32_t>::halves[all.members - 1];
         words[2] = GetUserWorkspace(workspace) == workspace;
+    } else if (TILING_KEY_IS(6)) {
+#ifdef HIGH_PERFORMANCE
+        words[0] = HIGH_PERFORMANCE;
+#endif
+#ifdef HIGH_PRECISION
+        words[1] = HIGH_PRECISION;
+#endif
+        words[2] = DETERMINISTIC_MODE;
     } else if (TILING_KEY_IS(4)) {
         TPipe pipe;
         pipe.Init();
