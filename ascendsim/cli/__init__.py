@@ -72,7 +72,10 @@ def run(
         str, Argument(help="A C++ program, an operator's folder, a script, or a kernel of `list`.")
     ],
     arguments: Annotated[
-        list[str] | None, Argument(help="More C++ files; after `--`, the target's own arguments.")
+        list[str] | None,
+        Argument(
+            help="More C++ files and operator folders; after `--`, the target's own arguments."
+        ),
     ] = None,
     include: Annotated[list[Path] | None, _option("DIR", "Look for headers here.", "-I")] = None,
     define: Annotated[list[str] | None, _option("NAME=VALUE", "Define a macro.", "-D")] = None,

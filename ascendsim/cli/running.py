@@ -54,7 +54,9 @@ def run_target(
         if is_source(target):
             from ascendsim.cli.programs import run_program
 
-            return run_program(targets, arguments, job, chip, reporter)
+            sources = list(filter(is_source, targets))
+            folders = [name for name in targets if name not in sources]
+            return run_program(sources, folders, arguments, job, chip, reporter)
         if is_project:
             from ascendsim.cli.operator_jobs import run_operator
 
@@ -87,7 +89,7 @@ def _check_options(
     """Each kind of target has options of its own."""
     target, path = targets[0], Path(targets[0])
     if is_source(target):
-        if strays := [name for name in targets if not is_source(name)]:
+        if strays := [name for name in targets if not is_source(name) and not Path(name).is_dir()]:
             refuse(f"{strays[0]!r} is not a C++ file; the program's own arguments follow `--`")
         if flags := [flag for flag in job.flags() if flag not in _PROGRAM_FLAGS]:
             refuse(f"{flags[0]} is not for C++ programs; the program's own options follow `--`")

@@ -14,6 +14,7 @@ _MESSAGE = re.compile(r"(?m)^(?:(.+?):(\d+):\d+: )?(?:fatal )?(error|note): (.*)
 _UNKNOWN = re.compile(
     r"(?:undeclared identifier|no (?:member|template|type) named|unknown type name) '(\w+)'"
 )
+_MISSING_OPERATOR = re.compile(r"aclnn_\w+\.h' file not found")
 
 
 class CompileError(Exception):
@@ -53,6 +54,11 @@ def compile_error(output: str) -> CompileError:
     if more := len(told[_MOST_ERRORS:]):
         lines.append(f"and {more} more")
     lines += _about_names([name for each in errors for name in _UNKNOWN.findall(each[0].text)])
+    if _MISSING_OPERATOR.search(output):
+        lines.append(
+            "note: an operator's `aclnn_*.h` comes from its project, whose folder may follow the "
+            "program's sources; the toolkit's own operators are not offered"
+        )
     return CompileError("\n".join(map(printable, "\n".join(lines).splitlines())))
 
 

@@ -24,8 +24,10 @@ class Program:
             self._executable = executable.result()
         self._auto_sync = auto_sync
 
-    def run(self, arguments: Sequence[str], **options: Any) -> tuple[Outcome, int]:
+    def run(
+        self, arguments: Sequence[str], *libraries: acl.Library, **options: Any
+    ) -> tuple[Outcome, int]:
         """`options` are for each launch. Also gives how many ACL calls were refused."""
         status = Status()
-        services = acl.services(status, self._build, self._auto_sync, options)
+        services = acl.services(status, self._build, self._auto_sync, options, *libraries)
         return run_host(self._executable, arguments, services), status.refusals

@@ -33,7 +33,7 @@ _TEXTS = {
     r"(?:utils/)?tiling/template_argument": (
         '#include "ascendc/host_api/tiling/template_argument.h"'
     ),
-    r"runtime/rt_ffts": '#include "acl/acl.h"',
+    r"runtime/rt_ffts|acl/acl_(?:mdl|op_compiler)": '#include "acl/acl.h"',
     rf"(?:basic_api/)?(?:core_mng/roc/|utils/)?kernel_(?:{_BASIC})": '#include "kernel_operator.h"',
     r"utils/(?:std/\w+|base/sys_\w+|common_types|debug/asc_time)": '#include "kernel_operator.h"',
 }

@@ -38,7 +38,6 @@ class Call:
         self._type_plain_inputs(self._matching_columns()[0])
         self.column = self._chosen_column()
         self._allocate_outputs()
-        self._fill_outputs()
 
     def request(self, column: Column | None = None) -> Request:
         """An output that has no array yet is shown as a scalar."""
@@ -166,7 +165,8 @@ class Call:
             if port.optional or port.computed_shape:
                 allow_unwritten(self.outputs[i][0])
 
-    def _fill_outputs(self) -> None:
+    def fill_outputs(self) -> None:
+        """With their `InitValue`s, just before a launch."""
         for port, arrays in zip(self._definition.outputs, self.outputs, strict=True):
             value = port.initial
             for array in arrays if value is not None else ():

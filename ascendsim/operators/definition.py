@@ -37,6 +37,7 @@ class Port:
     optional: bool
     dynamic: bool
     on_host: bool  # host code may read its values
+    passed_as: str  # to aclnn: a Tensor, an Array, a Scalar or a ScalarList
     computed_shape: bool  # the kernel reports its final shape
     shaped_like: str | None
     initial: Any  # what fills it before the launch: None, a number, or one for each column
@@ -106,6 +107,7 @@ def _port(notes: Notes) -> Port:
         optional=notes.get("option") == _Option.OPTIONAL,
         dynamic=notes.get("option") == _Option.DYNAMIC,
         on_host=notes.get("on_host", False),
+        passed_as=notes.get("passed_as", "Tensor"),
         computed_shape=notes.get("computed_shape", False),
         shaped_like=_followed(notes, _Follow.SHAPE),
         initial=notes.get("initial"),

@@ -1,8 +1,8 @@
 """`ascendsim.load_operator`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from ascendsim.memory.dtypes import U8, U32, U64, Array
 from ascendsim.operators import toolkit
 from ascendsim.operators.calls import Call
 from ascendsim.operators.definition import Port, read_definition
-from ascendsim.operators.hosts import Host
-from ascendsim.operators.kernel_builds import KernelBuilds
+from ascendsim.operators.hosts import ChosenTiling, Host
+from ascendsim.operators.kernel_builds import KernelBuilds, OperatorKernel
 from ascendsim.operators.project import Project, snake_case
 from ascendsim.operators.tiling_structs import TilingStructs
 from ascendsim.report.result import Result
@@ -47,10 +47,21 @@ def load_operator(
     """
     project = Project(Path(folder))
     options = options_of(as_paths(include), define)
-    folders = [project.host_folder, *project.shared_includes]
-    host_options = toolkit.host_options(options, folders)
-    host = Host(project.host_sources(), host_options, project.borrowed_sources())
-    return Operator(project, host, options, name, auto_sync)
+    return Operator(project, host_of(project, options), options, name, auto_sync)
+
+
+def host_of(project: Project, options: Options) -> Host:
+    host_options = toolkit.host_options(options, [project.host_folder, *project.shared_includes])
+    return Host(project.host_sources(), host_options, project.borrowed_sources())
+
+
+class Prepared(NamedTuple):
+    """A call that has been tiled and compiled."""
+
+    call: Call
+    tiling: ChosenTiling
+    kernel: OperatorKernel
+    chip: Chip
 
 
 class Operator:
@@ -99,14 +110,29 @@ class Operator:
         __tracebackhide__ = True
         self._check_options(options)
         chip = Chip.load(options.pop("chip", None))
-        call = Call(self._definition, self._host, chip, inputs, outputs, attributes or {})
+        made, result = self._launch(self._prepare(inputs, outputs, attributes or {}, chip), options)
+        if any(map(_has_tensors, inputs)):
+            made = [list(map(to_torch, arrays)) for arrays in made]
+        named = zip(self._definition.outputs, made, strict=True)
+        return tuple(arrays if port.dynamic else arrays[0] for port, arrays in named), result
+
+    def _prepare(
+        self, inputs: Sequence[Any], outputs: Any, attributes: Mapping[str, Any], chip: Chip
+    ) -> Prepared:
+        call = Call(self._definition, self._host, chip, inputs, outputs, attributes)
         tiling = self._host.tile(call.request(), chip)
         kernel = self._builds.kernel_for(call, tiling.key)
         if tiling.block_dim > chip.aic_count and kernel.uses_cube(tiling.key):
             # What `GetCoreNum` counts depends on the kernel's type, which only now is known.
             tiling = self._host.tile(call.request(), chip, for_cube=True)
             kernel = self._builds.kernel_for(call, tiling.key)
+        return Prepared(call, tiling, kernel, chip)
 
+    def _launch(self, prepared: Prepared, options: dict[str, Any]) -> tuple[list[Any], Result]:
+        """Also gives the list of arrays of each output."""
+        __tracebackhide__ = True
+        call, tiling, kernel, chip = prepared
+        call.fill_outputs()
         ports = self._definition.inputs + self._definition.outputs
         packed = _Packed()
         arguments = [
@@ -132,10 +158,7 @@ class Operator:
         made = list(call.outputs)
         for i, record in zip(computed, shapes, strict=True):
             made[i] = [_with_computed_shape(array, record) for array in made[i]]
-        if any(map(_has_tensors, inputs)):
-            made = [list(map(to_torch, arrays)) for arrays in made]
-        named = zip(self._definition.outputs, made, strict=True)
-        return tuple(arrays if port.dynamic else arrays[0] for port, arrays in named), result
+        return made, result
 
     def _check_options(self, options: Mapping[str, Any]) -> None:
         for name in options:
@@ -175,10 +198,16 @@ class _Packed:
                 array[...] = self._copies[id(array)]
 
 
-def _choose(project: Project, defined: list[dict[str, Any]], name: str | None) -> dict[str, Any]:
+def defined_by(project: Project, defined: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """The notes of its own operators by name, without those of its neighbours."""
     own = {n["name"]: n for n in defined if Path(n["file"]).is_relative_to(project.folder)}
     if not own:
         raise ValueError(f"{project.host_folder} defines no operator: nothing there uses OP_ADD")
+    return own
+
+
+def _choose(project: Project, defined: list[dict[str, Any]], name: str | None) -> dict[str, Any]:
+    own = defined_by(project, defined)
     if name is None and len(own) > 1:
         raise ValueError(
             f"{project.folder} defines {', '.join(own)}; choose one with `name=`, "

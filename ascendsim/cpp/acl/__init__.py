@@ -1,7 +1,7 @@
 """The device that a program's ACL calls talk to: the services behind `include/acl/`."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 from ascendsim.cpp.acl.compiler import Compiler
 from ascendsim.cpp.acl.launches import Launches
@@ -10,14 +10,22 @@ from ascendsim.cpp.acl.status import Status
 from ascendsim.cpp.calls import Services
 from ascendsim.cpp.device import DeviceBuild
 
+# Makes an object whose public methods are more services.
+Library: TypeAlias = Callable[[Status, DeviceMemory, Launches], object]
+
 
 def services(
-    status: Status, build: DeviceBuild | None, auto_sync: bool, options: Mapping[str, Any]
+    status: Status,
+    build: DeviceBuild | None,
+    auto_sync: bool,
+    options: Mapping[str, Any],
+    *libraries: Library,
 ) -> Services:
     """For one run of a program. `options` are for each of its launches."""
     memory = DeviceMemory()
     launches = Launches(status, memory, build, auto_sync, options)
-    servers = (status, MemoryCalls(status, memory), launches, Compiler(status, launches))
+    servers = [status, MemoryCalls(status, memory), launches, Compiler(status, launches)]
+    servers += [library(status, memory, launches) for library in libraries]
     return {
         name: getattr(server, name)
         for server in servers

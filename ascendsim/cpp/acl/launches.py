@@ -1,9 +1,10 @@
 """A program's launches. Each runs to its end at once, unless it is captured into a graph."""
 
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from ascendsim.cpp.acl.memory import DeviceMemory, state
 from ascendsim.cpp.acl.status import CORE_EXCEPTION, Status, may_refuse
@@ -19,9 +20,13 @@ from ascendsim.host.launching import launch
 from ascendsim.memory.dtypes import U8, DType
 from ascendsim.pipes import options as launch_options
 from ascendsim.pipes.frontend import FrontEnd
+from ascendsim.report.result import Result
 
 # By `KernelMode` of CPU debugging.
 _MODES = ("MIX_AIC_1_2", "AIC_ONLY", "MIX_AIV_1_0", "MIX_AIC_1_1")
+
+# A launch that lacks only the options which the whole program shares.
+Pending: TypeAlias = Callable[..., Result]
 
 
 class Staged(NamedTuple):
@@ -50,8 +55,8 @@ class Launches:
         self.staged: Staged | None = None
         self._tiling_key, self._mode = 0, ""
         self._elapsed_us = 0.0
-        # A step of a graph is a launch with its blocks, or the address of a step of the host's.
-        self._graphs: list[list[tuple[Staged, int] | int]] = []
+        # A step of a graph is a launch, or the address of a step of the host's.
+        self._graphs: list[list[Pending | int]] = []
         self._is_capturing = False
 
     def elapsed_ms(self) -> float:
@@ -104,15 +109,20 @@ class Launches:
             raise ValueError("this kernel was not compiled for the device; is it behind an `#if`?")
         if staged.remaining:
             raise ValueError(f"{staged.info.name} lacks its argument `{staged.remaining[0][0]}`")
-        if self._is_capturing:
-            self._graphs[-1].append((staged, blocks))
-        else:
-            self._run(staged, blocks)
+        self.submit(partial(self._launch_staged, staged, blocks))
 
-    def _run(self, staged: Staged, blocks: int) -> None:
+    def _launch_staged(self, staged: Staged, blocks: int, **options: Any) -> Result:
         kernel = _StagedKernel(staged, self._auto_sync, self._memory, self._mode)
-        options = {"block_dim": blocks, "tiling_key": self._tiling_key, **self._options}
-        result = launch(kernel, check="report", **options)
+        return launch(kernel, block_dim=blocks, tiling_key=self._tiling_key, **options)
+
+    def submit(self, pending: Pending) -> None:
+        if self._is_capturing:
+            self._graphs[-1].append(pending)
+        else:
+            self._run(pending)
+
+    def _run(self, pending: Pending) -> None:
+        result = pending(check="report", **self._options)
         self._elapsed_us += result.duration_us
         for finding in result.findings:
             if finding.fatal:
@@ -137,7 +147,7 @@ class Launches:
         """Whether there is such a step, and its address if it is the host's to run."""
         steps = self._graphs[graph - 1][index:] if 0 < graph <= len(self._graphs) else []
         if steps and not isinstance(steps[0], int):
-            self._run(*steps[0])
+            self._run(steps[0])
         return bool(steps), steps[0] if steps and isinstance(steps[0], int) else 0
 
 

@@ -20,7 +20,7 @@ struct Notes {
 
 }  // namespace ascendsim
 
-// A setting that matters only to the graph compiler or to the generated aclnn interface.
+// A setting that changes nothing here.
 #define ASCENDSIM_IGNORED(setting)    \
     template <class... Values>        \
     auto& setting(const Values&...) { \
@@ -66,10 +66,10 @@ public:
     OpParamDef& DataTypeForBinQuery(const Types&) { return *this; }
     OpParamDef& FormatForBinQuery(const Formats&) { return *this; }
     OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) {
-        return Note("on_host", true);
+        return Note("on_host", true).Note("passed_as", "Array");
     }
-    OpParamDef& Scalar() { return Note("on_host", true); }
-    OpParamDef& ScalarList() { return Note("on_host", true); }
+    OpParamDef& Scalar() { return Note("on_host", true).Note("passed_as", "Scalar"); }
+    OpParamDef& ScalarList() { return Note("on_host", true).Note("passed_as", "ScalarList"); }
     OpParamDef& InitValue(uint64_t value) { return Note("initial", value); }
     OpParamDef& InitValue(const ScalarVar& value) { return Note("initial", value); }
     OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return Note("initial", values); }
