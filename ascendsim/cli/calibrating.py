@@ -37,7 +37,7 @@ def run_calibration(folder: Path, chip_name: str | None, output: Path | None) ->
     with refusing():
         chip = Chip.load(chip_name)
         base = chip_name or chip.name
-        check_destinations([("--output", path)], [*profile_files(folder), Path(base)])
+        check_destinations([("--output", path)], [*profile_files(folder), *files.lineage(base)])
         try:
             calibration = calibrate(read_launches(folder), chip)
         except CompileError as error:
