@@ -159,6 +159,7 @@ def test_device_memory_starts_unwritten(words):
     assert done.exit_code == 1
     (finding,) = json.loads(done.stdout)["findings"]
     assert finding["code"] == "uninitialised"
+    assert "name of its parameter" in finding["help"] and "ascendsim" not in finding["help"]
     assert finding["locations"][0]["line"] == line_of(KERNELS, "read")
     assert "status 0" in done.stderr
 

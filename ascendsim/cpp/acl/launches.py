@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
+from attrs import evolve
+
 from ascendsim.cpp.acl.memory import DeviceMemory, state
 from ascendsim.cpp.acl.status import CORE_EXCEPTION, Status, may_refuse
 from ascendsim.cpp.addresses import AddressMap
@@ -14,6 +16,7 @@ from ascendsim.cpp.debug_info import is_pointer
 from ascendsim.cpp.device import DeviceBuild
 from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.cpp.module import CompiledKernel
+from ascendsim.diagnostics import Finding
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import SCRATCH_NAME
 from ascendsim.host.launching import launch
@@ -24,6 +27,8 @@ from ascendsim.report.result import Result
 
 # By `KernelMode` of CPU debugging.
 _MODES = ("MIX_AIC_1_2", "AIC_ONLY", "MIX_AIV_1_0", "MIX_AIC_1_1")
+_SCRATCH_FROM_PYTHON = "allocate it with `ascendsim.empty(..., scratch=True)`"
+_SCRATCH_BY_NAME = "put `workspace`, `scratch` or `tmp` in the name of its parameter"
 
 # A launch that lacks only the options which the whole program shares.
 Pending: TypeAlias = Callable[..., Result]
@@ -173,6 +178,9 @@ class _StagedKernel(CompiledKernel):
     def _type_for(self, tiling_key: int) -> str:
         declared = super()._type_for(tiling_key)
         return self._mode if self._mode and not self._info.types else declared
+
+    def _reworded(self, finding: Finding) -> Finding:
+        return evolve(finding, help=finding.help.replace(_SCRATCH_FROM_PYTHON, _SCRATCH_BY_NAME))
 
     def _bind(self, args: Sequence[Any]) -> dict[str, Any]:
         arrays = {name: self._memory.allocations[start] for start, name in self._names.items()}
