@@ -44,6 +44,7 @@ class ScalarCaches:
     fetch_bytes: int = number(1)
     fetch_cycles: float = number()
     call_bytes: int = number()
+    instructions_held: int = number()
 
 
 @frozen

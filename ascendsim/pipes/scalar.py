@@ -26,6 +26,7 @@ from ascendsim.pipes.frontend import Player
 from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES, InstructionCache
 from ascendsim.pipes.journal import Journal
 from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
+from ascendsim.pipes.operand_registers import OperandRegisters
 from ascendsim.pipes.plans import Plan, wrong_core
 from ascendsim.pipes.scalar_memory import ScalarMemory
 from ascendsim.pipes.trace import pack_row
@@ -83,6 +84,7 @@ class Core(Actor):
     planes: LazyPlanes
     scalar_memory: ScalarMemory
     instruction_cache: InstructionCache | None
+    operand_registers: OperandRegisters
     completions: Completions
     on_completion: list[Any]  # the callbacks of each Flight; none if nobody needs it
     lanes: dict[Pipe, Lane]
@@ -133,6 +135,7 @@ class Core(Actor):
         self.planes = LazyPlanes(machine.fresh_memory)
         self.scalar_memory = ScalarMemory(self)
         self.instruction_cache = machine.instruction_cache(name)
+        self.operand_registers = OperandRegisters(machine.chip)
         self.completions = Completions(machine, self.planes)
         self.on_completion = [self.completions.land] if machine.needs_completions else []
         self.lanes = {
@@ -289,6 +292,8 @@ class Core(Actor):
         self.issued += 1
         if plan.problems or site.ascendc:
             self.admit(plan, site, operand[0] if operand else None)
+        if cycles := self.operand_registers.prepare((site, plan.instruction.name)):
+            self.advance(cycles)
         self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate)
 
     def admit(self, plan: Plan, site: Site, allocation: Allocation | None) -> None:

@@ -64,6 +64,13 @@ def lost_to_fetches(body, **options):
     return sum(core.busy["S"] for core in first.cores) - sum(c.busy["S"] for c in repeat.cores)
 
 
+@pytest.mark.parametrize(("calls", "not_held"), [(5, 0), (10, 5), (20, 15)])
+def test_a_long_loop_prepares_again_the_operands_that_registers_cannot_hold(calls, not_held):
+    body = unrolled(calls)
+    one, two = (busy(lambda n: [body() for _ in range(n)], turns) for turns in (1, 2))
+    assert two - one == one + not_held * CHIP.scalar["operands"]
+
+
 def test_a_first_launch_fetches_the_code_beyond_its_first_2_kib():
     assert lost_to_fetches(unrolled(32)) == 0
     assert lost_to_fetches(unrolled(96)) == 2 * CHIP.scalar_caches.fetch_cycles
