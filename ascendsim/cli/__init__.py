@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 
 from ascendsim.cli.signals import stop_in_good_order
 from ascendsim.cli.streams import prepare_streams
-from ascendsim.cli.usage import leaving_quietly
+from ascendsim.cli.usage import leaving_quietly, refuse
 
 __all__ = ["main"]
 
@@ -87,6 +87,9 @@ def run(
     trace: Annotated[Path | None, _option("FILE", "Write Trace Event JSON.")] = None,
     profile: Annotated[Path | None, _option("DIR", "Write msprof's tables.")] = None,
     json: Json = False,
+    format: Annotated[
+        str, _option("full|short", "Short prints only `file:line: error: ...` lines.")
+    ] = "full",
     strict: Strict = False,
     shape: Annotated[str | None, _option("N,N", "The size of the inputs.")] = None,
     dtype: Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")] = None,
@@ -118,6 +121,10 @@ def run(
     from ascendsim.cli.values import typed_path
     from ascendsim.host.watching import strictly
 
+    if format not in ("full", "short"):
+        refuse(f"--format must be full or short, got {format!r}")
+    if json and format == "short":
+        refuse("give --json or --format short, not both")
     job = Job(
         options=_given(shape=shape, dtype=dtype, seed=seed),
         settings=settings or [],
@@ -132,7 +139,7 @@ def run(
         ),
     )
     html, trace, profile = (each and typed_path(each) for each in (html, trace, profile))
-    reports = Reports(html, trace, profile, json)
+    reports = Reports(html, trace, profile, json, short=format == "short")
     words = arguments or []
     count = max(len(words) - context.meta["passed"], 0) if is_source(target) else 0
     targets, is_last = [target, *words[:count]], context.obj is _WHOLE_PROCESS

@@ -12,7 +12,8 @@ from rich.console import Console
 
 from ascendsim.cli.destinations import Destinations, check_destinations
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, reason
-from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics import Finding, listing
+from ascendsim.diagnostics.findings import MOST_LISTED
 from ascendsim.diagnostics.wording import printable
 from ascendsim.report.result import Result
 from ascendsim.report.terminal import show
@@ -26,6 +27,7 @@ class Reports(NamedTuple):
     trace: Path | None
     profile: Path | None
     json: bool
+    short: bool  # a line for each finding, and no summary
 
     @property
     def files(self) -> dict[str, Path | None]:
@@ -66,11 +68,11 @@ class Reporter:
             self.status = max(self.status, FOUND_ERRORS)
         if self._reports.json:
             self._documents.append(result.to_dict(timeline=False) | extras)
-        elif number <= _MOST_SUMMARIES:
+        elif number <= _MOST_SUMMARIES and not self._reports.short:
             self._first_results.append(result)
         for finding in result.findings:
             lines = tuple((each.file, each.line) for each in finding.locations)
-            self._findings.setdefault((finding.code, lines), finding)
+            self._findings.setdefault((finding.code, finding.severity, lines), finding)
         writers = (result.write_html, result.write_trace, result.write_profile)
         for (option, path), writer in zip(self._reports.files.items(), writers, strict=True):
             if path is None:
@@ -103,6 +105,9 @@ class Reporter:
         if self._reports.json:
             documents = self._documents
             print(json.dumps(documents[0] if len(documents) == 1 else documents, indent=2))
+        elif self._reports.short:
+            for finding in self._findings.values():
+                print(finding.one_line())
         elif parts := self._parts(printed):
             print("\n" * bool(printed) + "\n\n".join(parts))
         notes = sys.stderr if self._reports.json else sys.stdout
@@ -113,14 +118,17 @@ class Reporter:
 
     def _parts(self, printed: str) -> list[str]:
         if len(self.launches) > _MOST_SUMMARIES:
-            findings = [text for text in map(str, self._findings.values()) if text not in printed]
-            return ["\n".join(_listing(self.launches)), *findings]
+            findings = [each for each in self._findings.values() if str(each) not in printed]
+            findings.sort(key=lambda finding: finding.severity != "error")
+            return ["\n".join(_tabulated(self.launches)), *listing(findings)]
         parts = []
         for result in self._first_results:
             if printed and str(result) in printed:
                 continue
-            if result.errors and all(str(finding) in printed for finding in result.findings):
-                parts += _listing([_launch_of(result)])
+            if result.errors and all(
+                str(each) in printed for each in result.findings[:MOST_LISTED]
+            ):
+                parts += _tabulated([_launch_of(result)])
             else:
                 parts.append(_summary(result))
         return parts
@@ -133,7 +141,7 @@ def _launch_of(result: Result) -> _Launch:
     return _Launch(title, result.cycles, tuple(codes))
 
 
-def _listing(launches: Sequence[_Launch]) -> list[str]:
+def _tabulated(launches: Sequence[_Launch]) -> list[str]:
     """A line for each distinct launch or, if those are many, for each kernel and outcome."""
     few = len(set(launches)) <= _MOST_LINES
     groups = defaultdict(list)

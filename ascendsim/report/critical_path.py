@@ -15,6 +15,7 @@ from ascendsim.report.run import PIPE_NAMES, Role
 
 # The next question, which row or block it is about, and at which cycle.
 _Next: TypeAlias = "tuple[Callable[[int, int], _Next], int, int] | None"
+_MOST_QUESTIONS_A_ROW = 50  # far more than any run needs; a stored one may have been edited
 _UNIT_FLAG_PARTNER = {
     PIPE_NAMES.index(a): PIPE_NAMES.index(b) for a, b in (("M", "FIX"), ("FIX", "M"))
 }
@@ -72,9 +73,12 @@ class _Walk:
         self.steps = array("q")
         last = max(range(len(blocks)), key=lambda position: blocks[position].end)
         question: _Next = (self._block_ended, last, blocks[last].end)
-        while question:
+        for _ in range(_MOST_QUESTIONS_A_ROW * (rows.count + len(blocks))):
+            if question is None:
+                return
             ask, subject, time = question
             question = ask(subject, time)
+        raise ValueError("the instructions of the timeline wait for each other in a circle")
 
     def _step(self, row: int, start: int, end: int, cause: int) -> None:
         if end > start:

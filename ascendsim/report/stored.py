@@ -1,6 +1,8 @@
 """Results as JSON-ready dictionaries, and back."""
 
 import inspect
+import operator
+import os
 from collections.abc import Mapping
 from functools import cache
 from types import NoneType, UnionType
@@ -10,10 +12,13 @@ import attrs
 import numpy as np
 
 from ascendsim.chips import Chip
+from ascendsim.chips.files import from_table
 from ascendsim.diagnostics import Finding, Label, Location
+from ascendsim.diagnostics.findings import Severity
 from ascendsim.pipes.totals import CoreTotals, Stall
 from ascendsim.pipes.trace import ROW
 from ascendsim.report.analysis import Analysis
+from ascendsim.report.consistency import check_consistency
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Op, Run, Tiling
 from ascendsim.report.verdict import Verdict
 
@@ -25,6 +30,7 @@ _DIRECT = (
     "insertions", "arithmetic", "traffic", "high_water", "buffers", "sources",
 )  # fmt: skip
 _COLUMNS = tuple(ROW.fields or ())
+_LARGEST = 2**63
 
 
 class Stored(NamedTuple):
@@ -72,7 +78,7 @@ def load(document: Any) -> Stored:
         return _load(document)
     except KeyError as error:
         raise ValueError(f"the stored result is damaged: {error} is missing") from None
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         raise ValueError(f"the stored result is damaged: {error}") from None
 
 
@@ -98,17 +104,30 @@ def _typed(kind: Any, value: Any) -> Any:
     if origin is dict:
         return {arguments[0](key): _typed(arguments[1], each) for key, each in value.items()}
     if origin in (list, tuple):
+        if not isinstance(value, list | tuple):
+            raise TypeError(f"expected a list, found {value!r:.40}")
         return origin(_typed(arguments[0], each) for each in value)
     if kind in (int, float, str, bool):
         if type(value) is not kind and (kind, type(value)) != (float, int):
             raise TypeError(f"expected {kind.__name__}, found {value!r:.40}")
+        if kind in (int, float) and not abs(value) < _LARGEST:
+            raise TypeError(f"expected a number of ordinary size, found {value!r:.40}")
         return value
     if kind is Location:
         context = _typed(str, value.get("function", "")), _typed(kind | None, value.get("caller"))
-        return Location(_typed(str, value["file"]), _typed(int, value["line"]), *context)
+        if b"\0" in os.fsencode(file := _field(str, value, "file")):
+            raise ValueError(f"{file!r} is not the name of a file")
+        return Location(file, _field(int, value, "line"), *context)
     fields = kind.__annotations__
     names = [name for name in fields if name in value or name not in _optional_fields(kind)]
-    return kind(**{name: _typed(fields[name], value[name]) for name in names})
+    return kind(**{name: _field(fields[name], value, name) for name in names})
+
+
+def _field(kind: Any, table: Mapping[str, Any], name: str) -> Any:
+    try:
+        return _typed(kind, table[name])
+    except TypeError as error:
+        raise TypeError(f"{error}, in {name!r}") from None
 
 
 @cache
@@ -157,19 +176,20 @@ def _load(document: Mapping[str, Any]) -> Stored:
         for core, lanes in zip(cores, tables["cores"], strict=True)
     ]
     constants = plain(document["chip_constants"])
-    tiling = document.get("tiling")
+    tiling = document.get("tiling") or None
     run = Run(
-        **{name: _typed(kinds[name], document[name]) for name in _DIRECT},
+        **{name: _field(kinds[name], document, name) for name in _DIRECT},
         start=_typed(str, document.get("start", "first")),
-        tiling=tiling and Tiling(_typed(int, tiling["key"]), dict(tiling["fields"])),
-        chip=_overlaid(Chip.load("910B2"), constants),
+        tiling=tiling and Tiling(operator.index(tiling["key"]), {**tiling["fields"]}),
+        chip=from_table(Chip, _overlaid(plain(Chip.load("910B2")), constants)),
         findings=[_load_finding(finding) for finding in document["findings"]],
         traced=timeline is not None,
         blocks=blocks,
         ops=ops,
         sites=sites,
     )
-    analysis, verdict = _typed(Analysis, document["analysis"]), _typed(Verdict, document["verdict"])
+    analysis, verdict = _field(Analysis, document, "analysis"), _field(Verdict, document, "verdict")
+    check_consistency(run, analysis)
     return Stored(run, analysis, verdict, constants)
 
 
@@ -187,42 +207,45 @@ def _pack(columns: Mapping[str, list[int]], ops: int, sites: int) -> bytearray:
 def _load_block(core: Mapping[str, Any], traces: dict[str, bytearray]) -> CoreTotals:
     if core["kind"] not in PIPES_OF or not set(traces) <= set(PIPES_OF[core["kind"]]):
         raise ValueError(f"core {core['name']!r} is of an unknown kind, or has an unknown pipe")
-    numbers = {name: _typed(int, core[name]) for name in ("index", "block", "sub_block", "start")}
+    numbers = {name: _field(int, core, name) for name in ("index", "block", "sub_block", "start")}
     return CoreTotals(
         name=_typed(str, core["name"]),
         kind=core["kind"],
         **numbers,
-        end=core["start"] + _typed(int, core["cycles"]),
-        busy={pipe: _typed(int, core["busy"][pipe]) for pipe in PIPE_NAMES},
+        end=core["start"] + _field(int, core, "cycles"),
+        busy={pipe: _field(int, core["busy"], pipe) for pipe in PIPE_NAMES},
         stalls={_typed(Stall, stall): _typed(int, stall["cycles"]) for stall in core["stalls"]},
         traces=traces,
     )
 
 
 def _load_finding(finding: Mapping[str, Any]) -> Finding:
-    labels = tuple(
-        Label(
-            _typed(Location, at),
-            **{name: _typed(str, at[name]) for name in ("text", "core", "pipe")},
-            time=_typed(int | None, at["time"]),
-        )
-        for at in finding["locations"]
-    )
+    if finding["severity"] not in get_args(Severity):
+        raise ValueError(f"a finding's severity is {finding['severity']!r}")
+    finding = {"related": [], "folded": [], "unlisted": 0, **finding}
     return Finding(
-        **{name: _typed(str, finding[name]) for name in ("code", "severity", "message", "help")},
-        labels=labels,
-        notes=_typed(tuple[str, ...], finding["notes"]),
-        count=_typed(int, finding["count"]),
-        fatal=_typed(bool, finding["fatal"]),
+        **{name: _field(str, finding, name) for name in ("code", "severity", "message", "help")},
+        labels=tuple(map(_load_label, finding["locations"])),
+        notes=_field(tuple[str, ...], finding, "notes"),
+        count=_field(int, finding, "count"),
+        fatal=_field(bool, finding, "fatal"),
+        related=tuple(map(_load_label, finding["related"])),
+        folded=tuple(map(_load_finding, finding["folded"])),
+        unlisted=_field(int, finding, "unlisted"),
     )
 
 
-def _overlaid(record: Any, table: Any) -> Any:
-    """`record` with the values that `table` has. Constants newer than the table keep theirs."""
-    if attrs.has(type(record)):
-        fields = [field for field in attrs.fields(type(record)) if field.alias in table]
-        changes = {f.alias: _overlaid(getattr(record, f.name), table[f.alias]) for f in fields}
-        return attrs.evolve(record, **changes)
-    if isinstance(record, Mapping):
-        return {k: _overlaid(v, table[k]) if k in table else v for k, v in record.items()}
-    return _typed(str if isinstance(record, str) else float, table)
+def _load_label(at: Mapping[str, Any]) -> Label:
+    return Label(
+        _typed(Location, at),
+        **{name: _field(str, at, name) for name in ("text", "core", "pipe")},
+        time=_field(int | None, at, "time"),
+        iteration=_typed(int | None, at.get("iteration")),
+    )
+
+
+def _overlaid(usual: Any, stored: Any) -> Any:
+    """The `usual` constants with the `stored` values. Those newer than the file keep theirs."""
+    if isinstance(usual, Mapping) and isinstance(stored, Mapping):
+        return {k: _overlaid(v, stored[k]) if k in stored else v for k, v in usual.items()}
+    return stored

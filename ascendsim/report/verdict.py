@@ -4,6 +4,7 @@ import numpy as np
 from attrs import frozen
 
 from ascendsim.diagnostics import Location
+from ascendsim.diagnostics.wording import printable
 from ascendsim.report.advice import Advice, advise
 from ascendsim.report.analysis import Analysis, analyse
 from ascendsim.report.critical_path import critical_path
@@ -23,7 +24,7 @@ class Verdict:
     advice: tuple[Advice, ...] = ()
 
     def __str__(self) -> str:
-        return "\n".join([self.headline, *map(str, self.advice)])
+        return "\n".join(printable(str(each)) for each in (self.headline, *self.advice))
 
 
 def conclude(run: Run) -> tuple[Analysis, Verdict]:

@@ -54,7 +54,8 @@ def evaluate(function: Callable[..., Any], settings: Mapping[str, Any]) -> Row:
     if not isinstance(result, Result):
         return Row(settings, "failed", f"returned {type(outcome).__name__}, not a Result")
 
-    warnings = tuple(dict.fromkeys(map(_told, result.warnings)))
+    lesser = (finding for finding in _unfolded(result) if finding.severity == "warning")
+    warnings = tuple(dict.fromkeys(map(_told, lesser)))
     fault = next((finding for finding in result.findings if finding.fatal), None)
     if fault:
         status: Status = "error" if fault.code in ("deadlock", "runaway") else "illegal"
@@ -65,7 +66,7 @@ def evaluate(function: Callable[..., Any], settings: Mapping[str, Any]) -> Row:
 
 
 def _verdict(result: Result) -> tuple[Status, str]:
-    first = {finding.code: finding for finding in reversed(result.findings)}
+    first = {finding.code: finding for finding in reversed(_unfolded(result))}
     # Even a doubtful race keeps a point from being recommended.
     if "race" in first:
         return "racy", _told(first["race"])
@@ -75,6 +76,10 @@ def _verdict(result: Result) -> tuple[Status, str]:
     if "unwritten-output" in first:
         return "incomplete", _told(first["unwritten-output"])
     return "ok", ""
+
+
+def _unfolded(result: Result) -> list[Finding]:
+    return [each for finding in result.findings for each in (finding, *finding.folded)]
 
 
 def _told(finding: Finding) -> str:

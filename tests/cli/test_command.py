@@ -81,6 +81,14 @@ def test_json_holds_each_launch_and_nothing_else(script):
     assert "the script speaks" in outcome.stderr
 
 
+def test_the_short_format_gives_one_line_for_each_finding(script, monkeypatch):
+    monkeypatch.chdir(script.parent)
+    outcome = command("run", script, "clean", "racy", "--format", "short")
+    _, line = outcome.stdout.splitlines()
+    assert (outcome.exit_code, "[race]" in line) == (1, True)
+    assert line.startswith("my script.py:12: error: ")
+
+
 def test_a_summary_that_the_script_prints_is_not_repeated(script):
     for word in ("clean", "shown"):
         assert command("run", script, word).stdout.count("copy on 910B2") == 1
@@ -135,6 +143,8 @@ def test_each_launch_gets_a_file_of_its_own(script, tmp_path):
             ["sweep", f"{TUNABLE}:measure", "--set", "tile=8", "--csv", TUNABLE / "t"],
             "not a folder",
         ),
+        (["run", "rope", "--format", "long"], "full or short"),
+        (["run", "rope", "--format", "short", "--json"], "not both"),
         (["explain", "rase"], "race"),
         (["sweep", TUNABLE, "--set", "tile=8"], "FILE:FUNCTION"),
         (["sweep", f"{TUNABLE}:mesure", "--set", "tile=8"], "did you mean 'measure'"),

@@ -1,7 +1,11 @@
 import json
+from functools import cache, reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ascendsim import Result
 from tests.report.specimens import RUNS, run_double
@@ -94,6 +98,14 @@ def test_an_older_file_gets_the_defaults_of_what_it_lacks():
         (lambda d: d.update(cores=[]), "damaged: it has no cores"),
         (lambda d: d["timeline"]["ops"].clear(), "damaged: the timeline refers"),
         (lambda d: d["timeline"]["cores"][0]["V"]["end"].pop(), "damaged: column 'end'"),
+        (lambda d: d.update(duration_us=float("nan")), "found nan, in 'duration_us'"),
+        (lambda d: d.update(cycles=10**400), "ordinary size"),
+        (lambda d: d.update(cycles=1), "core 'aiv0' runs from cycle 0 to"),
+        (lambda d: d["chip_constants"].update(clock_mhz=0), "clock_mhz must be a number from 1"),
+        (lambda d: d["analysis"]["bandwidth"].pop(), "must list L2 and HBM"),
+        (lambda d: d["analysis"]["balance"].clear(), "balance is empty"),
+        (lambda d: d["timeline"]["ops"][0].update(role=300), "has the role 300"),
+        (lambda d: d["timeline"]["cores"][0]["V"]["end"].__setitem__(0, -1), "impossible start"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_the_reason(change, message):
@@ -101,6 +113,47 @@ def test_what_cannot_be_read_is_refused_with_the_reason(change, message):
     change(document)
     with pytest.raises(ValueError, match=message):
         Result.from_dict(document)
+
+
+def places(value, path=()):
+    """The path to each value in a document, through the first item of each list."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value[:1])):
+            yield (*path, key)
+            yield from places(value[key], (*path, key))
+
+
+@cache
+def editable():
+    document = RUNS["mixed"]().to_dict() | {"findings": RUNS["race"]().to_dict()["findings"]}
+    return json.dumps(document), [path for path in places(document) if len(path) < 8]
+
+
+@settings(max_examples=60)
+@given(
+    st.data(), st.sampled_from([0, -1, 99, 2**50, 0.5, float("inf"), "", "\x1b\0", [], {}, None])
+)
+def test_an_edited_file_is_refused_or_shows_every_view(tmp_path_factory, data, value):
+    text, paths = editable()
+    *parents, key = data.draw(st.sampled_from(paths))
+    document = json.loads(text)
+    reduce(getitem, parents, document)[key] = value
+    try:
+        result = Result.from_dict(document)
+    except ValueError as error:
+        assert "stored result" in str(error)
+        return
+    assert "\x1b" not in f"{result}{result.analysis}{result.verdict}"
+    result.write_html(tmp_path_factory.getbasetemp() / "edited.html")
+    result.write_profile(tmp_path_factory.getbasetemp() / "edited")
+
+
+def test_what_is_folded_under_a_finding_is_loaded_with_it():
+    document = through_json(RUNS["race"]())
+    (finding,) = document["findings"]
+    finding["locations"][0]["iteration"] = 3
+    finding |= {"related": finding["locations"][:1], "folded": [dict(finding)], "unlisted": 2}
+    assert Result.from_dict(document).to_dict() == document
 
 
 def test_text_that_is_not_yet_parsed_is_refused():

@@ -8,6 +8,7 @@ import pytest
 
 import ascendsim
 from ascendsim.ascendc import *
+from ascendsim.host.watching import strictly
 from tests.tuning.tunable import measure
 
 
@@ -50,7 +51,47 @@ def test_tables_keep_text_as_text(tmp_path):
     assert illegal["reason"].startswith("'=tile 7")
     rows = json.loads((tmp_path / "table.json").read_text())["rows"]
     assert rows[0]["settings"] == {"tile": 1024, "chip": "910B4"}
-    assert "\x1b" not in str(table)
+    assert "\x1b" not in str(table) + illegal["reason"]
+
+
+@ascendsim.kernel
+def copy_in_tiles(x, y, tile):
+    source, target = GlobalTensor(float32), GlobalTensor(float32)
+    source.SetGlobalBuffer(x)
+    target.SetGlobalBuffer(y)
+    buffer = LocalTensor(float32, TPosition.VECIN, 0, 512)
+    for at in range(0, 2000, tile):
+        DataCopy(buffer, source[at], tile)
+        PipeBarrier(PIPE_ALL)
+        DataCopy(target[at], buffer, tile)
+        PipeBarrier(PIPE_ALL)
+
+
+@pytest.mark.parametrize("data", [True, False])
+def test_a_point_that_leaves_its_output_unwritten_is_not_ranked(data, tmp_path):
+    def copied(tile):
+        x, y = np.ones(2000, np.float32), ascendsim.empty(2000, np.float32)
+        return ascendsim.launch(copy_in_tiles, x, y, tile, data=data)
+
+    # 500 floats are 62.5 blocks of 32 B, so each copy drops its last four.
+    best, short = table = on_threads({"tile": [500, 400]}, copied)
+    assert short.cycles < best.cycles
+    assert (best.rank, best.warnings) == (1, ())
+    assert (short.rank, short.status, short.settings) == (None, "incomplete", {"tile": 500})
+    assert short.reason.startswith("unwritten-output: ")
+    table.write_csv(tmp_path / "table.csv")
+    for view in (table, table.to_dict(), (tmp_path / "table.csv").read_text()):
+        assert "truncated-copy" in str(view)
+
+
+def test_a_point_with_a_warning_is_ranked_unless_the_sweep_is_strict():
+    def copied(tile):
+        return ascendsim.launch(copy_in_tiles, *np.ones((2, 2000), np.float32), tile)
+
+    (row,) = on_threads({"tile": [500]}, copied)
+    assert (row.rank, row.warnings[0].partition(":")[0]) == (1, "truncated-copy")
+    with strictly(True):
+        assert on_threads({"tile": [500]}, copied)[0].status == "error"
 
 
 @pytest.mark.parametrize(
