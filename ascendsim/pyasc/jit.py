@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import Any
 
 import attrs
@@ -153,7 +153,7 @@ class _Specialised(Kernel):
     def _front_end(
         self, arguments: Sequence[Any], options: Options
     ) -> AbstractContextManager[FrontEnd]:
-        return nullcontext(_FrontEnd(functools.partial(self._play, {}), arguments))
+        return _FrontEnd(functools.partial(self._play, {}), arguments).opened(options)
 
     def _play(self, bodies: dict[object, Callable[..., Any]], *arguments: Any) -> None:
         state = Running(bodies, self._options.matmul_cube_only)
