@@ -133,12 +133,14 @@ def _poll_all(gm: object, ub: object, used: SupportsIndex, aiv_only: bool) -> No
     cores = door.integer("SyncAll", "usedCores", used) or everyone
     own = slots + SLOT_WORDS * (cce.get_block_idx() if aiv_only else GetBlockIdx())
     cce.pipe_barrier(cce.PIPE_ALL)
+    use = door.use_slots("SyncAll", slots, cores, is_barrier=True)
     with door.vouch():
         read_slots(local, own, 1)
         _write_slot(own, local, local[0] + 1)
         door.meet((slots.address, _sharing_slots(aiv_only)), cores, "SyncAll")
         read_slots(local, slots, cores)
         cce.pipe_barrier(cce.PIPE_ALL)
+    use.end()
 
 
 def _sharing_slots(aiv_only: bool) -> int:
@@ -157,9 +159,10 @@ def _mailbox(
 
 def _exchange_mail(call: str, slot: Pointer, local: Pointer, value: int) -> None:
     cce.pipe_barrier(cce.PIPE_ALL)
+    door.use_slots(call, slot)
     with door.vouch(), door.mailbox(slot.address, bool(value), call):
         read_slots(local, slot, 1)
-        local[0]  # the last poll, which must not read never-written data
+        local[0]  # the last poll
         _write_slot(slot, local, value)
 
 

@@ -178,6 +178,7 @@ class GroupBarrier:
         return _LINE_BYTES * max(self._arrivers, self._waiters)
 
     def _poll(self, call: str, counters: Pointer, line: int, count: int, others: str) -> None:
+        door.use_slots("GroupBarrier", counters, max(self._arrivers, self._waiters), _LINE_BYTES)
         door.await_count(counters.address, count, call, f"call number {count} of {others}")
         with door.vouch(), door.uncached():
             (counters + _LINE_BYTES * line).cast(cce.int32_t)[0]  # the last poll
@@ -185,6 +186,7 @@ class GroupBarrier:
     def _count_up(self, counters: Pointer) -> None:
         """Add one to the counter in every member's line."""
         lines, words = max(self._arrivers, self._waiters), counters.cast(cce.int32_t)
+        door.use_slots("GroupBarrier", counters, lines, _LINE_BYTES)
         exchange(HardEvent.S_MTE3)
         cce.set_atomic_add()
         cce.set_atomic_s32()

@@ -2,6 +2,7 @@
 
 from ascendsim.checks.deadlock import DeadlockCheck
 from ascendsim.checks.gm_races import GmRaceCheck
+from ascendsim.checks.gm_slots import SlotCheck
 from ascendsim.checks.leftovers import LeftoverCheck
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.outputs import OutputCheck
@@ -20,11 +21,14 @@ def observers_for(machine: Machine) -> list[Observer]:
     always = [SkippedCallCheck(machine), DeadlockCheck(machine), LeftoverCheck(machine)]
     if machine.options.check == "off":
         return always
-    races = RaceLog(machine)
+    races, slots = RaceLog(machine), SlotCheck(machine)
+    machine.polling.is_watching = len(machine.indices("aic")) + len(machine.indices("aiv")) > 1
     has_outputs = any(each.output_itemsize for each in machine.gm.allocations)
     return [
+        *([machine.polling] if machine.polling.is_watching else []),
+        slots,
         LocalRaceCheck(races),
-        GmRaceCheck(machine, races),
+        GmRaceCheck(machine, races, slots.shared_zeroing),
         UninitialisedCheck(machine),
         OverrunCheck(machine),
         races,

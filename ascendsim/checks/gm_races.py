@@ -5,12 +5,13 @@ bulk and replayed, so that streaming through GM costs next to nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from ascendsim.checks.gm_replay import Replay
+from ascendsim.checks.gm_signals import Signals
 from ascendsim.checks.gm_uses import EVERYTHING, READ, WRITE, WRITE_BACK, Span, Use
 from ascendsim.checks.races import RaceLog
 from ascendsim.checks.stale_cache import CacheHazards
@@ -35,11 +36,14 @@ _BATCH = 1 << 18
 class GmRaceCheck(Observer):
     gm_only = True
 
-    def __init__(self, machine: Machine, races: RaceLog) -> None:
+    def __init__(self, machine: Machine, races: RaceLog, shared_zeroing: Container[Flight]) -> None:
         self._flights: defaultdict[Allocation, list[Flight | Use]] = defaultdict(list)
         self._batch = _BATCH
         self._cache = cache = CacheHazards(machine.log)
-        self._replays: defaultdict[Allocation, Replay] = defaultdict(lambda: Replay(races, cache))
+        signals = Signals(machine.polling, machine.log)
+        self._replays: defaultdict[Allocation, Replay] = defaultdict(
+            lambda: Replay(races, cache, signals, shared_zeroing)
+        )
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
         self._serves = machine.messages.serves
@@ -92,6 +96,7 @@ class GmRaceCheck(Observer):
             core, store.plan, store.site, store.issued, store.start, store.allocation,
             line.address, SCALAR_GM, core.scalar_memory.gm_accesses, line.filled.clock,
         )  # fmt: skip
+        stay.line = line
         if clean := ((1 << line.gm.size) - 1) & ~line.dirty:
             self._flights[store.allocation].append(Use(stay, _region_of(clean), WRITE_BACK))
 

@@ -1,16 +1,17 @@
 """Judges the uses of one GM allocation against each other, in the order in which they landed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 from ascendsim.checks.accesses import Access
+from ascendsim.checks.gm_signals import Signals
 from ascendsim.checks.gm_uses import READ, WRITE, WRITE_BACK, Use, conflict
 from ascendsim.checks.overlaps import overlapping_pairs
 from ascendsim.checks.races import RaceLog
 from ascendsim.checks.stale_cache import CacheHazards
 from ascendsim.diagnostics import Location
-from ascendsim.isa.pipe import S
 from ascendsim.memory.regions import Region
+from ascendsim.pipes.flights import Flight
 
 # Beyond this many cores at one place, some are unordered whatever the kernel does.
 _KEPT_CORES = 256
@@ -20,8 +21,15 @@ _EQUAL_BYTES = "the cores write equal bytes from one line, so the order cannot c
 class Replay:
     """Sorts conflicting pairs into races, harmless equal writes, and hazards of the data cache."""
 
-    def __init__(self, races: RaceLog, cache: CacheHazards) -> None:
-        self._races, self._cache = races, cache
+    def __init__(
+        self,
+        races: RaceLog,
+        cache: CacheHazards,
+        signals: Signals,
+        shared_zeroing: Container[Flight],
+    ) -> None:
+        self._races, self._cache, self._signals = races, cache, signals
+        self._shared_zeroing = shared_zeroing
         # At each place, the latest use of each kind by each line of each core. As on local
         # memory, whatever races with an older one races with that one too.
         self.kept: list[Use] = []
@@ -77,7 +85,11 @@ class Replay:
         seen_writes: set[Location] = set()
         for old in earlier:
             other = old.flight
+            if old.kind != READ and self._signals.has_seen(use, old):
+                continue
             if not flight.follows(other):
+                if self._is_by_design(old, use):
+                    continue
                 rivals[other.site.location, old.kind, other.core is flight.core].append(old)
                 if old.origin and flight.follows(old.origin):
                     seen_writes.add(other.site.location)
@@ -103,6 +115,10 @@ class Replay:
             else:
                 self._race(old, use)
 
+    def _is_by_design(self, old: Use, use: Use) -> bool:
+        both_zero = old.flight in self._shared_zeroing and use.flight in self._shared_zeroing
+        return both_zero or self._signals.is_poll(old) or self._signals.is_poll(use)
+
     def _note_writers(self, line: Location, equal: bool) -> None:
         self._equal_writers[line] = equal and self._equal_writers.get(line, True)
 
@@ -115,9 +131,6 @@ class Replay:
 
     def finish(self) -> None:
         for key, (read, write, rereads) in self._reads.items():
-            polling = read.flight.core.machine.polling
-            if read.flight.site.location in polling.spinning and write.flight.plan.pipe is S:
-                continue  # a poll is meant to race with the flag that it waits for
             harmless = rereads and self._equal_writers.get(write.flight.site.location)
             # Which landed first says nothing of what the author meant. A read is taken to want
             # the write, unless it has waited for one from that line and this is of another turn.
@@ -126,6 +139,9 @@ class Replay:
             self._race(first, second, _EQUAL_BYTES if harmless else "", self._read_counts[key])
 
     def _race(self, first: Use, second: Use, doubt: str = "", count: int = 1) -> None:
+        pairs = () if doubt else ((first, second), (second, first))
+        if any(self._signals.report_if_overtaken(*pair, count) for pair in pairs):
+            return
         a, b = (Access(use.flight, use.region, use.kind != READ) for use in (first, second))
         self._races.add(a, b, doubt, count)
 

@@ -111,6 +111,12 @@ class LeftoverCheck(Observer):
                     f"wait for flag {flag_id} as often as it is set, before the kernel returns",
                     counter.counts[-1].label,
                 )
+        for label in machine.rendezvous.full_mailboxes():
+            self._report(
+                "a mailbox is filled by IBSet, but never emptied",
+                "call IBWait for it before the kernel returns",
+                label,
+            )
         for group, unmatched in machine.counters.pending.items():
             absent = [sender for sender in group.senders if sender not in unmatched]
             missing = machine.title_of(absent[0])

@@ -184,7 +184,7 @@ class UninitialisedCheck(Observer):
         ((region, writes),) = flight.plan.instruction.accesses
         if writes:
             shadow.clear_marks(region)
-        elif not shadow.is_clean(region):
+        elif not (flight.site.vouched or shadow.is_clean(region)):
             marks = _bytes_of(self._read(shadow, flight, region))
             worst, doubt = int(marks.max()), ""
             if worst in self._overhang_marks:

@@ -38,6 +38,7 @@ CODES = (
     "truncated-copy",
     "uninitialised",
     "unwritten-output",
+    "unzeroed-workspace",
     "stale-cache",
     "false-sharing",
 )

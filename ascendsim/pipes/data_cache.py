@@ -64,8 +64,6 @@ class DataCache:
             if line := self.lines.pop(number, None):
                 for observer in machine.observers:
                     observer.written_back(self._core, line)
-                if line.last_store and machine.tracks_order:
-                    machine.polling.published(line.last_store)
                 if line.dirty and machine.options.data:
                     line.gm[:] = line.copy
                     machine.watchdog.progress += 1

@@ -7,10 +7,35 @@ from typing import TYPE_CHECKING
 
 from attrs import define, field
 
+from ascendsim.diagnostics import Label
+from ascendsim.isa.scalars import scalar_access
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import S32
+from ascendsim.memory.spaces import GM
+from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import Knowledge, merge
+from ascendsim.pipes.flights import Flight
 
 if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
+
+SLOT_BYTES = 4
+
+
+@define(eq=False)
+class SlotUse:
+    """One core's call that polls, or counts up, the words of GM at `slots`."""
+
+    call: str
+    allocation: Allocation
+    slots: range
+    is_barrier: bool
+    began: Flight
+    ended: Flight | None = None  # if other cores go on before this one stops polling
+    flaw: str = ""  # what is wrong with the slots, if this is their first use
+
+    def end(self) -> None:
+        self.ended = self.began.core.scalar_memory.moment(self.began.plan, self.began.site)
 
 
 @define
@@ -18,6 +43,7 @@ class _Mailbox:
     full: bool = False
     in_use: bool = False
     sender: int = 0
+    filled_by: Label | None = None
     knowledge: Knowledge = field(factory=dict)
     waiting: "list[Core]" = field(factory=list)
 
@@ -35,6 +61,25 @@ class Rendezvous:
         self._mailboxes: defaultdict[Hashable, _Mailbox] = defaultdict(_Mailbox)
         self._counters: defaultdict[Hashable, _Counter] = defaultdict(_Counter)
         self._outcomes: dict[Core, tuple[int, Knowledge]] = {}
+        self.slot_uses: list[SlotUse] = []
+        self._used_slots: set[range] = set()
+
+    def use_slots(
+        self, core: "Core", call: str, first: Address, count: int, stride: int, is_barrier: bool
+    ) -> SlotUse:
+        """Note the start of a call that relies on `count` words, `stride` bytes apart."""
+        site, plan = core.site(), core.plan((scalar_access, Address(GM, 0, S32), False))
+        allocation = core.admit_gm(plan, first, site)[0]
+        slots = range(first.address, min(first.address + count * stride, allocation.stop), stride)
+        core.machine.batches.stop()
+        core.take_turn()
+        use = SlotUse(call, allocation, slots, is_barrier, core.scalar_memory.moment(plan, site))
+        if core.machine.tracks_order:
+            self.slot_uses.append(use)
+            if slots not in self._used_slots:
+                self._used_slots.add(slots)
+                use.flaw = _flaw(use, core.machine.options.data)
+        return use
 
     def meet(self, core: "Core", key: Hashable, parties: int, what: str) -> None:
         site = core.site()
@@ -68,9 +113,13 @@ class Rendezvous:
         core.take_turn()
         mailbox = self._mailboxes[key]
         mailbox.full, mailbox.in_use, mailbox.sender = not mailbox.full, False, core.index
+        mailbox.filled_by = core.label(core.site(), "fills it") if mailbox.full else None
         mailbox.knowledge = core.knowledge(core.finished_clock())
         while mailbox.waiting:
             mailbox.waiting.pop().wake(core.time + 1)
+
+    def full_mailboxes(self) -> list[Label]:
+        return [each.filled_by for each in self._mailboxes.values() if each.filled_by]
 
     def count_up(self, core: "Core", key: Hashable) -> None:
         core.take_turn()
@@ -99,3 +148,21 @@ class Rendezvous:
         if core.machine.tracks_order:
             core.learn(knowledge)
         core.record(core.machine.ops.sync(what), core.site(), reached, sender)
+
+
+def _flaw(use: SlotUse, has_data: bool) -> str:
+    allocation = use.allocation
+    values = {}
+    for slot in use.slots:
+        offset = slot - allocation.start
+        word = slice(offset, offset + SLOT_BYTES)
+        if allocation.marks is not None and any(allocation.marks[word]):
+            return f"nothing has written its bytes {word.start}..{word.stop}"
+        if has_data or allocation.is_known(slot, SLOT_BYTES):
+            values[offset] = int.from_bytes(allocation.view[word], "little", signed=True)
+    # A barrier counts up, so it goes on from where an earlier launch left all its slots.
+    if use.is_barrier and len(set(values.values())) == 1 and min(values.values()) > 0:
+        return ""
+    return next(
+        (f"the slot at byte {at} holds {value}" for at, value in values.items() if value), ""
+    )

@@ -5,17 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import S, V
 from ascendsim.isa.scalars import scalar_access
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import FLOATS, Array, raw_type, to_bits
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.memory.spaces import GM
-from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, advance
+from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, Clock, advance
 from ascendsim.pipes.data_cache import DataCache
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.l2 import SECTOR_BYTES
 from ascendsim.pipes.lane import EXECUTE
+from ascendsim.pipes.plans import Plan
 
 if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
@@ -27,10 +29,11 @@ class ScalarMemory:
         self.cache = DataCache(core)
         self.local_accesses = 0
         self.gm_accesses = 0
+        self.gm_stores = 0
         self.loads = 0
         self.bypasses_cache = False
-        self._settled_at = -1  # `gm_accesses` at the last `dsb`
-        self._stored_at = -1  # the core's `issued` at its last store to GM since then
+        # The core's `issued` at the first uncached store that may be in flight, and its stamp.
+        self._unsettled = (-1, 0)
         self._last_loaded: dict[tuple[int, int], bytes] = {}
         # A polling loop may keep a few variables in UB. One that fills a buffer is at work.
         self._lately_stored: deque[int] = deque(maxlen=8)
@@ -50,29 +53,39 @@ class ScalarMemory:
         if self._last_loaded.get(key := (at.space, at.address)) != raw:
             self._last_loaded[key] = raw
             core.machine.watchdog.progress += 1
-        was_fetched = allocation and (flight.line is None or flight.line.filled is flight)
-        if was_fetched and core.machine.tracks_order:
-            core.machine.polling.fetched(flight, int.from_bytes(raw, "little"))
+        if core.machine.polling.is_watching:
+            core.machine.polling.loaded(flight, raw)
         value = element.view(at.dtype)[0]
         return float(value) if at.dtype in FLOATS else int(value)
 
     def store(self, at: Address, value: Any) -> None:
         """Store `value`, converted as in C."""
         core, bits = self._core, to_bits(value, at.dtype)
-        machine = core.machine
-        is_direct = self.bypasses_cache and at.space is GM
-        is_announced = is_direct and self._settled_at == self.gm_accesses
-        flight, element = self._access(at, bits, vouched=is_announced)
-        if machine.options.data:
+        flight, element = self._access(at, bits)
+        if core.machine.options.data:
             element.view(raw_type(at.dtype))[0] = np.uint64(bits)
-        # Without a `dsb`, it may overtake the scalar stores just before it.
-        if is_direct and machine.tracks_order and self._stored_at != core.issued:
-            machine.polling.published(flight, is_announced)
         if at.space is GM:
-            self._stored_at = core.issued
+            self.gm_stores += 1
+            if self.bypasses_cache and self._unsettled[0] != core.issued:
+                self._unsettled = (core.issued, flight.stamp)
         elif at.address not in self._lately_stored:
             self._lately_stored.append(at.address)
-            machine.watchdog.progress += 1
+            core.machine.watchdog.progress += 1
+
+    def visible_clock(self) -> Clock:
+        """What has finished before another core can see the store or `dcci` in progress.
+
+        That leaves out the other lines of the same `dcci`, and uncached stores that neither a
+        `dsb` nor other work has followed.
+        """
+        issued, stamp = self._unsettled
+        first_in_flight = stamp if issued == self._core.issued else self.gm_accesses
+        return advance(self._core.clock, SCALAR_GM, first_in_flight - 1)
+
+    def moment(self, plan: Plan, site: Site) -> Flight:
+        """The present, as a flight that others can follow. It takes no time."""
+        core, stamp = self._core, self.note_gm_access()
+        return Flight(core, plan, site, core.time, core.time, None, 0, SCALAR_GM, stamp, core.clock)
 
     def preload(self, at: Address) -> None:
         """Fill a line of the data cache in the background."""
@@ -97,14 +110,10 @@ class ScalarMemory:
         core.drain([core.lanes[V]], core.site())
         return self.load(at)
 
-    def _access(
-        self, at: Address, stored_bits: int | None, vouched: bool = False
-    ) -> tuple[Flight, Array]:
+    def _access(self, at: Address, stored_bits: int | None) -> tuple[Flight, Array]:
         """Spend the time of an access and show it to the observers; give the element's bytes."""
         core, size = self._core, at.dtype.itemsize
         site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None
-        if vouched:
-            site = core.sites.vouched(site)
         plan = core.plan((scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store))
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
@@ -165,7 +174,7 @@ class ScalarMemory:
         core = self._core
         site, start = core.site(), core.time
         core.spend("dsb")
-        self._settled_at, self._stored_at = self.gm_accesses, -1
+        self._unsettled = (-1, 0)
         if local:
             core.clock = core.finished_clock()
             if core.auto_sync:

@@ -111,7 +111,7 @@ def test_a_flag_stored_after_a_barrier_orders_its_poller(barrier, polls, races):
 
 
 @pytest.mark.parametrize(
-    ("waits", "spins", "races"), [(True, True, 0), (False, True, 1), (True, False, 2)]
+    ("waits", "spins", "races"), [(True, True, 0), (False, True, 1), (True, False, 1)]
 )
 def test_a_spinning_load_follows_what_preceded_its_flag(waits, spins, races):
     def kernel(x):

@@ -180,10 +180,10 @@ def late_answer(x, poll):
     x[0] = 1
 
 
-@pytest.mark.parametrize(("poll", "found"), [(poll_cleaning, []), (poll_by_copy, ["race"])])
-def test_polling_ends_when_a_busy_core_answers(poll, found, impatient):
+@pytest.mark.parametrize("poll", [poll_cleaning, poll_by_copy])
+def test_polling_ends_when_a_busy_core_answers(poll, impatient):
     result = run(late_answer, np.zeros(8, np.int32), poll, block_dim=2)
-    assert codes(result) == found
+    assert codes(result) == []
 
 
 def test_polling_a_cached_line_misses_the_answer(impatient):

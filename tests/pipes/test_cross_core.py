@@ -325,7 +325,7 @@ def test_a_barrier_over_too_many_blocks_hangs(hard):
 
 
 def test_soft_sync_needs_a_zeroed_workspace():
-    assert codes(run(soft(), ascendsim.empty(16, np.int32), block_dim=2)) == ["uninitialised"]
+    assert codes(run(soft(), ascendsim.empty(16, np.int32), block_dim=2)) == ["unzeroed-workspace"]
 
 
 def chain(shared, slots, turns, skip_set=False):
@@ -361,6 +361,6 @@ def test_where_a_mailbox_lies_and_that_it_has_one_place():
             IBSet(tensor(slots), LocalTensor(int32_t, TPosition.VECIN, 0, 8), 1, 2)
 
     slots = np.zeros(72, np.int32)
-    assert_clean(run(body, slots, 1, block_dim=3))
+    assert codes(run(body, slots, 1, block_dim=3)) == ["leftover-flag?"]
     assert slots[::8].nonzero()[0].tolist() == [3 * 2 + 1]
     assert codes(run(body, np.zeros(72, np.int32), 2, block_dim=3)) == ["deadlock"]

@@ -17,7 +17,7 @@ from ascendsim.cce._door.cores import (
     language,
     tiling_key,
 )
-from ascendsim.cce._door.meetings import await_count, count_up, mailbox, meet, uncached
+from ascendsim.cce._door.meetings import await_count, count_up, mailbox, meet, uncached, use_slots
 from ascendsim.cce._door.requests import (
     address_flag,
     end_kernel,
@@ -86,6 +86,7 @@ __all__ = [
     "tiling_key",
     "types_between",
     "uncached",
+    "use_slots",
     "vouch",
     "vsel_by",
 ]

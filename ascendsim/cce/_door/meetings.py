@@ -3,7 +3,17 @@
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
+from ascendsim.memory.address import Address
+from ascendsim.pipes.rendezvous import SlotUse
 from ascendsim.pipes.scalar import running_core
+
+
+def use_slots(
+    call: str, first: Address, count: int = 1, stride: int = 32, is_barrier: bool = False
+) -> SlotUse:
+    """Have it checked that `count` words of GM start at zero, and are left to the library."""
+    core = running_core()
+    return core.machine.rendezvous.use_slots(core, call, first, count, stride, is_barrier)
 
 
 def meet(key: Hashable, parties: int, what: str) -> None:

@@ -1,0 +1,77 @@
+"""What hand-written signals mean for two uses of the same bytes of GM."""
+
+from bisect import bisect_right
+
+from ascendsim.checks.gm_uses import READ, Use
+from ascendsim.diagnostics import FindingLog, Problem
+from ascendsim.isa.pipe import S
+from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.polling import Polling
+
+# How many of a core's next signals may be the one that was meant to announce an access.
+_NEARBY = 64
+
+
+class Signals:
+    def __init__(self, polling: Polling, log: FindingLog) -> None:
+        self._polling, self._log = polling, log
+
+    def is_poll(self, use: Use) -> bool:
+        """A poll is meant to race with the store that it waits for."""
+        return use.kind == READ and use.flight.site in self._polling.polls
+
+    def has_seen(self, use: Use, store: Use) -> bool:
+        """Whether a poll before `use` saw `store` arrive. A block, or a cache line, lands whole."""
+        flight = store.flight
+        sightings = self._polling.sightings.get(flight.line or flight, ())
+        earlier = [each for each in sightings if use.flight.follows(each.moment)]
+        if not earlier or flight.line:
+            return bool(earlier)
+        shared = store.region.shared(use.region, use.flight.address - flight.address)
+        assert shared
+        seen = [
+            range(each.start // BLOCK_BYTES, (each.stop - 1) // BLOCK_BYTES + 1) for each in earlier
+        ]
+        ends = ((flight.address + at) // BLOCK_BYTES for at in (shared[0], shared[1] - 1))
+        return all(any(end in blocks for blocks in seen) for end in ends)
+
+    def report_if_overtaken(self, first: Use, second: Use, count: int) -> bool:
+        """Report a race, if `second` has waited for a signal that does not wait for `first`."""
+        access, later = first.flight, second.flight
+        sightings = self._polling.sightings_of.get(access.core, ())
+        index = bisect_right(sightings, access.issued, key=lambda each: each.signal.issued)
+        nearby = sightings[index : index + _NEARBY]
+        sighting = next((each for each in nearby if later.follows(each.moment)), None)
+        if sighting is None or later.core is access.core:
+            return False
+        assert access.allocation
+        shared = first.region.shared(second.region, later.address - access.address)
+        assert shared
+        start, stop = (at + access.address - access.allocation.start for at in shared)
+        where = f"GM bytes {start}..{stop} of `{access.allocation.name}`"
+        verbs = ["reads" if each.kind == READ else "writes" for each in (first, second)]
+        signal = sighting.signal
+        problem = Problem(
+            "race",
+            f"{access.core.title} {verbs[0]} and {later.core.title} {verbs[1]} {where} in no fixed "
+            f"order, since the signal can overtake the {verbs[0].removesuffix('s')}",
+            f"add `{_fence(access, signal)}` before {signal.site.location}",
+            subjects=(access.allocation.name,),
+        )
+        labels = [
+            each.label(f"{each.plan.instruction.name} {verb} {where}")
+            for each, verb in zip((access, later), verbs, strict=True)
+        ]
+        related = signal.label("signals without waiting for it"), sighting.moment.label("polls")
+        self._log.add(problem, *labels, count=count, related=related)
+        return True
+
+
+def _fence(access: Flight, signal: Flight) -> str:
+    """The call that holds `signal` back until `access` has finished."""
+    pipe, ascendc = access.plan.pipe, signal.site.ascendc
+    if pipe is S:
+        return "DataSyncBarrier(MemDsbT.DDR)" if ascendc else "dsb(DSB_DDR)"
+    name = pipe.name if pipe is signal.plan.pipe else "ALL"
+    return f"{'PipeBarrier' if ascendc else 'pipe_barrier'}(PIPE_{name})"

@@ -1,0 +1,83 @@
+"""The stores that have reached one GM allocation, for whoever polls some of its bytes."""
+
+from attrs import define
+
+from ascendsim.memory.storage import Allocation
+from ascendsim.pipes.clocks import Clock
+from ascendsim.pipes.flights import Flight
+
+# What a store replaces is kept if it is small enough to be a signal.
+_SMALL_BYTES = 2048
+_KEPT_STORES = 1 << 15
+
+
+@define(eq=False)
+class Store:
+    number: int
+    flight: Flight
+    clock: Clock  # what has finished before its bytes can be seen
+    start: int
+    stop: int
+    replaced: bytes | None
+    was_first: bool  # nothing had written there, not even the host
+
+    def touches(self, start: int, stop: int) -> bool:
+        if start >= self.stop or self.start >= stop:
+            return False
+        if self.flight.line:
+            return True
+        regions = (region for region, writes in self.flight.plan.gm_accesses if writes)
+        low, high = start - self.flight.address, stop - self.flight.address
+        return any(((each.runs[0] < high) & (each.runs[1] > low)).any() for each in regions)
+
+
+@define
+class Watched:
+    """The stores to one range of bytes, among the first `count` of the allocation's."""
+
+    count: int
+    stores: list[Store]
+    changes: list[Store]  # those that altered it
+
+
+class StoreHistory:
+    def __init__(self, allocation: Allocation) -> None:
+        self._allocation = allocation
+        self._stores: list[Store] = []
+        self._watched: dict[tuple[int, int], Watched] = {}
+        self.count = 0
+
+    def add(self, flight: Flight, clock: Clock, start: int, stop: int) -> None:
+        """Call this before the bytes move."""
+        allocation = self._allocation
+        offset, marks = start - allocation.start, allocation.marks
+        is_small = stop - start <= _SMALL_BYTES and stop <= allocation.stop
+        replaced = allocation.view[offset : offset + stop - start].tobytes() if is_small else None
+        was_first = marks is not None and any(marks[offset : offset + 1])
+        if len(self._stores) >= 2 * _KEPT_STORES:
+            del self._stores[:_KEPT_STORES]
+        self._stores.append(Store(self.count, flight, clock, start, stop, replaced, was_first))
+        self.count += 1
+
+    def to(self, start: int, stop: int) -> Watched:
+        watched = self._watched.setdefault((start, stop), Watched(0, [], []))
+        if unseen := self.count - watched.count:
+            new = [each for each in self._stores[-unseen:] if each.touches(start, stop)]
+            watched.count = self.count
+            watched.stores += new
+            watched.changes += self._changes_among(new, start, stop)
+        return watched
+
+    def _changes_among(self, latest: list[Store], start: int, stop: int) -> list[Store]:
+        """Undo the stores on a copy of the range, to see which of them made a difference."""
+        offset, changes = start - self._allocation.start, list[Store]()
+        image = bytearray(self._allocation.view[offset : offset + stop - start])
+        for index, store in reversed(list(enumerate(latest))):
+            if store.replaced is None:
+                return latest[: index + 1] + changes[::-1]
+            low, high = max(start, store.start), min(stop, store.stop)
+            replaced = store.replaced[low - store.start : high - store.start]
+            if image[low - start : high - start] != replaced:
+                image[low - start : high - start] = replaced
+                changes.append(store)
+        return changes[::-1]
