@@ -39,6 +39,11 @@ __global__ __mix__(0, 1) void endless() {
     for (;;) pipe_barrier(PIPE_V);
 }
 
+__global__ __vector__ void spill(__gm__ int32_t* x) {
+    copy_ubuf_to_gm(x, (__ubuf__ int32_t*)256, 0, 1, 1, 0, 0);
+}
+
+void spill_to(int32_t* x) { spill<<<1, nullptr, nullptr>>>(x); }
 void by_chevrons(int32_t* x, void* stream) {
     deduced<<<1, nullptr,
               stream>>>(x, {4, FACTOR}, 0);
@@ -57,6 +62,7 @@ MAIN = r"""
 
 extern "C" __global__ __aicore__ void scaled(GM_ADDR x, Scale scale);
 void by_chevrons(int32_t* x, void* stream);
+void spill_to(int32_t* x);
 void for_ever();
 
 const char* TEXT = R"cpp(
@@ -114,6 +120,7 @@ int main(int, char** argv) {
     if (is("long copy")) aclrtMemset(x, 4096, 0, 4096);
     if (is("touch")) x[0] = 1;
     if (is("fail")) return 3;
+    if (is("spill")) spill_to(x);
     if (is("endless")) for_ever();
 
     uint64_t flags = 0;
@@ -159,9 +166,13 @@ def test_device_memory_starts_unwritten(words):
     assert done.exit_code == 1
     (finding,) = json.loads(done.stdout)["findings"]
     assert finding["code"] == "uninitialised"
-    assert "name of its parameter" in finding["help"] and "ascendsim" not in finding["help"]
     assert finding["locations"][0]["line"] == line_of(KERNELS, "read")
     assert "status 0" in done.stderr
+
+
+def test_the_remedy_for_scratch_is_one_that_a_program_has(words):
+    (finding,) = json.loads(command(*words, "--json", "--", "spill").stdout)["findings"]
+    assert finding["help"].endswith("`tmp` in the name of its parameter")
 
 
 @pytest.mark.parametrize(
