@@ -9,7 +9,7 @@ from attrs import Factory, define
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.race_fixes import Fixes
 from ascendsim.diagnostics import Problem
-from ascendsim.isa.pipe import M, S, V
+from ascendsim.isa.pipe import MTE1, MTE2, M, S, V
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
@@ -152,7 +152,19 @@ def _doubt(first: Access, second: Access) -> str:
         return "a scalar load normally ends before later work is issued, but nothing promises it"
     if _is_surplus_of_comparison(first, second) or _is_surplus_of_comparison(second, first):
         return "a comparison reads whole repeats, so bits from past its buffer are seldom used"
+    if _are_the_same_load(first.flight, second.flight):
+        return "both lines make the same load, so one is needless, and their order cannot matter"
     return ""
+
+
+def _are_the_same_load(a: Flight, b: Flight) -> bool:
+    """A change of the source between the two would either order them, or be a race of its own."""
+    return (
+        a.plan is b.plan
+        and a.plan.pipe in (MTE1, MTE2)
+        and (a.address, a.immediate) == (b.address, b.immediate)
+        and a.site.location != b.site.location
+    )
 
 
 def _is_surplus_of_comparison(access: Access, other: Access) -> bool:

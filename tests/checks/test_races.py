@@ -38,6 +38,16 @@ def test_a_helpers_caller_is_shown_and_the_record_is_json():
     assert (record["help"], record["count"]) == (finding.help, 5)
 
 
+@pytest.mark.parametrize(("offset", "severity"), [(0, "warning"), (8, "error")])
+def test_loading_over_a_load_is_harmless_only_from_the_same_source(offset, severity):
+    def body(x):
+        copy_gm_to_ubuf(ubuf(0, float32), x, 0, 1, 1, 0, 0)
+        copy_gm_to_ubuf(ubuf(0, float32), x + offset, 0, 1, 1, 0, 0)
+
+    finding = only(run(body, zeros()))
+    assert (finding.code, finding.severity) == ("race", severity)
+
+
 def test_check_and_suppress():
     with pytest.raises(ascendsim.KernelError, match=r"error\[race\]") as caught:
         run(unordered, zeros(), check="raise")
