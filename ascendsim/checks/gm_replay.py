@@ -117,7 +117,7 @@ class Replay:
 
     def _is_by_design(self, old: Use, use: Use) -> bool:
         both_zero = old.flight in self._shared_zeroing and use.flight in self._shared_zeroing
-        return both_zero or self._signals.is_poll(old) or self._signals.is_poll(use)
+        return both_zero or self._signals.is_awaited(old, use)
 
     def _note_writers(self, line: Location, equal: bool) -> None:
         self._equal_writers[line] = equal and self._equal_writers.get(line, True)

@@ -17,9 +17,10 @@ class Signals:
     def __init__(self, polling: Polling, log: FindingLog) -> None:
         self._polling, self._log = polling, log
 
-    def is_poll(self, use: Use) -> bool:
-        """A poll is meant to race with the store that it waits for."""
-        return use.kind == READ and use.flight.site in self._polling.polls
+    def is_awaited(self, a: Use, b: Use) -> bool:
+        """Whether one is a poll, and the other a store that it may be waiting for."""
+        read, store = (a, b) if a.kind == READ else (b, a)
+        return read.kind == READ and self._polling.awaits(read.flight, store.flight)
 
     def has_seen(self, use: Use, store: Use) -> bool:
         """Whether a poll before `use` saw `store` arrive. A block, or a cache line, lands whole."""

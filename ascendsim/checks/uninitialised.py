@@ -210,7 +210,7 @@ class UninitialisedCheck(Observer):
 
     def _report(self, flight: Flight, mark: int, reaches: str, text: str, doubt: str = "") -> None:
         help = _HELP + (_OR_SCRATCH.format(reaches) if flight.plan.stores else "")
-        if flight.plan.instruction.atomic and self._origins[mark].location == flight.site.location:
+        if flight.plan.instruction.atomic and mark == self._marks.get((flight.site, GM, False)):
             help = (
                 f"an atomic store combines with what GM holds: fill {reaches} first, from the host "
                 "or with InitOutput on a vector core"

@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascendsim.diagnostics import Problem, Site
-from ascendsim.isa.pipe import MTE2, S, V
+from ascendsim.isa.pipe import FIX, MTE2, MTE3, M, S, V
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import merge
@@ -40,6 +40,8 @@ class _Copy(NamedTuple):
     flight: Flight
     stores: int
     vector_work: int  # how many instructions V had run by then
+    work: int
+    stores_before: int | None  # at the copy before, if this one repeats it with no work between
 
 
 class Sighting(NamedTuple):
@@ -64,7 +66,8 @@ class Polling(Observer):
     def __init__(self) -> None:
         self.is_watching = False
         self.histories = Histories()
-        self.polls: set[Site] = set()
+        self._polls: dict[Site, Loop | None] = {}  # each with its loop, if the source shows it
+        self._own_clears: set[Flight] = set()
         # By the store, or by its line if it went through the data cache.
         self.sightings: defaultdict[Flight | Line, list[Sighting]] = defaultdict(list)
         self.sightings_of: defaultdict[Core, list[Sighting]] = defaultdict(list)  # by issue
@@ -74,8 +77,7 @@ class Polling(Observer):
         self._copies: defaultdict[Core, dict[Site, _Copy]] = defaultdict(dict)
         self._last_copy: dict[Core, _Copy] = {}
         # For each line: the core's work so far, and what the line has loaded since the last of it.
-        self._tries: defaultdict[Core, dict[Site, tuple[int, dict[int, tuple[bytes, _Look]]]]]
-        self._tries = defaultdict(dict)
+        self._tries: defaultdict[Core, dict[Site, tuple[int, dict[int, _Look]]]] = defaultdict(dict)
         self._learnt: dict[tuple[Core, int, int], int] = {}
 
     def landing(self, flight: Flight) -> None:
@@ -83,16 +85,18 @@ class Polling(Observer):
         assert allocation
         history = self.histories[allocation]
         if flight.line:
-            self._filled_after.setdefault(
-                flight.line, history.count * (flight.line.filled is flight)
-            )
+            if flight.line.filled is flight:
+                self._filled_after[flight.line] = history.count
         elif plan.stores:
             clock = core.scalar_memory.visible_clock() if plan.pipe is S else flight.clock
             history.add(
                 flight, clock, flight.address + plan.gm_start, flight.address + plan.gm_stop
             )
         elif plan.pipe is MTE2 and core.kind == "aiv" and plan.steps:
-            copy = _Copy(flight, history.count, core.lanes[V].count)
+            last, work = self._copies[core].get(flight.site), _work_of(core)
+            repeats = last and last.work == work and last.flight.address == flight.address
+            before = last.stores if last and repeats else None
+            copy = _Copy(flight, history.count, core.lanes[V].count, work, before)
             self._copies[core][flight.site] = self._last_copy[core] = copy
 
     def written_back(self, core: "Core", line: Line) -> None:
@@ -106,59 +110,80 @@ class Polling(Observer):
         for table in (self._copies, self._last_copy, self._tries):
             table.pop(core, None)
 
-    def loaded(self, load: Flight, value: bytes) -> None:
-        """The scalar unit has loaded `value`, from GM or from what a copy brought to UB."""
+    def loaded(self, load: Flight) -> None:
+        """The scalar unit has loaded a value, from GM or from what a copy brought to UB."""
         site = load.site
-        if site.vouched or not (load.allocation or load.core in self._last_copy):
-            return
         if site not in self._loops:
-            self._loops[site] = retry_loop(site.location)
-        if load.allocation:
-            looks = self._from_gm(load, value, self._loops[site])
-        else:
-            looks = self._from_copies(load, value, self._loops[site])
-        for look in looks:
-            self.polls.update((site, look.fetch.site))
+            self._loops[site] = None if site.vouched else retry_loop(site.location)
+        loop = self._loops[site]
+        for look in (self._from_gm if load.allocation else self._from_copies)(load, loop):
+            self._polls[site] = self._polls[look.fetch.site] = loop
             self._learn(load, look)
 
-    def _from_gm(self, load: Flight, value: bytes, loop: Loop | None) -> list[_Look]:
-        assert load.allocation
-        line = load.line
-        stores = self._filled_after[line] if line else self.histories[load.allocation].count
-        look = _Look(line.filled if line else load, stores, load.address, load.address + len(value))
-        # A loop that calls nothing else cannot be refreshing the cache.
-        if load.site in self.polls or (loop and (not line or loop.calls - {"GetValue"})):
-            return [look]
-        return self._if_spinning(load, value, look) if look.fetch is load else []
+    def awaits(self, load: Flight, store: Flight) -> bool:
+        """Whether `load` is a poll, and so is meant to race with `store`.
 
-    def _from_copies(self, load: Flight, value: bytes, loop: Loop | None) -> list[_Look]:
+        It is not with what its own loop stores, as in an iteration that runs until it converges,
+        nor with its own core's clearing of the flag.
+        """
+        if load.site not in self._polls or (store in self._own_clears and store.core is load.core):
+            return False
+        loop = self._polls[load.site]
+        return not (loop and loop.makes(store.site.location))
+
+    def _from_gm(self, load: Flight, loop: Loop | None) -> list[_Look]:
+        assert load.allocation
+        line, is_poll = load.line, load.site in self._polls
+        # A loop that calls nothing else cannot be refreshing the cache.
+        is_poll = is_poll or bool(loop and (not line or loop.calls - {"GetValue"}))
+        fetch = line.filled if line else load
+        if load.site.vouched or not (is_poll or fetch is load):
+            return []
+        stores = self._filled_after.get(line, 0) if line else self.histories[load.allocation].count
+        look = _Look(fetch, stores, load.address, load.address + load.plan.gm_stop)
+        return [look] if is_poll else self._if_spinning(load, look, stores)
+
+    def _from_copies(self, load: Flight, loop: Loop | None) -> list[_Look]:
         if loop:
             copies = self._copies[load.core].items()
             repeated = (copy for site, copy in copies if self._repeats(loop, load.site, site))
             looks = (_look_through(copy, load) for copy in repeated if load.follows(copy.flight))
             return [look for look in looks if look]
-        copy = self._last_copy[load.core]
-        is_plain = copy.vector_work == load.core.lanes[V].count
+        copy = self._last_copy.get(load.core)
+        if copy is None or (copy.stores_before is None and load.site not in self._polls):
+            return []
+        is_plain = copy.vector_work == load.core.lanes[V].count and not load.site.vouched
         if not (is_plain and (look := _look_through(copy, load))):
             return []
-        is_known = load.site in self.polls and copy.flight.site in self.polls
-        return [look] if is_known else self._if_spinning(load, value, look)
+        if load.site in self._polls and copy.flight.site in self._polls:
+            return [look]
+        return (
+            [] if copy.stores_before is None else self._if_spinning(load, look, copy.stores_before)
+        )
 
     def _repeats(self, loop: Loop, load: Site, copy: Site) -> bool:
         if (load, copy) not in self._repeated:
             self._repeated[load, copy] = loop.repeats(copy.location)
         return self._repeated[load, copy]
 
-    def _if_spinning(self, load: Flight, value: bytes, look: _Look) -> list[_Look]:
-        """A line spins if it finds a new value at an address, with only reads in between."""
-        core = load.core
-        work = core.issued - core.lanes[MTE2].count + core.scalar_memory.gm_stores
+    def _if_spinning(self, load: Flight, look: _Look, stores_before: int) -> list[_Look]:
+        """A line spins if it finds a change at an address, with only reads since its last try."""
+        core, work = load.core, _work_of(load.core)
         since, tries = self._tries[core].get(load.site, (-1, {}))
         if since != work:
             _, tries = self._tries[core][load.site] = (work, {})
-        old_value, _ = tries.get(look.start, (value, look))
-        tries[look.start] = (value, look)
-        return [each for _, each in tries.values()] if value != old_value else []
+        if look.start in tries:
+            stores_before = tries[look.start].stores
+        tries[look.start] = look
+        is_news = stores_before < look.stores and self._signals(look, stores_before)
+        return list(tries.values()) if is_news else []
+
+    def _signals(self, look: _Look, since: int) -> list[Store]:
+        """The stores from number `since` on that changed what `look` found."""
+        assert look.fetch.allocation
+        changes = self.histories[look.fetch.allocation].to(look.start, look.stop).changes
+        first, last = (bisect_left(changes, n, key=_NUMBER) for n in (since, look.stores))
+        return changes[first:last]
 
     def _learn(self, load: Flight, look: _Look) -> None:
         core, (fetch, stores, start, stop) = load.core, look
@@ -167,21 +192,29 @@ class Polling(Observer):
         if stores <= learnt:
             return
         self._learnt[core, start, stop] = stores
-        watched = self.histories[fetch.allocation].to(start, stop)
-        if not learnt and watched.stores:
-            _require_zeroed(fetch, watched.stores[0])
-        first, last = (bisect_left(watched.changes, n, key=_NUMBER) for n in (learnt, stores))
-        signals = watched.changes[first:last]
+        if not learnt and (earlier := self.histories[fetch.allocation].to(start, stop).stores):
+            _require_zeroed(fetch, earlier[0])
+        signals = self._signals(look, learnt)
         if not signals:
             return
         core.learn(reduce(merge, (each.flight.core.knowledge(each.clock) for each in signals)))
         moment = core.scalar_memory.moment(load.plan, load.site)
         if load.line:
             load.clock = fetch.clock = core.clock  # the line was filled after all that
+        is_zero = not any(fetch.allocation.view[start - fetch.allocation.start :][: stop - start])
         for signal in (each.flight for each in signals):
+            if signal.core is core and is_zero:
+                self._own_clears.add(signal)
             sighting = Sighting(signal, moment, start, stop)
             self.sightings[signal.line or signal].append(sighting)
             insort(self.sightings_of[signal.core], sighting, key=lambda each: each.signal.issued)
+
+
+def _work_of(core: "Core") -> int:
+    """A count that goes up with all that a polling loop has no need of."""
+    lanes = core.lanes
+    computes, stores = (V, MTE3) if core.kind == "aiv" else (M, FIX)
+    return lanes[computes].count + lanes[stores].count + core.scalar_memory.gm_stores
 
 
 def _look_through(copy: _Copy, load: Flight) -> _Look | None:

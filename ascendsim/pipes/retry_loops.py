@@ -33,6 +33,9 @@ class Loop(NamedTuple):
     def calls(self) -> frozenset[str]:
         return frozenset().union(*(each.calls for each in (*self.body, self.condition)))
 
+    def makes(self, call: Location) -> bool:
+        return bool(self._making(call))
+
     def repeats(self, call: Location) -> bool:
         """Whether each turn makes this call with the same operands."""
         carried = self._carried()
@@ -40,7 +43,7 @@ class Loop(NamedTuple):
         for statement in reversed(self.body):
             if statement.assigns & inputs:
                 inputs |= statement.uses
-        return bool(self._making(call)) and not carried & (inputs | self.condition.uses)
+        return self.makes(call) and not carried & (inputs | self.condition.uses)
 
     def ends_by(self, load: Location) -> bool:
         """Whether the loaded value decides when the loop ends. An `if` governs up to the next."""

@@ -54,7 +54,7 @@ class ScalarMemory:
             self._last_loaded[key] = raw
             core.machine.watchdog.progress += 1
         if core.machine.polling.is_watching:
-            core.machine.polling.loaded(flight, raw)
+            core.machine.polling.loaded(flight)
         value = element.view(at.dtype)[0]
         return float(value) if at.dtype in FLOATS else int(value)
 

@@ -274,6 +274,38 @@ def test_data_in_the_copy_that_carries_the_flag_is_not_ordered():
     assert codes(launch(kernel)) == ["race"]
 
 
+def test_a_loop_that_runs_until_it_converges_is_no_poll():
+    def kernel(_, state):
+        while True:
+            load(1024, state, 2)
+            pipe_barrier(PIPE_ALL)
+            if (value := WORD[0]) >= 3:
+                break
+            by_copy(state + 8 * get_block_idx(), pipe_barrier, value + 1)
+            pipe_barrier(PIPE_ALL)
+
+    assert codes(launch(kernel)) == ["race"]
+
+
+@pytest.mark.parametrize(("waits", "found"), [(True, []), (False, ["race"])])
+def test_a_poll_must_wait_for_its_own_clearing_of_the_flag(waits, found):
+    def kernel(_, flag):
+        if get_block_idx():
+            ac.SyncAll()
+            dawdle(2)
+            by_copy(flag, pipe_barrier)
+            return
+        by_copy(flag, pipe_barrier, 0)
+        ac.CrossCoreSetFlag(0, PIPE_MTE3, 14)
+        if waits:
+            pipe_barrier(PIPE_ALL)
+        scalar_work(integer_ops=3000)
+        poll_uncached(flag)
+        wait_flag_dev(14)
+
+    assert codes(launch(kernel, flag=np.ones(64, int32_t), type="MIX_AIV_1_0")) == found
+
+
 def test_checks_do_not_change_the_cycles_of_a_poll():
     runs = (launch(hand_over, by_copy, poll_by_copy, False, check=c) for c in ("report", "off"))
     assert len({result.cycles for result in runs}) == 1

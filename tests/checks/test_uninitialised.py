@@ -135,8 +135,10 @@ def test_an_atomic_add_reads_its_destination():
         publish(y)
         set_atomic_none()
 
-    assert codes(run(body, empty())) == ["uninitialised"]
+    assert "fill `y` first" in only(run(body, empty())).help
     assert_clean(run(body, np.zeros(64, np.float32)))
+    unwritten_source = run(lambda y: (set_atomic_f32(), set_atomic_add(), store(y, 0)), np.ones(64))
+    assert "write those bytes first" in unwritten_source.errors[0].help
 
 
 def test_scratch_takes_dirty_bytes_and_keeps_them_dirty_for_the_next_launch():
