@@ -18,6 +18,8 @@ class SlotCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._first_uses: dict[tuple[Core, range], SlotUse] = {}
+        self._own_stores: dict[range, list[Flight]] = {}
+        self._zeroed: dict[SlotUse, bool] = {}
         # The manual lets every core zero all the slots of a SyncAll, in no order.
         self.shared_zeroing: set[Flight] = set()
 
@@ -33,21 +35,32 @@ class SlotCheck(Observer):
 
     def _is_undisturbed(self, use: SlotUse) -> bool:
         """Report a store of the kernel's own that may land while the slots are in use."""
-        history = self._machine.polling.histories[use.allocation]
-        for slot in use.slots:
-            stores = history.to(slot, slot + SLOT_BYTES).stores
-            own = [each.flight for each in stores if not each.flight.site.vouched]
-            earlier = [each for each in own if use.began.follows(each)]
-            for store in own:
-                if store in earlier or (use.ended and store.follows(use.ended)):
-                    continue
-                is_zeroed = earlier or _was_zero(stores[0], slot)
-                if is_zeroed and self._precedes_first_round(store, use):
-                    self.shared_zeroing.update((store, *earlier))
-                elif use.ended or not store.follows(use.began):
-                    self._report_store(use, store)
-                    return False
+        if use.slots not in self._own_stores:
+            stores = (each.flight for slot in use.slots for each in self._stores_to(use, slot))
+            self._own_stores[use.slots] = [e for e in dict.fromkeys(stores) if not e.site.vouched]
+        for store in self._own_stores[use.slots]:
+            if use.began.follows(store) or store.follows(use.ended or use.began):
+                continue
+            if not (self._precedes_first_round(store, use) and self._is_zeroed_anyway(use)):
+                self._report_store(use, store)
+                return False
+            self.shared_zeroing.add(store)
         return True
+
+    def _stores_to(self, use: SlotUse, slot: int) -> list[Store]:
+        return self._machine.polling.histories[use.allocation].to(slot, slot + SLOT_BYTES).stores
+
+    def _is_zeroed_anyway(self, use: SlotUse) -> bool:
+        """Whether each slot was zeroed by the host, or by a store that `use` does wait for."""
+        if use not in self._zeroed:
+            self._zeroed[use] = True
+            for slot in use.slots:
+                stores = self._stores_to(use, slot)
+                own = (each.flight for each in stores if not each.flight.site.vouched)
+                earlier = [each for each in own if use.began.follows(each)]
+                self.shared_zeroing.update(earlier)
+                self._zeroed[use] &= bool(earlier) or not stores or _was_zero(stores[0], slot)
+        return self._zeroed[use]
 
     def _precedes_first_round(self, store: Flight, use: SlotUse) -> bool:
         arrival = self._first_uses.get((store.core, use.slots))

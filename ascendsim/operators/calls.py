@@ -162,12 +162,12 @@ class Call:
                     "pass an array for it in `outputs=`"
                 )
             self.outputs[i] = [empty(shape, DTYPES[self.column.types[len(self.inputs) + i]])]
-            if port.optional or port.computed_shape:
-                allow_unwritten(self.outputs[i][0])
 
     def fill_outputs(self) -> None:
         """With their `InitValue`s, just before a launch."""
         for port, arrays in zip(self._definition.outputs, self.outputs, strict=True):
+            for array in arrays if port.optional or port.computed_shape else ():
+                allow_unwritten(array)
             value = port.initial
             for array in arrays if value is not None else ():
                 array[...] = value[self.column.number] if isinstance(value, list) else value

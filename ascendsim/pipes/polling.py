@@ -8,7 +8,6 @@ store saw it by luck. A load is a poll if it sits in a retry loop, or has been s
 from bisect import bisect_left, insort
 from collections import defaultdict
 from functools import reduce
-from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascendsim.diagnostics import Problem, Site
@@ -19,12 +18,10 @@ from ascendsim.pipes.clocks import merge
 from ascendsim.pipes.data_cache import Line
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.retry_loops import Loop, retry_loop
-from ascendsim.pipes.store_history import Store, StoreHistory
+from ascendsim.pipes.store_history import NUMBER, Store, StoreHistory
 
 if TYPE_CHECKING:
     from ascendsim.pipes.scalar import Core
-
-_NUMBER = attrgetter("number")
 
 
 class _Look(NamedTuple):
@@ -182,7 +179,7 @@ class Polling(Observer):
         """The stores from number `since` on that changed what `look` found."""
         assert look.fetch.allocation
         changes = self.histories[look.fetch.allocation].to(look.start, look.stop).changes
-        first, last = (bisect_left(changes, n, key=_NUMBER) for n in (since, look.stores))
+        first, last = (bisect_left(changes, n, key=NUMBER) for n in (since, look.stores))
         return changes[first:last]
 
     def _learn(self, load: Flight, look: _Look) -> None:

@@ -1,5 +1,9 @@
 """The stores that have reached one GM allocation, for whoever polls some of its bytes."""
 
+from bisect import bisect_left
+from collections import defaultdict
+from operator import attrgetter
+
 from attrs import define
 
 from ascendsim.memory.storage import Allocation
@@ -8,7 +12,11 @@ from ascendsim.pipes.flights import Flight
 
 # What a store replaces is kept if it is small enough to be a signal.
 _SMALL_BYTES = 2048
-_KEPT_STORES = 1 << 15
+_KEPT_STORES = 1 << 15  # until something polls the allocation
+# Stores are indexed by each page that they span, or if those are many, as `_WIDE`.
+_PAGE_BYTES, _MOST_PAGES, _WIDE = 1024, 128, -1
+
+NUMBER = attrgetter("number")
 
 
 @define(eq=False)
@@ -43,7 +51,8 @@ class Watched:
 class StoreHistory:
     def __init__(self, allocation: Allocation) -> None:
         self._allocation = allocation
-        self._stores: list[Store] = []
+        self._unindexed: list[Store] = []
+        self._by_page: defaultdict[int, list[Store]] = defaultdict(list)
         self._watched: dict[tuple[int, int], Watched] = {}
         self.count = 0
 
@@ -54,19 +63,29 @@ class StoreHistory:
         is_small = stop - start <= _SMALL_BYTES and stop <= allocation.stop
         replaced = allocation.view[offset : offset + stop - start].tobytes() if is_small else None
         was_first = marks is not None and any(marks[offset : offset + 1])
-        if len(self._stores) >= 2 * _KEPT_STORES:
-            del self._stores[:_KEPT_STORES]
-        self._stores.append(Store(self.count, flight, clock, start, stop, replaced, was_first))
+        if len(self._unindexed) >= 2 * _KEPT_STORES:
+            del self._unindexed[:_KEPT_STORES]
+        self._unindexed.append(Store(self.count, flight, clock, start, stop, replaced, was_first))
         self.count += 1
 
     def to(self, start: int, stop: int) -> Watched:
         watched = self._watched.setdefault((start, stop), Watched(0, [], []))
-        if unseen := self.count - watched.count:
-            new = [each for each in self._stores[-unseen:] if each.touches(start, stop)]
+        if watched.count < self.count:
+            nearby = self._near(start, stop, watched.count)
+            new = sorted((each for each in nearby if each.touches(start, stop)), key=NUMBER)
             watched.count = self.count
             watched.stores += new
             watched.changes += self._changes_among(new, start, stop)
         return watched
+
+    def _near(self, start: int, stop: int, since: int) -> set[Store]:
+        for store in self._unindexed:
+            pages = _pages(store.start, store.stop)
+            for page in pages if len(pages) <= _MOST_PAGES else [_WIDE]:
+                self._by_page[page].append(store)
+        self._unindexed.clear()
+        lists = [self._by_page[page] for page in (_WIDE, *_pages(start, stop))]
+        return {store for each in lists for store in each[bisect_left(each, since, key=NUMBER) :]}
 
     def _changes_among(self, latest: list[Store], start: int, stop: int) -> list[Store]:
         """Undo the stores on a copy of the range, to see which of them made a difference."""
@@ -81,3 +100,7 @@ class StoreHistory:
                 image[low - start : high - start] = replaced
                 changes.append(store)
         return changes[::-1]
+
+
+def _pages(start: int, stop: int) -> range:
+    return range(start // _PAGE_BYTES, (stop - 1) // _PAGE_BYTES + 1)

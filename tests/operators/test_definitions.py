@@ -4,11 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import ascendsim
+from ascendsim.operators.calls import Call
+from tests.sync_harness import run
 
 PROBE = Path(__file__).parent / "probe"
 PARTS = [np.zeros(2, np.complex64), np.full(5, 3 + 4j, np.complex64)]
+HOW = {"how": "variable array"}
 INTEGERS = np.zeros(4, np.int32)
 
 
@@ -142,6 +146,23 @@ def test_the_number_of_cores_is_of_the_kind_that_the_kernel_uses(faulty, how, bl
 def test_host_code_may_clear_an_array_of_variable_length(faulty):
     _, result = faulty.run(INTEGERS, INTEGERS, attributes={"how": "variable array"}, check="off")
     assert result.block_dim == len("variable array")
+
+
+@pytest.mark.parametrize("excuse", [None, "optional", "computed_shape"])
+def test_an_output_must_be_written_unless_its_port_excuses_it(faulty, excuse, monkeypatch):
+    call = Call(faulty._definition, faulty._host, ascendsim.Chip.load(), [INTEGERS] * 2, None, HOW)
+    if excuse:
+        ports = type(faulty._definition.outputs)(
+            [evolve(faulty._definition.outputs[0], **{excuse: True})]
+        )
+        monkeypatch.setattr(call, "_definition", evolve(faulty._definition, outputs=ports))
+    call.fill_outputs()
+    assert len(run(lambda z: None, call.outputs[0][0]).findings) == (excuse is None)
+
+
+def test_an_inferred_output_that_is_never_written(faulty):
+    _, result = faulty.run(INTEGERS, INTEGERS, attributes=HOW)
+    assert [each.message for each in result.warnings] == ["nothing is written to `z`"]
 
 
 def test_shapes_that_do_not_broadcast(faulty):
