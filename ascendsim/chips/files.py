@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -76,8 +77,19 @@ def _parse(path: Path) -> Table:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise ValueError(f"chip file {path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(
+            f"chip file {path} cannot be read as TOML: {error}{_quoted_line(path, error)}"
+        ) from None
     except (OSError, ValueError, RecursionError) as error:
         raise ValueError(f"chip file {path} cannot be read as TOML: {error}") from None
+
+
+def _quoted_line(path: Path, error: tomllib.TOMLDecodeError) -> str:
+    """As `repr` shows it, since the culprit may be a no-break space that came with a paste."""
+    place = re.search(r"at line (\d+)", str(error))
+    lines = path.read_text(encoding="utf-8-sig").split("\n")
+    return f": {lines[int(place[1]) - 1]!r:.100}" if place else ""
 
 
 @cache
@@ -98,6 +110,8 @@ def _with_ancestors(path: Path, visited: list[Path]) -> Table:
     table = _parse(path)
     try:
         version, parent = table.pop("format", FORMAT), table.pop("extends", _BASE)
+        if isinstance(version, str):
+            raise ValueError(f"format is the text {version!r}; write format = {FORMAT}")
         if type(version) is not int or version != FORMAT:
             raise ValueError(f"format is {version!r}, but this ascendsim reads format {FORMAT}")
         table = {"name": path.stem} | _without_notes(table, "")

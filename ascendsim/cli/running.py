@@ -13,7 +13,7 @@ from ascendsim.cli.destinations import SOURCE_SUFFIXES
 from ascendsim.cli.jobs import Job, run_kernel
 from ascendsim.cli.reporting import Reporter, Reports
 from ascendsim.cli.scripts import print_traceback, read_script, run_script
-from ascendsim.cli.signals import interrupted_status
+from ascendsim.cli.signals import interrupted_status, was_stopped
 from ascendsim.cli.streams import Transcript, printing_to_stderr
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refuse, refusing
 from ascendsim.diagnostics.wording import nearest, printable
@@ -80,7 +80,8 @@ def run_target(
     reporter.finish(transcript.text())
     if transcript.failure:
         raise transcript.failure
-    return max(status, reporter.status)
+    # A script may have caught the interrupt, as `sweep` does.
+    return interrupted_status() if was_stopped() else max(status, reporter.status)
 
 
 def _check_options(

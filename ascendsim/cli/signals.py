@@ -22,6 +22,10 @@ def stop_in_good_order() -> None:
         os.register_at_fork(after_in_child=_restore_defaults)
 
 
+def was_stopped() -> bool:
+    return bool(_received)
+
+
 def interrupted_status() -> int:
     """The shell's number for a process that the signal has ended."""
     return 128 + (_received[0] if _received else signal.SIGINT)

@@ -14,6 +14,7 @@ from ascendsim.memory.dtypes import FLOATS, DType
 from ascendsim.memory.units import round_up
 
 _BLOCK_BYTES = 32
+_NOT_RAW = {".npy", ".npz", ".json", ".txt", ".csv", ".toml", ".yaml", ".yml", ".hex", ".log"}
 
 
 def layouts_of(kernel: KernelInfo) -> list[DType]:
@@ -25,7 +26,7 @@ def layouts_of(kernel: KernelInfo) -> list[DType]:
 def tiling_data(name: str, value: Any, layouts: Sequence[DType]) -> Any:
     """What becomes GM for `value`. Arrays of plain numbers are left as they are."""
     if isinstance(value, str | os.PathLike):
-        value = Path(value).read_bytes()
+        value = _dumped(name, Path(value))
     if isinstance(value, bytes | bytearray):
         if len(value) < layouts[0].itemsize:
             raise ValueError(
@@ -39,6 +40,17 @@ def tiling_data(name: str, value: Any, layouts: Sequence[DType]) -> Any:
         layout = min(layouts, key=lambda each: len(given ^ set(each.names or ())))
         return described(packed(name, value, layout), layout)
     return value
+
+
+def _dumped(name: str, path: Path) -> bytes:
+    """Any bytes read as some tiling, so a file of another kind has to be caught here."""
+    content = path.expanduser().read_bytes()
+    if path.suffix.lower() in _NOT_RAW or content.startswith(np.lib.format.MAGIC_PREFIX):
+        raise ValueError(
+            f"`{name}` takes a raw dump, such as tiling.bin, and {path} is not one; load it, and "
+            "pass a dict of its fields or its bytes"
+        )
+    return content
 
 
 def described(raw: bytes, layout: DType) -> TilingData:

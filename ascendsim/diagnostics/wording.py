@@ -5,11 +5,14 @@ import sys
 import unicodedata
 from collections.abc import Collection
 
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # parts of emoji, and of Persian words
+
 
 def inert(text: str, allowed: str = "") -> str:
     """`text` with escapes for what would drive a terminal, apart from the `allowed` characters."""
     if text.isprintable():
         return text
+    allowed += _JOINERS
     return "".join(
         c if c.isprintable() or c in allowed or unicodedata.category(c) == "Zs" else repr(c)[1:-1]
         for c in text

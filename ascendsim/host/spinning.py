@@ -4,6 +4,7 @@ Tracing its lines would slow every kernel, so a thread looks in now and then ins
 """
 
 import ctypes
+import os
 import sys
 import threading
 import time
@@ -16,7 +17,7 @@ from ascendsim.host.missing_names import run_explaining
 
 _LEAST_SECONDS = 2.0
 _SECONDS_AN_INSTRUCTION = 5e-7
-_LOOKS = 8  # in the time allowed
+_LOOK_SECONDS = 0.25
 
 
 class Spinning(BaseException):
@@ -25,24 +26,82 @@ class Spinning(BaseException):
 
 def allowed_seconds(max_instructions: int) -> float:
     """The CPU time that a kernel may spend between two instructions."""
-    return max(_LEAST_SECONDS, min(max_instructions, 2**40) * _SECONDS_AN_INSTRUCTION)
+    return max(_LEAST_SECONDS, min(max_instructions, sys.maxsize) * _SECONDS_AN_INSTRUCTION)
+
+
+class _Watch:
+    """One launch, on the thread that makes this."""
+
+    def __init__(self, issued: Callable[[], int], seconds: float) -> None:
+        self._issued, self._seconds = issued, seconds
+        self._thread = threading.get_ident()
+        self._clock = _cpu_clock(self._thread)
+        self._seen: object = None
+        self._since = 0.0
+
+    def look(self) -> None:
+        kernel = _kernel_call(sys._current_frames().get(self._thread))
+        if kernel is None:
+            return
+        if (now := (kernel, self._issued())) != self._seen:
+            self._seen, self._since = now, self._clock()
+        elif self._clock() - self._since >= self._seconds:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(self._thread), ctypes.py_object(Spinning)
+            )
+
+
+class _Watcher:
+    """One thread for all launches, since starting one takes longer than a small launch does."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+        self._watches: set[_Watch] = set()
+        self._is_running = False
+
+    def add(self, watch: _Watch) -> None:
+        with self._lock:
+            self._watches.add(watch)
+            if not self._is_running:
+                threading.Thread(target=self._run, name="ascendsim watcher", daemon=True).start()
+                self._is_running = True
+
+    def remove(self, watch: _Watch) -> None:
+        with self._lock:
+            self._watches.discard(watch)
+
+    def _run(self) -> None:
+        while True:
+            time.sleep(_LOOK_SECONDS)
+            with self._lock:
+                if not self._watches:
+                    self._is_running = False
+                    return
+                self._look()
+
+    def _look(self) -> None:
+        """Apart from `_run`, whose variables would keep a finished launch alive."""
+        for watch in self._watches:
+            watch.look()
+
+
+_watcher = _Watcher()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_watcher.reset)
 
 
 @contextmanager
 def stopping_spins(issued: Callable[[], int], seconds: float) -> Iterator[None]:
     """Raise `Spinning` in this thread's kernel if it runs for `seconds` while `issued` stays."""
-    ended, target = threading.Lock(), threading.get_ident()
-    ended.acquire()
-    arguments = target, _cpu_clock(target), issued, seconds, ended
-    watcher = threading.Thread(
-        target=_watch, args=arguments, name="ascendsim watchdog", daemon=True
-    )
+    watch = _Watch(issued, seconds)
     try:
-        watcher.start()
+        _watcher.add(watch)
         yield
     finally:
-        ended.release()
-    watcher.join()
+        _watcher.remove(watch)
 
 
 def _cpu_clock(thread: int) -> Callable[[], float]:
@@ -50,26 +109,6 @@ def _cpu_clock(thread: int) -> Callable[[], float]:
     if hasattr(time, "pthread_getcpuclockid"):
         return partial(time.clock_gettime, time.pthread_getcpuclockid(thread))
     return time.process_time
-
-
-def _watch(
-    target: int,
-    clock: Callable[[], float],
-    issued: Callable[[], int],
-    seconds: float,
-    ended: threading.Lock,
-) -> None:
-    seen, since = None, 0.0
-    while not ended.acquire(timeout=seconds / _LOOKS):
-        kernel = _kernel_call(sys._current_frames().get(target))
-        if kernel is None:
-            continue
-        if (now := (kernel, issued())) != seen:
-            seen, since = now, clock()
-        elif clock() - since >= seconds:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(target), ctypes.py_object(Spinning)
-            )
 
 
 def _kernel_call(frame: FrameType | None) -> FrameType | None:

@@ -11,7 +11,7 @@ from ascendsim.operators.definition import CHIPS, Definition
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
 _HEADER_SUFFIXES = (".h", ".hpp", ".inc")
 # A folder named `archNN` is for one family of chips. Atlas A2 is 22, and used to be 32.
-_OTHER_CHIP = re.compile(r"(^|/)arch(?!22|32)\d\d/")
+_LEFT_OUT = re.compile(r"(^|/)(arch(?!22|32)\d\d/|\.)")
 _NOT_HOST_CODE = re.compile(r"(^|/)(op_api/|aclnn_|build(_out)?/|tests?/)")
 _COMMENT = re.compile(r"//.*?$|/\*.*?\*/", re.DOTALL | re.MULTILINE)
 _AUTO_SYNC_OFF = re.compile(r"AUTO_SYNC\s+(false|off)|--cce-auto-sync=off", re.IGNORECASE)
@@ -30,9 +30,9 @@ def snake_case(name: str) -> str:
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """Those for this chip."""
+    """Those for this chip, without the hidden ones that macOS, Jupyter and editors leave."""
     paths = sorted(path for path in folder.rglob("*") if path.suffix in suffixes)
-    return [path for path in paths if not _OTHER_CHIP.search(path.relative_to(folder).as_posix())]
+    return [path for path in paths if not _LEFT_OUT.search(path.relative_to(folder).as_posix())]
 
 
 class Project:

@@ -66,7 +66,7 @@ def load(document: Any) -> Stored:
         kind = type(document).__name__
         raise TypeError(f"from_dict needs the dictionary that to_dict gave, got a {kind}")
     version = document.get("schema_version")
-    if type(version) is not int or version < 1:
+    if type(version) not in (int, float) or version % 1 or version < 1:
         found = "missing" if version is None else repr(version)
         raise ValueError(f"this is not a stored result: its schema_version is {found}")
     if version > SCHEMA_VERSION:
@@ -107,6 +107,8 @@ def _typed(kind: Any, value: Any) -> Any:
         if not isinstance(value, list | tuple):
             raise TypeError(f"expected a list, found {value!r:.40}")
         return origin(_typed(arguments[0], each) for each in value)
+    if kind is int and type(value) is float and value.is_integer():
+        value = int(value)  # JSON has one kind of number, and some tools write 3.0
     if kind in (int, float, str, bool):
         if type(value) is not kind and (kind, type(value)) != (float, int):
             raise TypeError(f"expected {kind.__name__}, found {value!r:.40}")
@@ -212,7 +214,7 @@ def _load_block(core: Mapping[str, Any], traces: dict[str, bytearray]) -> CoreTo
         name=_typed(str, core["name"]),
         kind=core["kind"],
         **numbers,
-        end=core["start"] + _field(int, core, "cycles"),
+        end=numbers["start"] + _field(int, core, "cycles"),
         busy={pipe: _field(int, core["busy"], pipe) for pipe in PIPE_NAMES},
         stalls={_typed(Stall, stall): _typed(int, stall["cycles"]) for stall in core["stalls"]},
         traces=traces,

@@ -94,6 +94,8 @@ def test_a_file_saved_on_windows_is_read(chip_file):
         ("name = 3", "name must be one line of printable text"),
         ("l2.miss_cost = { value = 2, basis = 'hunch' }", "l2.miss_cost.basis is 'hunch'"),
         ("format = 2", "format is 2, but this ascendsim reads format 1"),
+        ('format = "1"', "write format = 1"),
+        ("clock_mhz =\xa0900", r"line 2.*'clock_mhz =\\xa0900'"),
         ("clock_mhz =", "cannot be read as TOML.*line 2"),
     ],
 )

@@ -99,6 +99,13 @@ def test_a_script_may_catch_ctrl_c_as_often_as_it_likes(write_script):
     assert finished("run main.py")[:2] == (0, "caught\ncaught\n")
 
 
+def test_a_script_that_catches_sigterm_still_ends_as_terminated(write_script):
+    write_script(
+        "import signal\ntry: signal.raise_signal(signal.SIGTERM)\nexcept KeyboardInterrupt: pass\n"
+    )
+    assert finished("run main.py")[0] == 143
+
+
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_signal_during_a_write_leaves_the_old_file_and_no_draft(name, write_script):
     write_script(

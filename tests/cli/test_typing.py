@@ -119,8 +119,8 @@ def test_a_file_in_another_encoding_is_to_be_saved_as_utf8(file, line, encoding)
     assert "save it as UTF-8" in outcome.stderr
 
 
-@pytest.mark.parametrize("space", ["\N{IDEOGRAPHIC SPACE}", "\N{NO-BREAK SPACE}"])
-def test_wide_and_fixed_spaces_are_text(space, write_script):
+@pytest.mark.parametrize("space", ["\N{IDEOGRAPHIC SPACE}", "\N{NO-BREAK SPACE}", "\u200d"])
+def test_wide_spaces_fixed_spaces_and_joiners_are_text(space, write_script):
     write_script(
         "@ascendsim.kernel\n"
         f"def stuck(): wait_flag(PIPE_V, PIPE_S, 0)  # 等待{space}标志\n"

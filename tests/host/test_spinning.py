@@ -11,6 +11,7 @@ from ascendsim.host import spinning
 @pytest.fixture(autouse=True)
 def little_patience(monkeypatch):
     monkeypatch.setattr(spinning, "_LEAST_SECONDS", 0.05)
+    monkeypatch.setattr(spinning, "_LOOK_SECONDS", 0.01)
 
 
 def counts_past_its_end(remaining=100):
@@ -37,12 +38,10 @@ def launch(function):
 
 @pytest.mark.parametrize("function", [counts_past_its_end, asks_for_ever, swallows_errors])
 def test_a_loop_that_issues_nothing_is_a_runaway_at_one_of_its_lines(function):
-    threads = threading.active_count()
     (finding,) = launch(function).findings
     (location,) = finding.locations
     assert (finding.code, finding.fatal, location.function) == ("runaway", True, function.__name__)
     assert location.line > function.__code__.co_firstlineno
-    assert threading.active_count() == threads
 
 
 def test_it_is_stopped_in_a_thread_too():

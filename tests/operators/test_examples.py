@@ -123,6 +123,14 @@ def test_a_kernel_alone_needs_its_whole_tiling(lone_kernel, tiling, message):
         ascendsim.launch(lone_kernel, X, Y, X.copy(), None, tiling)
 
 
+@pytest.mark.parametrize("name", ["tiling.json", "tiling.npy", "renamed.bin"])
+def test_a_tiling_file_that_is_not_raw_is_not_taken_for_one(lone_kernel, name, tmp_path):
+    with (tmp_path / name).open("wb") as file:
+        file.write(str(FIELDS).encode()) if name.endswith("json") else np.save(file, np.arange(6))
+    with pytest.raises(ValueError, match=f"raw dump.*{name} is not one"):
+        ascendsim.launch(lone_kernel, X, Y, X.copy(), None, tmp_path / name)
+
+
 def test_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, array in {"x": X, "y": Y, "z": X + 2 * Y}.items():

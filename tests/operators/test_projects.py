@@ -14,6 +14,8 @@ FILES = {
     "scripts/kernel/binary_config/ascendc_config.json": json.dumps(SETTINGS),
     "a/pad_v2/CMakeLists.txt": "add_sources(DEPENDENCIES base MORE x)  # AUTO_SYNC false",
     "a/pad_v2/op_host/def.cpp": "",
+    "a/pad_v2/op_host/._def.cpp": "",
+    "a/pad_v2/op_host/.ipynb_checkpoints/def-checkpoint.cpp": "",
     "a/pad_v2/op_host/arch22/tiling.cpp": "",
     "a/pad_v2/op_host/arch35/tiling.cpp": "",
     "a/pad_v2/op_host/op_api/pad.cpp": "",

@@ -63,6 +63,13 @@ def test_a_file_of_version_1_still_opens(tmp_path):
     assert "温度" in json.dumps(document["sources"], ensure_ascii=False)
 
 
+def test_a_file_that_another_tool_has_sorted_and_given_decimal_points_opens_whole():
+    document = json.loads(VERSION_1.read_text(encoding="utf-8"))
+    rewritten = json.loads(json.dumps(document, sort_keys=True), parse_int=float)
+    result, original = Result.from_dict(rewritten), Result.from_dict(document)
+    assert (str(result), result.timeline) == (str(original), original.timeline)
+
+
 def key_paths(value, prefix=""):
     """The names in a document, down to the tables whose keys are data."""
     if isinstance(value, list):
