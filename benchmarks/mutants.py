@@ -1,19 +1,13 @@
-"""Records a kernel's synchronisation, runs it with some left out, and inserts a finding's help."""
+"""Records a kernel's synchronisation, and runs it with some left out."""
 
-import ast
-import gc
-import re
 import sys
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
-from functools import cache, lru_cache
-from pathlib import Path
-from types import CodeType, FunctionType
+from functools import lru_cache
 from unittest import mock
 
 import numpy as np
 
-from ascendsim import ascendc, cce
 from ascendsim.host import launching
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.work import CubeWork
@@ -22,8 +16,6 @@ from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.scalar import Core
 from benchmarks import oracle
-
-_HELP = "<help>"
 
 
 class Tap(Observer):
@@ -67,7 +59,7 @@ class Tap(Observer):
             core, *_, site = own = arguments if of_core else arguments[1:]
             operation = meaning(*own)
             by_compiler = sys._getframe(1).f_globals["__name__"].endswith("auto_sync")
-            if not by_compiler and site.location.file != _HELP:
+            if not by_compiler:
                 # Cross-core sets of one id count together, whatever their pipe.
                 kind = operation
                 if isinstance(operation, oracle.Signal):
@@ -181,57 +173,3 @@ def _bits(region):
     for start, stop in zip(*region.runs, strict=True):
         covered[start - region.start : stop - region.start] = True
     return int.from_bytes(np.packbits(covered, bitorder="little").tobytes(), "little")
-
-
-@contextmanager
-def help_applied(findings):
-    """Recompile the kernel's functions with each "add `calls` before file:line" carried out."""
-    wanted = defaultdict(lambda: defaultdict(dict))
-    for finding in findings:
-        files = {Path(at.file).name: at.file for each in findings for at in each.locations}
-        for calls, name, line in re.findall(r"add `([^`]*)` before (\S+):(\d+)", finding.help):
-            wanted[files[name]][int(line)][calls] = None
-    with ExitStack() as stack:
-        for file, insertions in wanted.items():
-            tree = _Insert(insertions).visit(ast.parse(Path(file).read_text()))
-            codes = {_name(code): code for code in _codes(compile(tree, file, "exec"))}
-            for function in _functions_of(file):
-                stack.callback(setattr, function, "__code__", function.__code__)
-                function.__code__ = codes[_name(function.__code__)]
-                function.__globals__["_obey"] = _obey
-        yield
-
-
-class _Insert(ast.NodeTransformer):
-    def __init__(self, insertions):
-        self._insertions = insertions
-
-    def visit(self, node):
-        node = self.generic_visit(node)
-        if not isinstance(node, ast.stmt):
-            return node
-        last = node.body[0].lineno - 1 if hasattr(node, "body") else node.end_lineno
-        calls = [c for at in range(node.lineno, last + 1) for c in self._insertions.get(at, ())]
-        added = [ast.parse(f"_obey({call!r})").body[0] for call in calls]
-        return [*(ast.increment_lineno(each, node.lineno - 1) for each in added), node]
-
-
-def _obey(calls):
-    exec(compile(calls, _HELP, "exec"), vars(cce) | vars(ascendc))
-
-
-def _name(code):
-    return code.co_qualname, code.co_firstlineno
-
-
-def _codes(code):
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-@cache
-def _functions_of(file):
-    functions = (each for each in gc.get_objects() if type(each) is FunctionType)
-    return [f for f in functions if f.__code__.co_filename == file and "<" not in f.__qualname__]

@@ -4,8 +4,7 @@
 
 The exit status is 1 if any of these fails:
 - a mutant whose output ever differs, or that hangs, has an error on the default schedule;
-- a mutant without a finding has no race by the oracle's closure either;
-- where a flag pair or barrier was dropped, carrying out the `help` leaves no finding.
+- a mutant without a finding has no race by the oracle's closure either.
 """
 
 import argparse
@@ -32,7 +31,7 @@ from ascendsim.kernels import (
     softmax,
     transpose021,
 )
-from benchmarks.mutants import Tap, help_applied
+from benchmarks.mutants import Tap
 
 BF16 = ml_dtypes.bfloat16
 _SYNC_CALLS = {
@@ -151,7 +150,6 @@ class Verdict:
 
     harmful: bool = False
     reported: bool = False
-    helped: bool = False
     failures: list[str] = Factory(list)
 
 
@@ -172,26 +170,9 @@ def examine(case, verdicts, seeds):
                 if not has_error:
                     verdict.failures.append(f"{case.name}: wrong output and no error")
         verdict.reported |= bool(findings)
-        if not findings:
-            if races := tap.races():
-                verdict.failures.append(f"{case.name}: unreported races {sorted(races)}")
-        elif _can_be_helped(name, {original.locations[event] for event in dropped}):
-            with help_applied(findings):
-                output, left = case.run(Tap(dropped))
-            verdict.helped = True
-            if left or output != right:
-                verdict.failures.append(f"{case.name}: after the help, {left and left[0]}")
+        if not findings and (races := tap.races()):
+            verdict.failures.append(f"{case.name}: unreported races {sorted(races)}")
     return set(original.locations.values())
-
-
-def _can_be_helped(name, locations):
-    """A flag inside a library call, such as the Matmul's, cannot be put back from outside.
-
-    The help for two cores is advice in words, since it depends on how their loops line up.
-    """
-    calls = _SYNC_CALLS | {"AllocTensor", "TPipe", "Reset", "FreeAllEvent"}
-    in_the_port = all(any(f"{call}(" in at.source for call in calls) for at in locations)
-    return in_the_port and not name.startswith("cross-core")
 
 
 def unreached(port, locations):
@@ -217,8 +198,8 @@ def main():
     if unknown := set(arguments.ports) - by_port.keys():
         parser.error(f"no cases for {', '.join(unknown)}; there are {', '.join(by_port)}")
 
-    print("| Port | Mutants | Harmful | Others reported | Redundant | Helps applied | Failures |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Port | Mutants | Harmful | Others reported | Redundant | Failures |")
+    print("|---|--:|--:|--:|--:|--:|")
     remarks, failed = [], False
     for port in arguments.ports or by_port:
         verdicts = defaultdict(Verdict)
@@ -228,9 +209,8 @@ def main():
             for name, v in verdicts.items()
         }
         counts = [list(kinds.values()).count(k) for k in ("harmful", "reported", "redundant")]
-        helped = sum(verdict.helped for verdict in verdicts.values())
         failures = [f"{name}: {text}" for name, v in verdicts.items() for text in v.failures]
-        row = (port, len(verdicts), *counts, helped, len(failures))
+        row = (port, len(verdicts), *counts, len(failures))
         print("|", " | ".join(map(str, row)), "|", flush=True)
         failed |= bool(failures)
         details = [f"{kind}: {name}" for name, kind in kinds.items() if arguments.verbose]

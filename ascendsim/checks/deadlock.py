@@ -1,9 +1,16 @@
 """Explains a run that ends with cores still blocked, by following who waits for whom."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from ascendsim.diagnostics import Label, Problem, Site
+from attrs import evolve
+
+from ascendsim.checks.repairs.passages import Place
+from ascendsim.checks.repairs.search import Search
+from ascendsim.diagnostics import Label, Location, Problem, Site
+from ascendsim.diagnostics.excerpts import call_name
+from ascendsim.diagnostics.outline import block_of
 from ascendsim.isa.pipe import FIX, M, S
 from ascendsim.pipes.cross_core import Group
 from ascendsim.pipes.flags import Flag
@@ -15,6 +22,7 @@ from ascendsim.pipes.scalar import Core
 
 Party: TypeAlias = Core | Lane
 
+_CROSS_CORE_SET = r"CrossCoreSetFlag|NotifyEvent|ffts_cross_core_sync"
 _TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"
 
 
@@ -28,11 +36,15 @@ class _Wait(NamedTuple):
     help: str = ""
     stuck_set: Label | None = None
     leads: bool = False  # whether it explains a cycle better than the other waits in it
+    place: Place | None = None  # of a wait for a flag, if the journal has it
+    late_set: tuple[str, tuple[Label, ...]] | None = None  # as `_set_right_after` gives it
 
 
 class DeadlockCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
+        self._search = Search()
+        self._reported: set[object] = set()
 
     def conclude(self) -> None:
         if self._machine.halted:
@@ -65,10 +77,27 @@ class DeadlockCheck(Observer):
         labels = [label for wait in cause for label in (wait.label, wait.stuck_set) if label]
         labels += [wait.label for wait in reversed(victims) if wait.awaited]
         message = f"{_who(head)} waits for ever for {head.awaited}"
-        problem = Problem("deadlock", message, head.help, notes=tuple(notes), fatal=True)
-        self._machine.log.add(problem, *labels, key=("deadlock", head.label.location))
+        key = "deadlock", head.label.location.path()
+        # If several sets come right after waits, nothing tells which of them is meant to lead.
+        late_sets = [wait.late_set for wait in cause if wait.late_set]
+        help, related = late_sets[0] if len(late_sets) == 1 else (head.help, ())
+        problem = Problem("deadlock", message, help, notes=tuple(notes), fatal=True)
+        places = [wait.place for wait in cause if wait.place]
+        if places and key not in self._reported and (repair := self._search.for_hang(places)):
+            help, explains = repair.edit.help(), ("race", "double-set", "leftover-flag")
+            problem = evolve(problem, help=help, explains=explains, subjects=(help, *repair.events))
+            related = tuple(repair.edit.labels())
+        self._reported.add(key)
+        self._machine.log.add(problem, *labels, key=key, related=related)
 
     def _wait_of(self, party: Party) -> _Wait:
+        wait, place = self._explained_wait(party), _place_of(party)
+        if place is None:
+            return wait
+        label = evolve(wait.label, origin=place[0].journal.of_step(place[1]))
+        return wait._replace(label=label, place=place)
+
+    def _explained_wait(self, party: Party) -> _Wait:
         if isinstance(party, Lane):
             kind, subject, site, issued, *_ = party.queue[0]
             core = party.core
@@ -96,7 +125,8 @@ class DeadlockCheck(Observer):
         lane = flag.setter
         for kind, subject, set_site, *_ in lane.queue if lane else ():
             if lane and kind == SET and subject is flag:
-                why = f"the set at {set_site.location} is stuck behind {lane.queue[0][2].location}"
+                at, behind = _caller(core, set_site), _caller(core, lane.queue[0][2])
+                why = f"the set at {at} is stuck behind {behind}"
                 stuck = core.label(set_site, "the matching set, never reached", flag.src)
                 help = (
                     f"if the set is for a loop's next iteration, add `{call}` before the loop; "
@@ -104,22 +134,30 @@ class DeadlockCheck(Observer):
                 )
                 return _Wait(label, awaited, lane, why, help, stuck)
         why = "no matching set was ever issued"
-        help = f"add `{call}` before {site.location} (before the loop, if the loop sets it too)"
+        help = (
+            f"add `{call}` before {_caller(core, site)} (before the loop, if the loop sets it too)"
+        )
         # While its queue is full, the scalar unit may simply not have reached the set.
         may_follow = core.blocked and core.blocked[0][0] == "queue"
         if flag.last_set:
-            why += f": the last, at {flag.last_set.location}, went to an earlier wait"
+            why += f": the last, at {_caller(core, flag.last_set)}, went to an earlier wait"
         elif not may_follow and (similar := _similar_flag(core, flag)):
             assert similar.last_set
-            why += f", but {similar.last_set.location} sets {similar}, which nothing waits for"
+            stray = _caller(core, similar.last_set)
+            why += f", but {stray} sets {similar}, which nothing waits for"
             help = f"give the set and the wait the same pipes and id, as in `{call}`"
-        if core.returned or flag.dst is S or not core.blocked:
+        if flag.dst is S:
+            late = _set_right_after(core, site, rf"(?i:set).*{flag.src.name}(_|, *PIPE_)S\b")
+            return _Wait(label, awaited, None, why, help, late_set=late)
+        if core.returned or not core.blocked:
             return _Wait(label, awaited, None, why, help)
-        why += f", and the scalar unit is held at {core.blocked[1].location}"
+        why += f", and the scalar unit is held at {_caller(core, core.blocked[1])}"
         return _Wait(label, awaited, core, why, help)
 
     def _counter_wait(self, core: Core, flag_id: int, site: Site) -> _Wait:
         machine = self._machine
+        if site in machine.counters.barriers:
+            return self._barrier_wait(core, flag_id, site)
         awaited = f"cross-core flag {flag_id}"
         label = core.label(site, f"waits for {awaited}")
         help = (
@@ -128,6 +166,8 @@ class DeadlockCheck(Observer):
         )
         for group, sender in self._missing_senders(core, flag_id):
             name, other = machine.title_of(sender), machine.running.get(sender)
+            if other is core and (late := _set_right_after(core, site, _CROSS_CORE_SET)):
+                return _Wait(label, awaited, None, f"{name} has not set it", help, late_set=late)
             if sender in machine.totals or other is core:
                 ended = "has not set it" if other else "ended without setting it"
                 again = " again" if machine.counters.counters[core.index, flag_id].received else ""
@@ -138,11 +178,32 @@ class DeadlockCheck(Observer):
             for lane in other.lanes.values():
                 for kind, subject, set_site, *_ in lane.queue:
                     if kind == SIGNAL and subject == (group.mode, flag_id):
-                        why = f"the set on {name} is stuck behind {lane.queue[0][2].location}"
+                        why = (
+                            f"the set on {name} is stuck behind {_caller(other, lane.queue[0][2])}"
+                        )
                         stuck = other.label(set_site, "the matching set, never reached", lane.pipe)
                         return _Wait(label, awaited, lane, why, help, stuck)
-            return _Wait(label, awaited, other, f"{name} has not issued a matching set", help)
+            why = f"{name} has not issued a matching set"
+            late = other.blocked and _set_right_after(other, other.blocked[1], _CROSS_CORE_SET)
+            return _Wait(label, awaited, other, why, help, late_set=late)
         return _Wait(label, awaited, None, "no matching set was ever issued", help)
+
+    def _barrier_wait(self, core: Core, flag_id: int, site: Site) -> _Wait:
+        """SyncAll's flags are its own affair, so this speaks only of who has not called it."""
+        machine, awaited = self._machine, "the other cores to reach SyncAll()"
+        label = core.label(site, "waits for the other cores")
+        help = "call SyncAll() equally often, and in one form, on every core, even one without work"
+        for _, sender in self._missing_senders(core, flag_id):
+            name, other = machine.title_of(sender), machine.running.get(sender)
+            if sender in machine.totals:
+                again = " again" if machine.counters.counters[core.index, flag_id].received else ""
+                return _Wait(label, awaited, None, f"{name} ended without calling it{again}", help)
+            if other is None:
+                return _Wait(label, awaited, None, f"{name} has no core to run on", _TOO_MANY)
+            if other.blocked and other is not core:
+                why = f"{name} is held at {_caller(other, other.blocked[1])}"
+                return _Wait(label, awaited, other, why, help)
+        return _Wait(label, awaited, None, "this kernel has no cube core to join in", help)
 
     def _stray_set(self, sender: int) -> str:
         """A set that was probably meant for the wait, but has another id or mode."""
@@ -187,6 +248,36 @@ class DeadlockCheck(Observer):
                 return _Wait(label, awaited, other, f"{other.title} is blocked elsewhere", help)
         why = "every other core has ended, or is polling too"
         return _Wait(label, awaited, None, why, help)
+
+
+def _place_of(party: Party) -> Place | None:
+    """The wait for a flag at which a pipe or a scalar unit stands."""
+    core = party.core if isinstance(party, Lane) else party
+    if not core.journal.is_whole:
+        return None
+    steps = core.journal.steps
+    if isinstance(party, Lane):
+        own = [position for position, step in enumerate(steps) if step.pipe is party.pipe]
+        return (core, own[-len(party.queue)]) if party.queue[0][0] == WAIT else None
+    waits = core.blocked and core.blocked[0][0] in ("flag", "counter")
+    return (core, len(steps) - 1) if waits else None
+
+
+def _caller(core: Core, site: Site) -> Location:
+    """A call's line or, if that is in a wrapper, the line that calls the wrapper."""
+    return core.journal.wrappers.outside(site.location) if core.journal.is_whole else site.location
+
+
+def _set_right_after(core: Core, wait: Site, names: str) -> tuple[str, tuple[Label, ...]] | None:
+    """The help and the line to show, if a scalar unit is held just short of a set like `names`."""
+    here = _caller(core, wait)
+    block = block_of((here.file, here.line))
+    for statement in [each for each in block if each.first > here.line][:1]:
+        there = evolve(here, line=statement.first)
+        if re.search(names, there.source) and not statement.keyword:
+            label = Label(there, "is never reached", core.title)
+            return f"move `{call_name(there)}` at {there} to before {here}", (label,)
+    return None
 
 
 def _similar_flag(core: Core, flag: Flag) -> Flag | None:

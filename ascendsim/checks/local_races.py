@@ -21,6 +21,9 @@ _LARGE_MAD = 10
 _KEPT_GATHERS = 64
 _SMALL_KERNEL = 256  # distinct instructions
 _FEW_RIVALS = 12
+# Where each access races with many, to list every pair would take quadratic time. Once so many
+# pairs beyond the first few of an access have been listed, only the nearest are.
+_FIRST_FEW, _MOST_BEYOND, _NEAREST = 4, 1000, 2
 
 
 class LocalRaceCheck(Observer):
@@ -33,6 +36,7 @@ class LocalRaceCheck(Observer):
         # flights of those are all ordered before it, there is no need to search.
         self._is_small = True
         self._rivals: dict[Plan, list[Plan]] = {}
+        self._beyond = 0
 
     def landing(self, flight: Flight) -> None:
         plan = flight.plan
@@ -51,7 +55,10 @@ class LocalRaceCheck(Observer):
             for component, history in histories.items():
                 known = clock >> component & FIELD
                 if history.latest > known:
-                    for earlier, clashes in history.clashing(footprint, known, own):
+                    most = _NEAREST if self._beyond > _MOST_BEYOND else History.LIMIT
+                    found = history.clashing(footprint, known, own, most)
+                    self._beyond += len(found[_FIRST_FEW:])
+                    for earlier, clashes in found:
                         self._judge(earlier, flight, clashes)
         histories[own].add(key, flight.stamp, footprint, flight)
 

@@ -1,13 +1,18 @@
 """The calls that remove a race, and hints at why the kernel's own did not."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from ascendsim.checks.accesses import Access
+from ascendsim.checks.repairs.edits import Insertion, barrier_call, flag_call
 from ascendsim.checks.stale_cache import clean_call
-from ascendsim.diagnostics import QueueRoles
-from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, MTE2, S, V
+from ascendsim.diagnostics import Location, QueueRoles
+from ascendsim.diagnostics.locations import parting
+from ascendsim.isa.pipe import ALL, EVENT_IDS, FLAG_PAIRS_OF, MTE2, S, V
 from ascendsim.pipes.flags import AUTO_SYNC_ID, spell_flag
 from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.lane import SET, WAIT
 from ascendsim.pipes.machine import Machine
 
 _FREE_COUNTERS = range(11)  # SyncAll has the next four
@@ -24,7 +29,7 @@ class Fixes:
     def help(self, first: Access, second: Access) -> str:
         a, b = first.flight, second.flight
         if a.core is b.core:
-            return f"add `{self._local_calls(a, b)}` before {b.site.location}"
+            return self.insertion(a, b).help()
         apart = "give each core bytes of its own, or " if first.writes and second.writes else ""
         if any(self._machine.messages.serves(each.core) for each in (a, b)):
             return apart + self._around_request(a, b)
@@ -45,13 +50,36 @@ class Fixes:
         elif not first.writes:
             yield "the reader waits for the data, but the writer does not wait before reusing it"
 
-    def _local_calls(self, first: Flight, second: Flight) -> str:
-        src, dst, ascendc = first.plan.pipe, second.plan.pipe, second.site.ascendc
+    def insertion(self, first: Flight, second: Flight) -> Insertion:
+        """New calls that order two instructions of one core, in the function that makes both."""
+        core, src, dst, ascendc = first.core, first.plan.pipe, second.plan.pipe, second.site.ascendc
+        _, where = parting(first.site.location, second.site.location)
+        line = where.file, where.line
+        between = first.site.location.path() == second.site.location.path()
         free = [i for i in range(EVENT_IDS) if (src, dst, i) not in self._flags]
-        if free and (src, dst) in FLAG_PAIRS_OF[first.core.kind]:
-            return "; ".join(spell_flag(v, src, dst, free[0], ascendc) for v in ("set", "wait"))
-        pipe = src.name if src is dst else "ALL"
-        return f"PipeBarrier(PIPE_{pipe})" if ascendc else f"pipe_barrier(PIPE_{pipe})"
+        if free and (src, dst) in FLAG_PAIRS_OF[core.kind]:
+            key = src, dst, free[0]
+            spelling = "; ".join(spell_flag(verb, *key, ascendc) for verb in ("set", "wait"))
+            calls = flag_call(core, SET, key), flag_call(core, WAIT, key)
+            return Insertion(line, calls, spelling, between)
+        pipe = src if src is dst else ALL
+        spelling = f"{'PipeBarrier' if ascendc else 'pipe_barrier'}(PIPE_{pipe.name})"
+        return Insertion(line, (barrier_call(core, pipe),), spelling, between)
+
+    def _unshared(self, flight: Flight) -> Location:
+        """Its line or, if that is in a function with several callers, the line that called."""
+        location = flight.site.location
+        while location.caller and len(self._callers[location]) > 1:
+            location = location.caller
+        return location
+
+    @cached_property
+    def _callers(self) -> dict[Location, set[Location | None]]:
+        callers = defaultdict(set)
+        for site in self._machine.sites.sites:
+            for location in (site.location, *site.location.callers()):
+                callers[location].add(location.caller)
+        return callers
 
     def _barrier(self, first: Flight, second: Flight) -> str:
         kind, machine = first.core.kind, self._machine
@@ -66,9 +94,8 @@ class Fixes:
             barrier = "PipeBarrier" if second.site.ascendc else "pipe_barrier"
             who, calls = kind.upper(), f"{barrier}(PIPE_ALL); {signal}; {wait}"
         needs = "" if machine.kernel_type.syncs else f', with type="MIX_{kind.upper()}_1_0"'
-        where = f"between {first.site.location} and {second.site.location}"
-        if first.site.location == second.site.location:
-            where = f"between their turns at {first.site.location}"
+        a, b = parting(first.site.location, second.site.location)
+        where = f"between their turns at {a}" if a == b else f"between {a} and {b}"
         return f"have every {who} call `{calls}` {where}{needs}"
 
     def _around_request(self, first: Flight, second: Flight) -> str:
@@ -88,8 +115,8 @@ class Fixes:
         aivs = "both AIVs" if self._machine.kernel_type.aivs > 1 else "the AIV"
         sender, receiver = (aivs if each.core.kind == "aiv" else "the AIC" for each in (a, b))
         text = (
-            f"add `{signal}` after {a.site.location} on {sender}, "
-            f"and `{wait}` before {b.site.location} on {receiver}"
+            f"add `{signal}` after {self._unshared(a)} on {sender}, "
+            f"and `{wait}` before {self._unshared(b)} on {receiver}"
         )
         return text if first.writes else f"{text}, in the iterations that reuse the bytes"
 

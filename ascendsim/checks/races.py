@@ -1,36 +1,41 @@
-"""Folds racing accesses into one finding for each pair of lines, and words it."""
+"""Gathers racing accesses by their lines, and reports one finding for each fix that they need."""
 
-from bisect import bisect_right, insort
-from collections import defaultdict
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.race_fixes import Fixes
-from ascendsim.diagnostics import Problem
-from ascendsim.isa.pipe import MTE1, MTE2, M, S, V
-from ascendsim.memory.spaces import GM
+from ascendsim.checks.race_kinds import doubt_of, race_message, shared_bytes
+from ascendsim.checks.repairs.search import Pair, Repair, Search
+from ascendsim.diagnostics import Label, Problem
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
-from ascendsim.pipes.scalar import Core
 
-_SAMPLES = 256
-_NEARBY = 8
+_SAMPLES = 32
+_MANY = 10  # findings of one kind, beyond which they are shown as one
 
 
 @define(eq=False)
 class _Race:
-    """Two lines that race, where `second` is the one that should wait."""
+    """Two calls that race, where the second is the one that should wait."""
 
-    first: Access
-    second: Access
     doubt: str  # why it may be harmless, if it may
     call: str  # the Ascend C call that issued both, if a single one did
+    # Its first occurrences, on the cores of lowest index where it was seen.
+    samples: list[tuple[Access, Access]] = Factory(list)
+    cores: tuple[int, int] = (0, 0)
     count: int = 0
-    # Some of its occurrences on the core where it was first seen, if it is within one core.
-    samples: list[tuple[Flight, Flight]] = Factory(list)
-    cause: "_Race | None" = None  # another race whose fix removes this one too
+    # Known when the run is over:
+    places: list[Pair] = Factory(list)  # of the samples, if the journals reach that far
+    repair: Repair | None = None
+    is_consequence: bool = False  # of the race for which `repair` was found
+
+    @property
+    def is_local(self) -> bool:
+        return self.cores[0] == self.cores[1]
 
 
 class RaceLog(Observer):
@@ -40,63 +45,170 @@ class RaceLog(Observer):
 
     def add(self, first: Access, second: Access, doubt: str = "", count: int = 1) -> None:
         """Record that two accesses to the same bytes are not ordered."""
-        core = first.flight.core
-        same_core = core is second.flight.core
-        if same_core:
+        if is_local := first.flight.core is second.flight.core:
             if first.flight.issued > second.flight.issued:
                 first, second = second, first
-            doubt = _doubt(first, second)
-        key = (_end(first), _end(second), bool(doubt), same_core)
+            doubt = doubt_of(first, second)
+        a, b = first.flight, second.flight
+        key = (a.site, first.pipe, b.site, second.pipe, bool(doubt), is_local)
         race = self._races.get(key)
         if race is None:
-            call = _single_call(first.flight, second.flight)
-            race = self._races[key] = _Race(first, second, doubt, call)
+            race = self._races[key] = _Race(doubt, _single_call(a, b))
         race.count += count
-        if same_core and core is race.first.flight.core and len(race.samples) < _SAMPLES:
-            insort(race.samples, (first.flight, second.flight), key=_waiter_issued)
+        cores = a.core.index, b.core.index
+        if not race.samples or cores < race.cores:
+            race.cores, race.samples = cores, []
+        if cores == race.cores and len(race.samples) < _SAMPLES:
+            race.samples.append((first, second))
 
     def conclude(self) -> None:
+        for race in self._races.values():
+            _locate(race)
         # In the order of the program, not of this schedule, so that causes come first.
         races = sorted(self._races.values(), key=_position)
-        _find_causes([race for race in races if race.samples])
-        by_lines: defaultdict[Hashable, list[_Race]] = defaultdict(list)
-        for race in sorted(races, key=lambda race: race.cause is not None):
-            by_lines[frozenset((_end(race.first), _end(race.second)))].append(race)
         fixes = Fixes(self._machine)
-        for lines, group in by_lines.items():
-            self._report(lines, [race for race in group if not race.doubt] or group, fixes)
+        _repair(races, fixes)
+        by_lines: defaultdict[Hashable, list[_Race]] = defaultdict(list)
+        for race in sorted(races, key=lambda race: (bool(race.doubt), race.is_consequence)):
+            by_lines[frozenset(map(_end, race.samples[0]))].append(race)
+        reports = [_Report(group, fixes) for group in by_lines.values()]
+        _fold(reports)
+        for report in reports:
+            report.log(self._machine)
 
-    def _report(self, key: Hashable, races: list[_Race], fixes: Fixes) -> None:
-        """`races` are between two lines: in a loop, each may have to wait for the other."""
-        race = min(races, key=lambda each: each.second.writes if each.samples else -each.count)
-        first, second, where = race.first, race.second, _shared_bytes(race.first, race.second)
+
+class _Report:
+    """The races between two lines: in a loop, each may have to wait for the other."""
+
+    def __init__(self, races: list[_Race], fixes: Fixes) -> None:
+        races = [race for race in races if not race.doubt] or races
+        self.count = sum(race.count for race in races)
+        self.race = race = min(races, key=_speaks_for_the_rest)
+        self.first, self.second = race.samples[0]
         # Between cores one suggestion serves both directions.
-        roots = [each.cause or each for each in (race, *races) if each is race or each.samples]
-        help = ", and ".join(dict.fromkeys(fixes.help(root.first, root.second) for root in roots))
-        notes = [race.doubt] if race.doubt else []
-        message = _message(first, second, where)
+        needing = [each for each in (race, *races) if each is race or each.is_local]
+        self.helps = list(dict.fromkeys(_help(each, fixes) for each in needing))
+        self.repairs = {each.repair.edit: each.repair for each in needing if each.repair}
+        self.related = [label for edit in self.repairs for label in edit.labels()]
+        self.notes = [race.doubt] if race.doubt else []
+        if race.call:
+            self.notes.append(
+                "the call issues both instructions, so no flag of yours can order them"
+            )
+        elif not (race.doubt or self.related):
+            self.notes += fixes.hints(self.first, self.second)
+        self.under: _Report | None = None
+
+    @property
+    def kind(self) -> Hashable:
+        """The same for races that new calls of one sort would remove."""
+        accesses, race = (self.first, self.second), self.race
+        if race.is_local:
+            return race.doubt, *(each.pipe for each in accesses)
+        array = self.first.flight.allocation
+        return race.doubt, array, *((each.flight.core.kind, each.writes) for each in accesses)
+
+    def log(self, machine: Machine) -> None:
+        race, first, second = self.race, self.first, self.second
+        where = shared_bytes(first, second)
+        message = race_message(first, second, where)
         if race.call:
             message += f", inside one call of `{race.call}`"
-            notes.append("the call issues both instructions, so no flag of yours can order them")
-            help = (
-                f"check that the operands and the temporary space of `{race.call}` do not overlap"
+        problem = Problem(
+            "race",
+            message,
+            ", and ".join(self.helps),
+            "warning" if race.doubt else "error",
+            tuple(self.notes),
+            explains=("double-set", "leftover-flag"),
+            subjects=tuple(self._subjects()),
+        )
+        labels = self._labels(where)
+        machine.log.add(
+            problem, *labels, key=self, count=self.count, related=self.related, under=self.under
+        )
+
+    def _subjects(self) -> Iterator[Hashable]:
+        yield from self.helps
+        yield from chain.from_iterable(repair.events for repair in self.repairs.values())
+        for access in self.first, self.second:
+            yield from filter(None, [access.region.buffer])
+
+    def _labels(self, where: str) -> Iterator[Label]:
+        for side, access in enumerate((self.first, self.second)):
+            label = access.flight.label(
+                f"{access.flight.plan.instruction.name} {access.verb} {where}"
             )
-        elif race.cause:
-            a, b = (each.flight.site.location for each in (race.cause.first, race.cause.second))
-            notes.append(f"the same mistake as the race of {a} with {b}: one fix removes both")
-        elif not race.doubt:
-            notes += fixes.hints(first, second)
-        problem = Problem("race", message, help, "warning" if race.doubt else "error", tuple(notes))
-        labels = [
-            each.flight.label(f"{each.flight.plan.instruction.name} {each.verb} {where}")
-            for each in (first, second)
-        ]
-        count = sum(each.count for each in races)
-        self._machine.log.add(problem, *labels, key=("race", key), count=count)
+            for core, position in (pair[side] for pair in self.race.places[:1]):
+                label = evolve(label, origin=core.journal.of_step(position))
+            yield label
+
+
+def _locate(race: _Race) -> None:
+    """Put the samples in program order, and find them in the journals."""
+    race.samples.sort(key=lambda pair: (pair[1].flight.issued, -pair[0].flight.issued))
+    for first, second in race.samples:
+        here, there = first.flight.core, second.flight.core
+        a, b = here.journal.position(first.flight), there.journal.position(second.flight)
+        if a is None or b is None or (race.is_local and a >= b):
+            break
+        if race.is_local:
+            a, b = here.journal.closest(a, b)
+        race.places.append(((here, a), (there, b)))
+
+
+def _position(race: _Race) -> tuple[int, ...]:
+    first, second = (access.flight for access in race.samples[0])
+    order = [position for _, position in race.places[0]] if race.places else (0, 1 << 62)
+    return bool(race.doubt), second.core.index, order[1], -order[0], second.issued, -first.issued
+
+
+def _repair(races: Sequence[_Race], fixes: Fixes) -> None:
+    """Find the edit for each race in turn, unless an earlier one's removes it too."""
+    search = Search()
+    unmended: dict[Hashable, list[Pair]] = {race: race.places for race in races if race.places}
+    for race in races:
+        if race in unmended and not race.call and not search.is_spent:
+            first, second = (access.flight for access in race.samples[0])
+            insertion = fixes.insertion(first, second) if race.is_local else None
+            if repair := search.for_race(race, unmended, insertion):
+                for other in races:
+                    if other in repair.races:
+                        other.repair, other.is_consequence = repair, other is not race
+                        del unmended[other]
+
+
+def _fold(reports: Sequence[_Report]) -> None:
+    """Under an earlier report that has all the same fixes; or, if they are many, of its kind."""
+    owners: dict[str, _Report] = {}
+    for report in reports:
+        if all(help in owners for help in report.helps):
+            report.under = owners[report.helps[0]]
+        for help in report.helps:
+            owners.setdefault(help, report)
+    rest = [report for report in reports if not (report.under or report.related)]
+    counts = Counter(report.kind for report in rest)
+    firsts: dict[Hashable, _Report] = {}
+    for report in rest:
+        first, count = firsts.setdefault(report.kind, report), counts[report.kind]
+        if report is not first and (count > _MANY or not report.race.is_local):
+            report.under = first
+        elif count > _MANY:
+            report.notes.append(f"{count - 1:,} more places race like this, and need their own fix")
+
+
+def _speaks_for_the_rest(race: _Race) -> tuple[int, int]:
+    return race.is_consequence, race.samples[0][1].writes if race.is_local else -race.count
+
+
+def _help(race: _Race, fixes: Fixes) -> str:
+    if race.call:
+        return f"check that the operands and the temporary space of `{race.call}` do not overlap"
+    return race.repair.edit.help() if race.repair else fixes.help(*race.samples[0])
 
 
 def _end(access: Access) -> Hashable:
-    return access.flight.site.location, access.pipe
+    return access.flight.site.location.path(), access.pipe
 
 
 def _single_call(first: Flight, second: Flight) -> str:
@@ -105,98 +217,3 @@ def _single_call(first: Flight, second: Flight) -> str:
             if began < second.issued:
                 return name if began < first.issued else ""
     return ""
-
-
-def _position(race: _Race) -> tuple[int, int, int]:
-    first, second = race.samples[0] if race.samples else (race.first.flight, race.second.flight)
-    return second.core.index, second.issued, -first.issued
-
-
-def _find_causes(races: list[_Race]) -> None:
-    roots: defaultdict[Core, list[_Race]] = defaultdict(list)
-    for race in races:
-        candidates = roots[race.first.flight.core]
-        for root in candidates:
-            grave_enough = race.doubt or not root.doubt
-            if grave_enough and all(_fix_orders(root, *pair) for pair in race.samples):
-                race.cause = root
-                break
-        else:
-            candidates.append(race)
-
-
-def _fix_orders(root: _Race, first: Flight, second: Flight) -> bool:
-    """Whether `second` would follow `first` if the second side of `root` waited for its first."""
-    index = bisect_right(root.samples, first.issued, key=_waiter_issued)
-    for awaited, waiter in root.samples[index : index + _NEARBY]:
-        if waiter.issued > second.issued:
-            break
-        covered = awaited.plan.pipe is first.plan.pipe or awaited.follows(first)
-        if covered and (waiter.plan.pipe in (S, second.plan.pipe) or second.follows(waiter)):
-            return True
-    return False
-
-
-def _waiter_issued(sample: tuple[Flight, Flight]) -> int:
-    return sample[1].issued
-
-
-def _doubt(first: Access, second: Access) -> str:
-    if first.pipe is second.pipe is V and second.writes:
-        return (
-            "no device failure is known from this order on V, but the vendor's checker reports it"
-        )
-    if first.pipe is second.pipe is M:
-        return "the cube orders its own accumulation only from 10 fractals of C up"
-    if first.pipe is S and not first.writes:
-        return "a scalar load normally ends before later work is issued, but nothing promises it"
-    if _is_surplus_of_comparison(first, second) or _is_surplus_of_comparison(second, first):
-        return "a comparison reads whole repeats, so bits from past its buffer are seldom used"
-    if _are_the_same_load(first.flight, second.flight):
-        return "both lines make the same load, so one is needless, and their order cannot matter"
-    return ""
-
-
-def _are_the_same_load(a: Flight, b: Flight) -> bool:
-    """A change of the source between the two would either order them, or be a race of its own."""
-    return (
-        a.plan is b.plan
-        and a.plan.pipe in (MTE1, MTE2)
-        and (a.address, a.immediate) == (b.address, b.immediate)
-        and a.site.location != b.site.location
-    )
-
-
-def _is_surplus_of_comparison(access: Access, other: Access) -> bool:
-    buffer = access.region.buffer
-    if access.writes or not buffer or not access.flight.plan.instruction.name.startswith("vcmpv"):
-        return False
-    shared = access.region.shared(other.region)
-    return shared is not None and shared[0] >= buffer.stop
-
-
-def _shared_bytes(first: Access, second: Access) -> str:
-    region, flight = first.region, first.flight
-    if region.space is GM and flight.allocation:
-        shared = region.shared(second.region, second.flight.address - flight.address)
-        shift, name = flight.address - flight.allocation.start, flight.allocation.name
-        of = f" of `{name}`"
-    else:
-        shared, shift = region.shared(second.region), 0
-        assert shared
-        buffers = filter(None, (region.buffer, second.region.buffer))  # either may be overrun
-        of = next((f" in `{b.name}`" for b in buffers if b.start <= shared[0] < b.stop), "")
-    assert shared
-    return f"{region.space.name} bytes {shared[0] + shift}..{shared[1] + shift}{of}"
-
-
-def _message(first: Access, second: Access, where: str) -> str:
-    a, b = first.flight.core, second.flight.core
-    if a is not b:
-        return f"{a.title} {first.verb} and {b.title} {second.verb} {where} in no fixed order"
-    before, after = ("write" if access.writes else "read" for access in (first, second))
-    earlier = "an earlier" if first.pipe is second.pipe else "the"
-    return (
-        f"{after} after {before}: {second.pipe.name} {second.verb} {where} "
-        f"without waiting for {earlier} {first.pipe.name} {before}"
-    )

@@ -116,7 +116,7 @@ def _attribute(entry: _Entry, cause: _Entry) -> None:
         entry.under = cause
     else:  # under a warning, the error would no longer fail the launch
         note = f"the likely cause is the {cause.problem.code} at {cause.labels[0].location}"
-        entry.problem = evolve(problem, notes=(note, *problem.notes))
+        entry.problem = evolve(problem, help=cause.problem.help, notes=(note, *problem.notes))
 
 
 def _finding(entry: _Entry) -> Finding:

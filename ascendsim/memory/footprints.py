@@ -1,7 +1,7 @@
 """Which instructions touch the same bytes of local memory."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from operator import itemgetter
+from itertools import product, takewhile
 from typing import Generic, NamedTuple, TypeVar
 
 from ascendsim.memory.regions import Region
@@ -27,22 +27,19 @@ class Clash(NamedTuple):
 class Footprint:
     """An instruction's accesses to local memory, with a bit per block for a quick first test."""
 
-    __slots__ = ("_clashes", "accesses", "touched", "written")
+    __slots__ = ("_clashes", "accesses", "read", "touched", "written")
 
     def __init__(self, accesses: Iterable[tuple[Region, bool]]) -> None:
         self.accesses = [access for access in accesses if access[0].space in _FIRST_BIT]
-        self.touched = self.written = 0
+        self.read = self.written = 0
         for region, writes in self.accesses:
             bits = region.blocks << _FIRST_BIT[region.space]
-            self.touched |= bits
             if writes:
                 self.written |= bits
+            else:
+                self.read |= bits
+        self.touched = self.read | self.written
         self._clashes: dict[Footprint, list[Clash]] = {}
-
-    def pages(self) -> Iterator[int]:
-        for region, _ in self.accesses:
-            base = _BASE_KIB[region.space]
-            yield from range(base + region.start // 1024, base + (region.stop - 1) // 1024 + 1)
 
     def may_clash(self, other: "Footprint") -> bool:
         return bool(self.written & other.touched or self.touched & other.written)
@@ -70,7 +67,7 @@ class History(Generic[T]):
     """
 
     LIMIT = 1 << 15
-    _SHORT, _LONG = 16, 256
+    _SHORT, _LONG = 16, 64
 
     __slots__ = ("_by_page", "_entries", "_paged", "_summaries", "latest")
 
@@ -79,21 +76,26 @@ class History(Generic[T]):
         self._entries: dict[Hashable, tuple[int, Footprint, T]] = {}
         # For each reader: the stamps (from, to] that it has seen, and the union of their bits.
         self._summaries: dict[int, tuple[int, int, int, int]] = {}
-        # The keys that touch each KiB, up to stamp `_paged`. Only racy kernels need it.
-        self._by_page: dict[int, set[Hashable]] = {}
+        # For each KiB, read or written: the latest entry on each region, oldest first, up to
+        # stamp `_paged`. Only racy kernels need it.
+        self._by_page: dict[Hashable, dict[Hashable, tuple[Region, tuple[int, Footprint, T]]]] = {}
         self._paged = 0
 
     def add(self, key: Hashable, stamp: int, footprint: Footprint, record: T) -> None:
         entries = self._entries
         if entries.pop(key, None) is None and len(entries) >= self.LIMIT:
             self._entries = entries = dict(list(entries.items())[self.LIMIT // 4 :])
+            self._by_page, self._paged = {}, 0
         entries[key] = (stamp, footprint, record)
         self.latest = stamp
 
     def clashing(
-        self, footprint: Footprint, after: int, reader: int
+        self, footprint: Footprint, after: int, reader: int, most: int = LIMIT
     ) -> list[tuple[T, list[Clash]]]:
-        """The records stamped later than `after` that clash with `footprint`."""
+        """The records stamped later than `after` that clash with `footprint`, newest first.
+
+        Whatever waits for one waits for the older ones too, so `most` of each kind may be enough.
+        """
         touched, written = footprint.touched, footprint.written
         newest_first: Iterable[tuple[int, Footprint, T]] = reversed(self._entries.values())
         if self.latest - after > self._SHORT and len(self._entries) > self._SHORT:
@@ -101,28 +103,46 @@ class History(Generic[T]):
             if not (all_written & touched or all_touched & written):
                 return []
             if min(self.latest - after, len(self._entries)) > self._LONG:
-                newest_first = self._near(footprint)
+                newest_first = self._near(footprint, after, most)
         found = []
+        kinds: dict[Hashable, int] = {}
         for stamp, other, record in newest_first:
             if stamp <= after:
                 break
-            if (other.written & touched or other.touched & written) and (
-                clashes := footprint.clashes(other)
-            ):
-                found.append((record, clashes))
+            if other.written & touched or other.touched & written:
+                kind = not other.written & footprint.read, not other.read & written
+                if (count := kinds.get(kind, 0)) < most and (clashes := footprint.clashes(other)):
+                    kinds[kind] = count + 1
+                    found.append((record, clashes))
         return found
 
-    def _near(self, footprint: Footprint) -> list[tuple[int, Footprint, T]]:
-        """The entries that share a page with `footprint`, newest first."""
-        entries, by_page = self._entries, self._by_page
-        for key, (stamp, other, _) in reversed(entries.items()):
-            if stamp <= self._paged:
-                break
-            for page in other.pages():
-                by_page.setdefault(page, set()).add(key)
-        self._paged = self.latest
-        keys = {key for page in footprint.pages() for key in by_page.get(page, ())}
-        return sorted(filter(None, map(entries.get, keys)), key=itemgetter(0), reverse=True)
+    def _near(self, footprint: Footprint, after: int, most: int) -> list[tuple[int, Footprint, T]]:
+        """On each page of `footprint`, the latest few entries to read or write its bytes."""
+        self._index_pages()
+        near = {}
+        for ours, we_write in footprint.accesses:
+            for page, they_write in product(_pages(ours), (True, False)[: 1 + we_write]):
+                uses = reversed(self._by_page.get((page, they_write), {}).values())
+                count = 0
+                for theirs, entry in uses:
+                    if entry[0] <= after or count == most:
+                        break
+                    if theirs.overlaps(ours):
+                        near[entry[0]] = entry
+                        count += 1
+        return [near[stamp] for stamp in sorted(near, reverse=True)]
+
+    def _index_pages(self) -> None:
+        paged, self._paged = self._paged, self.latest
+        fresh = takewhile(lambda entry: entry[0] > paged, reversed(self._entries.values()))
+        for entry in [*fresh][::-1]:
+            for region, writes in entry[1].accesses:
+                gaps = b"" if region.dense else b"".join(each.tobytes() for each in region.runs)
+                key = region.space, region.start, region.stop, gaps
+                for page in _pages(region):
+                    uses = self._by_page.setdefault((page, writes), {})
+                    uses.pop(key, None)
+                    uses[key] = region, entry
 
     def _summary(self, after: int, reader: int) -> tuple[int, int]:
         """The union of a long unordered stretch, kept up so that it is walked only once."""
@@ -140,3 +160,8 @@ class History(Generic[T]):
             if stamp <= after:
                 return
             yield footprint
+
+
+def _pages(region: Region) -> range:
+    base = _BASE_KIB[region.space]
+    return range(base + region.start // 1024, base + (region.stop - 1) // 1024 + 1)

@@ -101,7 +101,8 @@ class Counters:
         """A set fires on `lane` at `time`."""
         core, machine = lane.core, self._machine
         group = self.group(core, mode, flag_id)
-        label = Label(site.location, f"sets flag {flag_id}", core.title, lane.pipe.name, time)
+        text = "calls SyncAll()" if site in self.barriers else f"sets flag {flag_id}"
+        label = Label(site.location, text, core.title, lane.pipe.name, time)
         signal = Signal(time, core.knowledge(lane.finished_clock()), core.index, label)
         waiting = self.pending[group]
         waiting.setdefault(core.index, deque()).append(signal)

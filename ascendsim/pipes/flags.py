@@ -3,6 +3,8 @@
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
+
 from ascendsim.diagnostics import Fault, Problem, Site
 from ascendsim.isa.decoder import integer, overflow
 from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, Pipe
@@ -40,8 +42,12 @@ class Flag:
     def spell(self, verb: str, ascendc: bool) -> str:
         return spell_flag(verb, self.src, self.dst, self.event_id, ascendc)
 
+    @property
+    def event(self) -> str:
+        return f"{self.src.name}_{self.dst.name}"
+
     def __str__(self) -> str:
-        return f"{self.src.name}_{self.dst.name} id {self.event_id}"
+        return f"{self.event} id {self.event_id}"
 
 
 def spell_flag(verb: str, src: Pipe, dst: Pipe, event_id: int, ascendc: bool) -> str:
@@ -88,6 +94,8 @@ def double_set(core: "Core", flag: Flag, site: Site) -> None:
         f"flag {flag} is set again before it was waited for",
         f"put `{flag.spell('wait', site.ascendc)}` between the two sets, or give one of them "
         "another id" + (", from `AllocEventID`" if site.ascendc else ""),
+        subjects=(flag.event,),
     )
+    again = evolve(core.label(site, "set again here", flag.src), origin=core.journal.of_step())
     first = core.label(flag.last_set, "first set here", flag.src)
-    core.machine.log.add(problem, core.label(site, "set again here", flag.src), first)
+    core.machine.log.add(problem, again, first)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ascendsim.diagnostics import Site
-from ascendsim.diagnostics.locations import Chain
+from ascendsim.diagnostics.locations import Chain, Wrappers
 from ascendsim.isa.pipe import Pipe, S
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.flights import Flight
@@ -54,6 +54,11 @@ class Journal:
         path_of = cache(lambda site: site.location.path())
         return [path_of(step.site) for step in self.steps]
 
+    @cached_property
+    def wrappers(self) -> Wrappers:
+        working = {step.site for step in self.steps if step.kind in (EXECUTE, CALL)}
+        return Wrappers(site.location for site in working)
+
     def position(self, flight: Flight) -> int | None:
         """Which of the steps issued `flight`."""
         if flight.plan.pipe is S and flight.allocation:
@@ -62,6 +67,13 @@ class Journal:
             found = self._instructions.get(flight.plan.pipe, [])[flight.stamp - 1 : flight.stamp]
         return found[0] if found else None
 
+    def closest(self, first: int, second: int) -> tuple[int, int]:
+        """The repeats of two instructions that lie between them, and nearest to each other."""
+        seconds = self._repeats[self.steps[second]]
+        second = seconds[bisect_right(seconds, first)]
+        firsts = self._repeats[self.steps[first]]
+        return firsts[bisect_left(firsts, second) - 1], second
+
     def iteration(self, position: int) -> int | None:
         """How often the core had come to a step's line before, if it comes there more than once."""
         visits = self._visits[self.paths[position]]
@@ -69,6 +81,10 @@ class Journal:
 
     def of_flight(self, flight: Flight) -> "_Flown":
         return _Flown(self, flight)
+
+    def of_step(self, position: int | None = None) -> "_Noted":
+        """By default, the step that is about to be noted."""
+        return _Noted(self, len(self.fields) // _WIDTH if position is None else position)
 
     def of_call(self, site: Site) -> "_Reached | None":
         """The call that is now being made."""
@@ -81,6 +97,13 @@ class Journal:
         for position, (kind, pipe, _, site, gm) in enumerate(self.steps):
             if kind == EXECUTE:
                 positions[(site, gm[1]) if gm and pipe is S else pipe].append(position)
+        return dict(positions)
+
+    @cached_property
+    def _repeats(self) -> dict[Step, list[int]]:
+        positions = defaultdict(list)
+        for position, step in enumerate(self.steps):
+            positions[step].append(position)
         return dict(positions)
 
     @cached_property
@@ -112,17 +135,28 @@ def _buffers(steps: list[Step]) -> Iterator[Hashable]:
             yield from (each.buffer for each in regions if each.buffer and each.space is not GM)
 
 
+class _Noted(NamedTuple):
+    journal: Journal
+    position: int | None
+
+    def iteration(self) -> int | None:
+        journal, at = self
+        return journal.iteration(at) if at is not None and at < len(journal.steps) else None
+
+    def buffers(self) -> Iterator[Hashable]:
+        journal, at = self
+        return _buffers([] if at is None else journal.steps[at : at + 1])
+
+
 class _Flown(NamedTuple):
     journal: Journal
     flight: Flight
 
     def iteration(self) -> int | None:
-        position = self.journal.position(self.flight)
-        return None if position is None else self.journal.iteration(position)
+        return _Noted(self.journal, self.journal.position(self.flight)).iteration()
 
     def buffers(self) -> Iterator[Hashable]:
-        position = self.journal.position(self.flight)
-        return _buffers([] if position is None else [self.journal.steps[position]])
+        return _Noted(self.journal, self.journal.position(self.flight)).buffers()
 
 
 class _Reached(NamedTuple):

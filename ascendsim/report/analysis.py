@@ -7,6 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from ascendsim.diagnostics import Location
+from ascendsim.diagnostics.locations import Wrappers
 from ascendsim.memory.spaces import Space
 from ascendsim.report.critical_path import Cause, Path
 from ascendsim.report.rows import SCALAR, Rows, sum_by
@@ -170,9 +171,16 @@ def _pipes(run: Run) -> Iterator[PipeUse]:
             yield PipeUse(kind, pipe, cores, busy, busy / whole, stalls)
 
 
+def outside_wrappers(rows: Rows) -> list[Location]:
+    """The line of each site. A flag in a wrapper function counts at the wrapper's caller."""
+    sites = rows.run.sites
+    wrappers = Wrappers(sites[number] for number in np.unique(rows.site[rows.works]))
+    return [wrappers.outside(site) for site in sites]
+
+
 def _lines(rows: Rows, path: Path) -> tuple[LineCost, ...]:
     numbers: dict[Location, int] = {}
-    of_site = np.array([numbers.setdefault(site, len(numbers)) for site in rows.run.sites])
+    of_site = np.array([numbers.setdefault(at, len(numbers)) for at in outside_wrappers(rows)])
     line, count = of_site[rows.site], len(numbers)
     by_pipe = np.bincount(line * len(PIPE_NAMES) + rows.pipe, minlength=count * len(PIPE_NAMES))
     by_pipe = by_pipe.reshape(count, -1)
@@ -192,7 +200,7 @@ def _lines(rows: Rows, path: Path) -> tuple[LineCost, ...]:
 
 
 def _path_shares(rows: Rows, path: Path) -> tuple[PathShare, ...]:
-    run = rows.run
+    run, lines = rows.run, outside_wrappers(rows)
     own = path.cause != Cause.SETUP
     row, cause = path.row[own], path.cause[own]
     pipe = np.where(np.isin(cause, (Cause.ISSUE, Cause.FULL_QUEUE)), SCALAR, rows.pipe[row])
@@ -202,7 +210,7 @@ def _path_shares(rows: Rows, path: Path) -> tuple[PathShare, ...]:
     totals = sum_by(groups, path.cycles[own], len(keys)).tolist()
     shares: Counter[tuple[Location, str, str, str]] = Counter()
     for site, op, on, why, cycles in zip(*np.unravel_index(keys, shape), totals, strict=True):
-        at, reason = run.sites[site], Cause(why).name.lower().replace("_", " ")
+        at, reason = lines[site], Cause(why).name.lower().replace("_", " ")
         shares[Location(at.file, at.line), PIPE_NAMES[on], run.ops[op].name, reason] += cycles
     entry = Location(run.sites[0].file, run.sites[0].line)
     shares[entry, "S", run.kernel, "setup"] = int(path.cycles[~own].sum())

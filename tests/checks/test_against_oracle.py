@@ -15,9 +15,13 @@ def lines_of(finding):
     return frozenset(location.line for location in finding.locations)
 
 
+def unfolded(result):
+    return [each for finding in result.findings for each in (finding, *finding.folded)]
+
+
 def reported(result):
     assert not any(finding.fatal for finding in result.findings), result.findings[0]
-    return {lines_of(f): f.severity for f in result.findings if f.code == "race"}
+    return {lines_of(f): f.severity for f in unfolded(result) if f.code == "race"}
 
 
 def expected(program):
@@ -72,7 +76,7 @@ def test_the_programs_are_a_fair_test():
 def test_verdicts_do_not_depend_on_the_schedule():
     def verdicts(program, jitter_seed):
         # Without data, since whether racing writes are equal is a matter of who wins.
-        findings = program.launch(jitter_seed=jitter_seed, data=False).findings
+        findings = unfolded(program.launch(jitter_seed=jitter_seed, data=False))
         return {(f.code, f.severity, lines_of(f)) for f in findings if f.code != "uninitialised"}
 
     for seed in range(PROGRAMS // 5):
@@ -105,7 +109,8 @@ def test_the_help_removes_races_within_a_core():
                 inserted[int(line)].append(calls)
             left = [
                 f
-                for f in program.launch(inserted).errors
+                for f in unfolded(program.launch(inserted))
+                if f.severity == "error"
                 if f.fatal or (f.code == "race" and f.labels[0].core == f.labels[1].core)
                 if f.fatal or f.locations == finding.locations
             ]

@@ -15,10 +15,10 @@ def verdicts_of(name):
 
 
 @pytest.mark.parametrize("name", ["aligned", "2 x 16", "(17, 64, 64) float16"])
-def test_dropped_synchronisation_is_reported_or_redundant_and_the_help_mends_it(name):
+def test_dropped_synchronisation_is_reported_or_redundant(name):
     verdicts = verdicts_of(name).values()
     assert [failure for verdict in verdicts for failure in verdict.failures] == []
-    assert any(verdict.harmful and verdict.helped for verdict in verdicts)
+    assert any(verdict.harmful for verdict in verdicts)
     assert any(not verdict.reported for verdict in verdicts)
 
 

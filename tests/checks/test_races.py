@@ -69,17 +69,18 @@ def test_two_lines_that_must_each_wait_are_one_finding_with_both_fixes():
     assert error.help.count("pipe_barrier(PIPE_V)") == 2
 
 
-def test_a_race_that_follows_from_another_points_at_the_same_fix():
+def test_a_race_that_follows_from_another_is_folded_under_it():
     def body(x):
         load(0, x)
         absolute(0, 0)
         sync(PIPE_V, PIPE_MTE3)
         store(x, 0)
 
-    cause, *others = run(body, zeros()).findings
+    cause = only(run(body, zeros()))
     assert "set_flag(PIPE_MTE2, PIPE_V" in cause.help
-    assert others
-    assert all(f.help == cause.help and "one fix removes both" in f.notes[0] for f in others)
+    assert cause.folded
+    assert all(each.help == cause.help for each in cause.folded)
+    assert "= also: error[race] at sync_harness.py" in str(cause)
 
 
 def test_the_help_avoids_ids_in_use_and_falls_back_on_a_barrier():

@@ -70,20 +70,19 @@ def test_it_runs_as_a_script_and_cites_its_report(name, capsys):
     [
         ("flag_in_empty_loop", ["MTE2", "V"], "UB bytes 256..512", "(PIPE_MTE2, PIPE_V,"),
         ("scalar_stores_feed_vector", ["S", "V"], "UB bytes", "(PIPE_S, PIPE_V,"),
-        ("flag_from_wrong_pipe", ["V", "MTE3"], "UB bytes 0..128", "(PIPE_V, PIPE_MTE3,"),
+        ("flag_from_wrong_pipe", ["V", "MTE3"], "UB bytes 0..128", "to `PIPE_V, PIPE_MTE3`"),
         ("dependent_vector_instructions", ["V", "V"], "256..512", "pipe_barrier(PIPE_V)"),
-        ("buffer_released_too_early", ["V", "MTE2"], "UB bytes 0..1024", "(PIPE_V, PIPE_MTE2,"),
+        ("buffer_released_too_early", ["V", "MTE2"], "UB bytes 0..1024", "early.py:28 to after"),
         ("queue_against_its_direction", ["MTE2", "V"], "`inputs`", "SetFlag(HardEvent.MTE2_V"),
-        ("wait_after_library_call", ["MTE3", "MTE2"], "`outbox`", "(PIPE_MTE3, PIPE_MTE2,"),
+        ("wait_after_library_call", ["MTE3", "MTE2"], "`outbox`", "call.py:36 to before"),
         ("ready_without_free", ["MTE2", "FIX"], "`workspace`", "ffts_cross_core_sync(PIPE_MTE2"),
     ],
 )
 def test_races_name_the_pipes_the_bytes_and_one_fix(name, pipes, where, fix):
-    races = [finding for finding in broken(name)[1].findings if finding.code == "race"]
-    assert [label.pipe for label in races[0].labels] == pipes
-    assert where in races[0].message
-    assert fix in races[0].help
-    assert len({race.help for race in races}) == 1
+    (race,) = [finding for finding in broken(name)[1].findings if finding.code == "race"]
+    assert [label.pipe for label in race.labels] == pipes
+    assert where in race.message
+    assert fix in race.help
 
 
 def test_the_sizes_that_hide_a_bug_are_clean():
@@ -93,7 +92,9 @@ def test_the_sizes_that_hide_a_bug_are_clean():
 
 
 def test_a_wrong_flag_or_queue_is_pointed_out():
-    assert "S_MTE3" in broken("flag_from_wrong_pipe")[1].findings[0].notes[0]
+    assert "sets S_MTE3 id 0 on the wrong pipe" in str(
+        broken("flag_from_wrong_pipe")[1].findings[0]
+    )
     (note,) = only(broken("queue_against_its_direction")[1]).notes
     assert "VECOUT queue, which gives V_MTE3, not MTE2_V" in note
 

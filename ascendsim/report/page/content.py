@@ -13,6 +13,8 @@ from ascendsim.report.wording import counted, rate, size, stall_text
 if TYPE_CHECKING:
     from ascendsim.report.result import Result
 
+_MOST_FINDINGS = 50
+
 
 def content(result: "Result", run: Run) -> dict[str, Any]:
     analysis, lanes = result.analysis, Lanes(run)
@@ -34,9 +36,11 @@ def content(result: "Result", run: Run) -> dict[str, Any]:
             for use in analysis.pipes
         ],
         "findings": [
-            finding.to_dict() | {"rows": [lanes.find(label) for label in finding.labels]}
-            for finding in run.findings
+            finding.to_dict()
+            | {"rows": [lanes.find(label) for label in (*finding.labels, *finding.related)]}
+            for finding in run.findings[:_MOST_FINDINGS]
         ],
+        "tally": {"error": len(result.errors), "warning": len(result.warnings)},
         "sources": [
             {"file": file, "name": PurePath(file).name, "lines": list(lines.items())}
             for file, lines in run.sources.items()

@@ -8,6 +8,7 @@ import numpy as np
 
 from ascendsim.diagnostics import Label
 from ascendsim.memory.dtypes import Array
+from ascendsim.report.analysis import outside_wrappers
 from ascendsim.report.critical_path import Cause, critical_path
 from ascendsim.report.rows import NONE, SCALAR, Rows
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Role, Run
@@ -72,7 +73,7 @@ class Lanes:
             "lanes": self._lanes,
             "bounds": bounds.tolist(),
             "ops": [[op.name, op.operands, op.nbytes] for op in run.ops],
-            "sites": plain(run.sites),
+            "sites": plain(outside_wrappers(rows)),
             "rows": {name: _packed(column[kept]) for name, column in columns.items()},
             "path": self._path(),
         }

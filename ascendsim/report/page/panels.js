@@ -10,8 +10,7 @@ const PATH_CAUSES = {
 
 function showHeader() {
   byId("launch").textContent = report.launch;
-  const count = (severity) =>
-    report.findings.filter((finding) => finding.severity === severity).length;
+  const count = (severity) => report.tally[severity];
   const present = ["error", "warning"].filter(count);
   byId("status").textContent =
     present.map((each) => counted(count(each), each)).join(", ") || "no findings";
@@ -65,19 +64,36 @@ function callerLinks(at, goTo) {
   return links;
 }
 
+function foldedFindings(folded, unlisted, goTo) {
+  const lines = folded.map(({ severity, code, message, locations }) =>
+    element(
+      "p",
+      element(`b.${severity}`, `${severity}[${code}] `),
+      ...locations.flatMap((at) => [link(lineName(at), () => goTo(at, NONE)), " "]),
+      ...prose(message),
+    ),
+  );
+  if (unlisted) lines.push(element("p.faint", `and ${number(unlisted)} more`));
+  const summary = element("summary", `also ${counted(folded.length + unlisted, "finding")}`);
+  return element("details", summary, ...lines);
+}
+
 function showFindings(source, goTo) {
   byId("findings-card").hidden = !report.findings.length;
-  for (const { severity, code, message, count, locations, rows, notes, help } of report.findings) {
+  for (const finding of report.findings) {
+    const { severity, code, message, count, locations, rows, notes, help } = finding;
+    const { related = [], folded = [], unlisted = 0 } = finding;
     const title = element(
       "p",
       element(`b.${severity}`, `${severity}[${code}] `),
       ...prose(message),
     );
     if (count > 1) title.append(element("small", ` ${number(count)} times`));
-    const labels = locations.map((at, index) => {
+    const labels = [...locations, ...related].map((at, index) => {
+      const iteration = "iteration" in at ? `, iteration ${number(at.iteration)}` : "";
       const remark = element(
         "span.faint",
-        ` ${at.core} ${at.pipe}${at.text && ": "}`,
+        ` ${at.core} ${at.pipe}${iteration}${at.text && ": "}`,
         ...prose(at.text),
       );
       const jump = link(lineName(at), () => goTo(at, rows[index]));
@@ -89,8 +105,11 @@ function showFindings(source, goTo) {
     const lines = remarks.map(([kind, text]) =>
       element("p", element("b", `${kind}: `), ...prose(text)),
     );
+    if (folded.length) lines.push(foldedFindings(folded, unlisted, goTo));
     byId("findings").append(element("div.finding", title, ...labels, ...lines));
   }
+  const more = report.tally.error + report.tally.warning - report.findings.length;
+  if (more) byId("findings").append(element("p.faint", `and ${number(more)} more`));
 }
 
 function showCriticalPath(goTo) {
