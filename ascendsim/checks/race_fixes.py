@@ -42,8 +42,7 @@ class Fixes:
         if a.core is b.core:
             if a.site is b.site:
                 yield "the line races with an earlier execution of itself"
-            if hint := _queue_hint(first, second) or self._flag_hint(first, second):
-                yield hint
+            yield from queue_hints(first, second) or filter(None, [self._flag_hint(first, second)])
         elif not second.writes:
             if a.line is not None:
                 yield f"the scalar store also needs `{clean_call(a)}` before the signal"
@@ -139,6 +138,11 @@ class Fixes:
             return ""
         flags = " and ".join(f"{source.name}_{dst.name}" for source in sources)
         return f"{dst.name} waits only for {flags}, which does not cover this work on {src.name}"
+
+
+def queue_hints(first: Access, second: Access) -> list[str]:
+    hint = first.flight.core is second.flight.core and _queue_hint(first, second)
+    return [hint] if hint else []
 
 
 def _queue_hint(first: Access, second: Access) -> str:

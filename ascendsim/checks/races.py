@@ -7,7 +7,7 @@ from itertools import chain
 from attrs import Factory, define, evolve
 
 from ascendsim.checks.accesses import Access
-from ascendsim.checks.race_fixes import Fixes
+from ascendsim.checks.race_fixes import Fixes, queue_hints
 from ascendsim.checks.race_kinds import doubt_of, race_message, shared_bytes
 from ascendsim.checks.repairs.search import Pair, Repair, Search
 from ascendsim.diagnostics import Label, Problem
@@ -95,8 +95,9 @@ class _Report:
             self.notes.append(
                 "the call issues both instructions, so no flag of yours can order them"
             )
-        elif not (race.doubt or self.related):
-            self.notes += fixes.hints(self.first, self.second)
+        elif not race.doubt:
+            hints = queue_hints if self.related else fixes.hints
+            self.notes += hints(self.first, self.second)
         self.under: _Report | None = None
 
     @property
@@ -120,7 +121,7 @@ class _Report:
             ", and ".join(self.helps),
             "warning" if race.doubt else "error",
             tuple(self.notes),
-            explains=("double-set", "leftover-flag"),
+            explains=("double-set", "leftover-flag") if self.related else (),
             subjects=tuple(self._subjects()),
         )
         labels = self._labels(where)

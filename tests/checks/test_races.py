@@ -78,8 +78,7 @@ def test_a_race_that_follows_from_another_is_folded_under_it():
 
     cause = only(run(body, zeros()))
     assert "set_flag(PIPE_MTE2, PIPE_V" in cause.help
-    assert cause.folded
-    assert all(each.help == cause.help for each in cause.folded)
+    assert {each.help for each in cause.folded if each.code == "race"} == {cause.help}
     assert "= also: error[race] at sync_harness.py" in str(cause)
 
 

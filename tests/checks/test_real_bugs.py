@@ -74,7 +74,7 @@ def test_it_runs_as_a_script_and_cites_its_report(name, capsys):
         ("dependent_vector_instructions", ["V", "V"], "256..512", "pipe_barrier(PIPE_V)"),
         ("buffer_released_too_early", ["V", "MTE2"], "UB bytes 0..1024", "early.py:28 to after"),
         ("queue_against_its_direction", ["MTE2", "V"], "`inputs`", "SetFlag(HardEvent.MTE2_V"),
-        ("wait_after_library_call", ["MTE3", "MTE2"], "`outbox`", "call.py:36 to before"),
+        ("wait_after_library_call", ["MTE3", "MTE2"], "`outbox`", "call.py:37 to before"),
         ("ready_without_free", ["MTE2", "FIX"], "`workspace`", "ffts_cross_core_sync(PIPE_MTE2"),
     ],
 )

@@ -48,7 +48,8 @@ def lines(found):
     """The source lines that the findings point at."""
     return "\n".join(
         Path(place.file).read_text(encoding="utf-8").splitlines()[place.line - 1]
-        for finding in found
+        for cause in found
+        for finding in (cause, *cause.folded)
         for place in finding.locations
     )
 

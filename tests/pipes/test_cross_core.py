@@ -220,7 +220,7 @@ def test_a_set_publishes_only_its_own_pipe():
         ("aiv0", "MTE3"),
         ("aic0", "MTE2"),
     ]
-    assert "ffts_cross_core_sync(PIPE_MTE3" in finding.help
+    assert finding.help.startswith("change `PIPE_V` to `PIPE_MTE3` at")
 
 
 def test_a_wait_holds_the_scalar_unit_while_issued_work_runs_on():

@@ -17,7 +17,6 @@ from ascendsim.checks.repairs.edits import (
 )
 from ascendsim.checks.repairs.passages import Call, Place, Program, around, passage, step_at
 from ascendsim.checks.repairs.rehearsal import Rehearsal
-from ascendsim.isa.pipe import ALL
 from ascendsim.pipes.journal import RECEIVE
 from ascendsim.pipes.lane import BARRIER, SET, SIGNAL, WAIT
 from ascendsim.pipes.scalar import Core
@@ -178,15 +177,16 @@ class Search:
             after_a = [call for call in after_a if call.place[1] < second[1]]
             before_b = after_a[::-1]
         for calls in before, after_a:
-            for kinds in (SET, SIGNAL), (BARRIER,):
-                for use in here.near(calls, kinds):
-                    yield from here.moves(use, True, a.path)
-                    yield from here.changes(use[1], a.pipe, b.pipe)
+            for use in here.near(calls, (SET, SIGNAL)):
+                yield from here.moves(use, True, a.path)
+                yield from here.changes(use[1], a.pipe, b.pipe)
         for calls in after, before_b:
-            for kinds in (WAIT, RECEIVE), (BARRIER,):
-                for use in there.near(calls, kinds):
-                    yield from there.moves(use, False, b.path)
-                    yield from there.changes(use[1], a.pipe, b.pipe)
+            for use in there.near(calls, (WAIT, RECEIVE)):
+                yield from there.moves(use, False, b.path)
+                yield from there.changes(use[1], a.pipe, b.pipe)
+        # Barriers are not moved: one more costs little, and other shapes may need this one.
+        for _, barrier in here.near(after_a if here is there else (), (BARRIER,)):
+            yield from here.changes(barrier, a.pipe, b.pipe)
 
     def _for_waits(self, program: Program, waits: Sequence[Place]) -> Iterator[Edit]:
         for place in waits:
@@ -231,8 +231,7 @@ def _is_meant_for(edit: Edit, pipes: tuple[object, ...]) -> bool:
         return edit.pipes in (pipes, pipes[:1])
     if isinstance(edit, Move):
         calls = [call for _, call in edit.calls]
-        own = (pipes, (ALL,), *[pipes[:1]] * (pipes[0] is pipes[1]))
-        return any(call.kind in (SIGNAL, RECEIVE) or pipes_of(call) in own for call in calls)
+        return any(call.kind in (SIGNAL, RECEIVE) or pipes_of(call) == pipes for call in calls)
     return False
 
 
@@ -254,5 +253,5 @@ def _mended_events(before: Rehearsal, after: Rehearsal) -> set[str]:
 
 def _is_exchange(place: Place) -> bool:
     """A set that is awaited at once. If its id is taken, that is a mistake in its own right."""
-    following = place[0].journal.steps[place[1] + 1 : place[1] + 2]
-    return any(each.kind == WAIT and each.subject is step_at(place).subject for each in following)
+    steps = place[0].journal.steps[place[1] : place[1] + 2]
+    return [step.kind for step in steps] == [SET, WAIT] and steps[0].subject is steps[1].subject
