@@ -1,16 +1,14 @@
 """Explains a run that ends with cores still blocked, by following who waits for whom."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
+from ascendsim.checks.repairs.for_hangs import repair_hang
 from ascendsim.checks.repairs.passages import Place
-from ascendsim.checks.repairs.search import Search
+from ascendsim.checks.repairs.trials import Bench
 from ascendsim.diagnostics import Label, Location, Problem, Site
-from ascendsim.diagnostics.excerpts import call_name
-from ascendsim.diagnostics.outline import block_of
 from ascendsim.isa.pipe import FIX, M, S
 from ascendsim.pipes.cross_core import Group
 from ascendsim.pipes.flags import Flag
@@ -22,7 +20,7 @@ from ascendsim.pipes.scalar import Core
 
 Party: TypeAlias = Core | Lane
 
-_CROSS_CORE_SET = r"CrossCoreSetFlag|NotifyEvent|ffts_cross_core_sync"
+_CONSEQUENCES = ("race", "double-set", "leftover-flag", "uninitialised")
 _TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"
 
 
@@ -37,13 +35,12 @@ class _Wait(NamedTuple):
     stuck_set: Label | None = None
     leads: bool = False  # whether it explains a cycle better than the other waits in it
     place: Place | None = None  # of a wait for a flag, if the journal has it
-    late_set: tuple[str, tuple[Label, ...]] | None = None  # as `_set_right_after` gives it
 
 
 class DeadlockCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._search = Search()
+        self._bench = Bench()
         self._reported: set[object] = set()
 
     def conclude(self) -> None:
@@ -78,17 +75,14 @@ class DeadlockCheck(Observer):
         labels += [wait.label for wait in reversed(victims) if wait.awaited]
         message = f"{_who(head)} waits for ever for {head.awaited}"
         key = "deadlock", head.label.location.path()
-        # If several sets come right after waits, nothing tells which of them is meant to lead.
-        late_sets = [wait.late_set for wait in cause if wait.late_set]
-        help, related = late_sets[0] if len(late_sets) == 1 else (head.help, ())
-        problem = Problem("deadlock", message, help, notes=tuple(notes), fatal=True)
+        problem = Problem("deadlock", message, head.help, notes=tuple(notes), fatal=True)
         places = [wait.place for wait in cause if wait.place]
-        if places and key not in self._reported and (repair := self._search.for_hang(places)):
-            help, explains = repair.edit.help(), ("race", "double-set", "leftover-flag")
-            problem = evolve(problem, help=help, explains=explains, subjects=(help, *repair.events))
-            related = tuple(repair.edit.labels())
+        repair = None if key in self._reported else repair_hang(self._bench, places)
         self._reported.add(key)
-        self._machine.log.add(problem, *labels, key=key, related=related)
+        if repair:
+            subjects = repair.help, *repair.subjects
+            problem = evolve(problem, help=repair.help, explains=_CONSEQUENCES, subjects=subjects)
+        self._machine.log.add(problem, *labels, key=key, related=repair.labels if repair else ())
 
     def _wait_of(self, party: Party) -> _Wait:
         wait, place = self._explained_wait(party), _place_of(party)
@@ -146,10 +140,7 @@ class DeadlockCheck(Observer):
             stray = _caller(core, similar.last_set)
             why += f", but {stray} sets {similar}, which nothing waits for"
             help = f"give the set and the wait the same pipes and id, as in `{call}`"
-        if flag.dst is S:
-            late = _set_right_after(core, site, rf"(?i:set).*{flag.src.name}(_|, *PIPE_)S\b")
-            return _Wait(label, awaited, None, why, help, late_set=late)
-        if core.returned or not core.blocked:
+        if core.returned or flag.dst is S or not core.blocked:
             return _Wait(label, awaited, None, why, help)
         why += f", and the scalar unit is held at {_caller(core, core.blocked[1])}"
         return _Wait(label, awaited, core, why, help)
@@ -166,8 +157,6 @@ class DeadlockCheck(Observer):
         )
         for group, sender in self._missing_senders(core, flag_id):
             name, other = machine.title_of(sender), machine.running.get(sender)
-            if other is core and (late := _set_right_after(core, site, _CROSS_CORE_SET)):
-                return _Wait(label, awaited, None, f"{name} has not set it", help, late_set=late)
             if sender in machine.totals or other is core:
                 ended = "has not set it" if other else "ended without setting it"
                 again = " again" if machine.counters.counters[core.index, flag_id].received else ""
@@ -184,8 +173,7 @@ class DeadlockCheck(Observer):
                         stuck = other.label(set_site, "the matching set, never reached", lane.pipe)
                         return _Wait(label, awaited, lane, why, help, stuck)
             why = f"{name} has not issued a matching set"
-            late = other.blocked and _set_right_after(other, other.blocked[1], _CROSS_CORE_SET)
-            return _Wait(label, awaited, other, why, help, late_set=late)
+            return _Wait(label, awaited, other, why, help)
         return _Wait(label, awaited, None, "no matching set was ever issued", help)
 
     def _barrier_wait(self, core: Core, flag_id: int, site: Site) -> _Wait:
@@ -266,18 +254,6 @@ def _place_of(party: Party) -> Place | None:
 def _caller(core: Core, site: Site) -> Location:
     """A call's line or, if that is in a wrapper, the line that calls the wrapper."""
     return core.journal.wrappers.outside(site.location) if core.journal.is_whole else site.location
-
-
-def _set_right_after(core: Core, wait: Site, names: str) -> tuple[str, tuple[Label, ...]] | None:
-    """The help and the line to show, if a scalar unit is held just short of a set like `names`."""
-    here = _caller(core, wait)
-    block = block_of((here.file, here.line))
-    for statement in [each for each in block if each.first > here.line][:1]:
-        there = evolve(here, line=statement.first)
-        if re.search(names, there.source) and not statement.keyword:
-            label = Label(there, "is never reached", core.title)
-            return f"move `{call_name(there)}` at {there} to before {here}", (label,)
-    return None
 
 
 def _similar_flag(core: Core, flag: Flag) -> Flag | None:

@@ -9,7 +9,9 @@ from attrs import Factory, define, evolve
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.race_fixes import Fixes, queue_hints
 from ascendsim.checks.race_kinds import doubt_of, race_message, shared_bytes
-from ascendsim.checks.repairs.search import Pair, Repair, Search
+from ascendsim.checks.repairs.for_races import repair_race
+from ascendsim.checks.repairs.occurrences import Occurrences, Pair
+from ascendsim.checks.repairs.trials import Bench, Repair
 from ascendsim.diagnostics import Label, Problem
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
@@ -62,8 +64,10 @@ class RaceLog(Observer):
             race.samples.append((first, second))
 
     def conclude(self) -> None:
+        occurrences = Occurrences()
         for race in self._races.values():
-            _locate(race)
+            race.samples.sort(key=lambda pair: (pair[1].flight.issued, -pair[0].flight.issued))
+            race.places = occurrences.of(race.samples)
         # In the order of the program, not of this schedule, so that causes come first.
         races = sorted(self._races.values(), key=_position)
         fixes = Fixes(self._machine)
@@ -88,8 +92,8 @@ class _Report:
         # Between cores one suggestion serves both directions.
         needing = [each for each in (race, *races) if each is race or each.is_local]
         self.helps = list(dict.fromkeys(_help(each, fixes) for each in needing))
-        self.repairs = {each.repair.edit: each.repair for each in needing if each.repair}
-        self.related = [label for edit in self.repairs for label in edit.labels()]
+        self.repairs = {each.repair.help: each.repair for each in needing if each.repair}
+        self.related = [label for repair in self.repairs.values() for label in repair.labels]
         self.notes = [race.doubt] if race.doubt else []
         if race.call:
             self.notes.append(
@@ -130,8 +134,8 @@ class _Report:
         )
 
     def _subjects(self) -> Iterator[Hashable]:
-        yield from self.helps
-        yield from chain.from_iterable(repair.events for repair in self.repairs.values())
+        yield from (*self.helps, self.second.flight.site.location.path())
+        yield from chain.from_iterable(repair.subjects for repair in self.repairs.values())
         for access in self.first, self.second:
             yield from filter(None, [access.region.buffer])
 
@@ -145,19 +149,6 @@ class _Report:
             yield label
 
 
-def _locate(race: _Race) -> None:
-    """Put the samples in program order, and find them in the journals."""
-    race.samples.sort(key=lambda pair: (pair[1].flight.issued, -pair[0].flight.issued))
-    for first, second in race.samples:
-        here, there = first.flight.core, second.flight.core
-        a, b = here.journal.position(first.flight), there.journal.position(second.flight)
-        if a is None or b is None or (race.is_local and a >= b):
-            break
-        if race.is_local:
-            a, b = here.journal.closest(a, b)
-        race.places.append(((here, a), (there, b)))
-
-
 def _position(race: _Race) -> tuple[int, ...]:
     first, second = (access.flight for access in race.samples[0])
     order = [position for _, position in race.places[0]] if race.places else (0, 1 << 62)
@@ -166,13 +157,13 @@ def _position(race: _Race) -> tuple[int, ...]:
 
 def _repair(races: Sequence[_Race], fixes: Fixes) -> None:
     """Find the edit for each race in turn, unless an earlier one's removes it too."""
-    search = Search()
+    bench = Bench()
     unmended: dict[Hashable, list[Pair]] = {race: race.places for race in races if race.places}
     for race in races:
-        if race in unmended and not race.call and not search.is_spent:
+        if race in unmended and not race.call and not bench.is_spent:
             first, second = (access.flight for access in race.samples[0])
             insertion = fixes.insertion(first, second) if race.is_local else None
-            if repair := search.for_race(race, unmended, insertion):
+            if repair := repair_race(bench, race, unmended, insertion):
                 for other in races:
                     if other in repair.races:
                         other.repair, other.is_consequence = repair, other is not race
@@ -205,7 +196,7 @@ def _speaks_for_the_rest(race: _Race) -> tuple[int, int]:
 def _help(race: _Race, fixes: Fixes) -> str:
     if race.call:
         return f"check that the operands and the temporary space of `{race.call}` do not overlap"
-    return race.repair.edit.help() if race.repair else fixes.help(*race.samples[0])
+    return race.repair.help if race.repair else fixes.help(*race.samples[0])
 
 
 def _end(access: Access) -> Hashable:

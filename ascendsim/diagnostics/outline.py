@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from ascendsim.diagnostics.locations import Line
+from ascendsim.diagnostics.locations import Line, Location
 from ascendsim.diagnostics.sources import lines_of
+
+LOOPS = ("for", "while", "do")
 
 _NO_CODE = re.compile(r"\s*(#|//|/\*|\*(\s|/|$)|$)")
 _CONTINUES = re.compile(r"\s*([)\]{}]|(else|elif|except|finally)\b)")
@@ -21,6 +23,12 @@ class Statement(NamedTuple):
     first: int
     last: int
     keyword: str  # such as "for"; empty for a plain statement
+
+    def __str__(self) -> str:
+        line = Location(self.file, self.first)
+        if self.keyword in ("", "yield"):
+            return str(line)
+        return f"the {'loop' if self.keyword in LOOPS else f'`{self.keyword}`'} at {line}"
 
     def holds(self, line: Line) -> bool:
         return line[0] == self.file and self.first <= line[1] <= self.last

@@ -98,4 +98,4 @@ def double_set(core: "Core", flag: Flag, site: Site) -> None:
     )
     again = evolve(core.label(site, "set again here", flag.src), origin=core.journal.of_step())
     first = core.label(flag.last_set, "first set here", flag.src)
-    core.machine.log.add(problem, again, first)
+    core.machine.log.add(problem, again, first, key=("double-set", site.location.path()))

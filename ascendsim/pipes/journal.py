@@ -67,13 +67,6 @@ class Journal:
             found = self._instructions.get(flight.plan.pipe, [])[flight.stamp - 1 : flight.stamp]
         return found[0] if found else None
 
-    def closest(self, first: int, second: int) -> tuple[int, int]:
-        """The repeats of two instructions that lie between them, and nearest to each other."""
-        seconds = self._repeats[self.steps[second]]
-        second = seconds[bisect_right(seconds, first)]
-        firsts = self._repeats[self.steps[first]]
-        return firsts[bisect_left(firsts, second) - 1], second
-
     def iteration(self, position: int) -> int | None:
         """How often the core had come to a step's line before, if it comes there more than once."""
         visits = self._visits[self.paths[position]]
@@ -97,13 +90,6 @@ class Journal:
         for position, (kind, pipe, _, site, gm) in enumerate(self.steps):
             if kind == EXECUTE:
                 positions[(site, gm[1]) if gm and pipe is S else pipe].append(position)
-        return dict(positions)
-
-    @cached_property
-    def _repeats(self) -> dict[Step, list[int]]:
-        positions = defaultdict(list)
-        for position, step in enumerate(self.steps):
-            positions[step].append(position)
         return dict(positions)
 
     @cached_property

@@ -69,7 +69,7 @@ class Synchronisation:
         depth = next(
             (n for n, (a, b) in enumerate(zip(call.path, goal, strict=False)) if a != b), 0
         )
-        if depth < call.path.index(line) and len(self._callers[line]) == 1:
+        if goal and depth < call.path.index(line) and len(self._callers[line]) == 1:
             block = self._block(call.path[depth])
             home, target = (_holding(block, path[depth]) for path in (call.path, goal))
             if home and target and home != target and (target.first > home.first) == later:
@@ -164,11 +164,12 @@ class Synchronisation:
         pairs: dict[Hashable, tuple[Call, Call]] = {}
         for call in self._flag_calls:
             queue = pending[call.key]
-            if queue and queue[0].kind != call.kind:
-                other = queue.popleft()
-                pairs.setdefault((other.path, call.path, call.key), (other, call))
-            else:
+            if not queue or queue[0].kind == call.kind:
                 queue.append(call)
+                continue
+            # A wait is meant for a set right before it, even if another set is still up.
+            other = queue.pop() if queue[-1].place[1] + 1 == call.place[1] else queue.popleft()
+            pairs.setdefault((other.path, call.path, call.key), (other, call))
         return list(pairs.values())
 
     @cached_property

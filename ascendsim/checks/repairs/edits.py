@@ -16,8 +16,6 @@ from ascendsim.pipes.journal import RECEIVE
 from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT
 from ascendsim.pipes.scalar import Core
 
-_NOUNS = {"for": "the loop", "while": "the loop", "do": "the loop", "": "", "yield": ""}
-
 
 class Edit(Protocol):
     def applied(self, calls: list[Call]) -> list[Call]:
@@ -145,11 +143,8 @@ class Move:
         calls = " and ".join(
             f"`{call_name(Location(*line))}` at {_name(line)}" for line, _ in self.calls
         )
-        noun = _NOUNS.get(self.target.keyword, f"the `{self.target.keyword}`")
-        target = _name((self.target.file, self.target.first))
-        where = f"{noun} at {target}" if noun else target
         condition = ", under the same condition" if self.leaves_branch else ""
-        return f"move {calls} to {'after' if self.is_later else 'before'} {where}{condition}"
+        return f"move {calls} to {'after' if self.is_later else 'before'} {self.target}{condition}"
 
     def labels(self) -> list[Label]:
         fault = "too early" if self.is_later else "too late"
@@ -166,7 +161,7 @@ class Change:
 
     def applied(self, calls: list[Call]) -> list[Call]:
         lines, old = {line for line, _ in self.calls}, pipes_of(self.calls[0][1])
-        kinds = {call.kind for _, call in self.calls}
+        kinds = (SET, WAIT) if len(old) == 2 else (self.calls[0][1].kind,)
         return [
             self._changed(call)
             if call.kind in kinds and pipes_of(call) == old and not lines.isdisjoint(call.path)

@@ -42,8 +42,10 @@ class Rehearsal:
 
     def orders(self, a: Place, b: Place) -> bool:
         """Whether one of two instructions waits for the other."""
-        pairs = (a, b), (b, a)
-        return any(not self.missing(self.clocks[x], self.stamps[y]) for x, y in pairs)
+        return self.precedes(a, b) or self.precedes(b, a)
+
+    def precedes(self, a: Place, b: Place) -> bool:
+        return not self.missing(self.clocks[b], self.stamps[a])
 
     def ordered_pairs(self) -> int:
         """The fewer they are, the more of the work can overlap."""
