@@ -149,10 +149,21 @@ class _Report:
             yield label
 
 
-def _position(race: _Race) -> tuple[int, ...]:
+def _position(race: _Race) -> tuple[object, ...]:
     first, second = (access.flight for access in race.samples[0])
+    if not race.is_local:
+        paths = sorted(flight.site.location.path() for flight in (first, second))
+        return bool(race.doubt), True, race.samples[0][1].writes, paths
     order = [position for _, position in race.places[0]] if race.places else (0, 1 << 62)
-    return bool(race.doubt), second.core.index, order[1], -order[0], second.issued, -first.issued
+    return (
+        bool(race.doubt),
+        False,
+        second.core.index,
+        order[1],
+        -order[0],
+        second.issued,
+        -first.issued,
+    )
 
 
 def _repair(races: Sequence[_Race], fixes: Fixes) -> None:

@@ -163,8 +163,9 @@ class Finding:
     def __str__(self) -> str:
         times = f" ({self.count} times)" if self.count > 1 else ""
         lines = [f"{self.severity}[{self.code}]: {self.message}{times}"]
+        is_later = any(label.iteration for label in self.labels)  # than the first time round
         for chain, labels in groupby((*self.labels, *self.related), _chain):
-            lines += excerpt(chain[0], map(_caption, labels))
+            lines += excerpt(chain[0], (_caption(label, is_later) for label in labels))
         lines += [f"      = note: {note}" for note in self.notes]
         lines += [f"      = also: {_summary(each)}" for each in self.folded[:_MOST_FOLDED_SHOWN]]
         if more := len(self.folded[_MOST_FOLDED_SHOWN:]) + self.unlisted:
@@ -178,9 +179,9 @@ def _chain(label: Label) -> list[Location]:
     return [label.location, *label.location.callers()]
 
 
-def _caption(label: Label) -> str:
+def _caption(label: Label, with_iteration: bool) -> str:
     where = " ".join(filter(None, (label.core, label.pipe)))
-    if label.iteration is not None:
+    if with_iteration and label.iteration is not None:
         where += f", iteration {label.iteration}"
     return ": ".join(filter(None, (where, label.text)))
 

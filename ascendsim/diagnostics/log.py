@@ -76,7 +76,7 @@ class FindingLog:
         entries = sorted(self._entries.values(), key=lambda each: each.problem.severity != "error")
         self._entries.clear()
         _find_causes(entries, suppress)
-        roots = []
+        roots: list[_Entry] = []
         for entry in entries:
             if entry.problem.code not in suppress or entry.problem.fatal:
                 (entry.root().folded if entry.under else roots).append(entry)

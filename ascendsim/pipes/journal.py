@@ -86,7 +86,7 @@ class Journal:
     @cached_property
     def _instructions(self) -> dict[Hashable, list[int]]:
         """Their positions, by pipe; scalar accesses to GM, by site and address."""
-        positions = defaultdict(list)
+        positions: defaultdict[Hashable, list[int]] = defaultdict(list)
         for position, (kind, pipe, _, site, gm) in enumerate(self.steps):
             if kind == EXECUTE:
                 positions[(site, gm[1]) if gm and pipe is S else pipe].append(position)

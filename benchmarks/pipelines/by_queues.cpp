@@ -2,7 +2,7 @@
 constexpr int TILE = 2048, TILES = 8;
 
 class Stages {
-  public:
+public:
     __aicore__ inline void Process(__gm__ half* x, __gm__ half* y) {
         input.SetGlobalBuffer(x);
         output.SetGlobalBuffer(y);
@@ -15,7 +15,7 @@ class Stages {
         }
     }
 
-  private:
+private:
     __aicore__ inline void CopyIn(int i) {
         auto tile = tiles.AllocTensor<half>();
         DataCopy(tile, input[i * TILE], TILE / 2);

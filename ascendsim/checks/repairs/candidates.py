@@ -173,16 +173,17 @@ class Synchronisation:
         return list(pairs.values())
 
     @cached_property
-    def _families(self) -> dict[tuple[Line | None, tuple[Pipe, ...]], dict[Line, Call] | None]:
-        """The lines whose sets and waits answer each other; none if a queue makes some of them."""
-        families: dict[Hashable, dict[Line | None, Call]] = {}
+    def _families(self) -> dict[Hashable, dict[Line, Call]]:
+        """By line and pipes: the lines whose sets and waits answer each other."""
+        families: dict[Hashable, dict[Line, Call]] = {}
         for pair in self._pairs:
             pipes = pipes_of(pair[0])
-            members = {self._naming_line(call): call for call in pair}
-            for line in list(members):
-                members = members | families.get((line, pipes), {}) if line else members
-            families.update({(line, pipes): members for line in members})
-        return {key: None if None in members else members for key, members in families.items()}
+            if all(map(self._naming_line, pair)):
+                members = {line: call for call in pair if (line := self._naming_line(call))}
+                for line in list(members):
+                    members |= families.get((line, pipes), {})
+                families.update({(line, pipes): members for line in members})
+        return families
 
     @cached_property
     def _ids(self) -> dict[tuple[Line, tuple[Pipe, ...]], set[int]]:

@@ -33,7 +33,7 @@ def edited(program: Program, edit: Edit) -> Program:
 
 def flag_call(core: Core, kind: int, key: tuple[Pipe, Pipe, int]) -> Call:
     """A set or a wait that the kernel does not have."""
-    return Call(kind, key[kind == WAIT], key, (), (core, -1))
+    return Call(kind, key[1] if kind == WAIT else key[0], key, (), (core, -1))
 
 
 def barrier_call(core: Core, pipe: Pipe) -> Call:
