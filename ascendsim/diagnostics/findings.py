@@ -167,11 +167,11 @@ class Finding:
         for chain, labels in groupby((*self.labels, *self.related), _chain):
             lines += excerpt(chain[0], (_caption(label, is_later) for label in labels))
         lines += [f"      = note: {note}" for note in self.notes]
+        if self.help:
+            lines.append(f"      = help: {self.help}")
         lines += [f"      = also: {_summary(each)}" for each in self.folded[:_MOST_FOLDED_SHOWN]]
         if more := len(self.folded[_MOST_FOLDED_SHOWN:]) + self.unlisted:
             lines.append(f"      = also: {more:,} more")
-        if self.help:
-            lines.append(f"      = help: {self.help}")
         return "\n".join(printable(line) for line in lines)
 
 
