@@ -65,7 +65,7 @@ def load(document: Any) -> Stored:
     if not isinstance(document, Mapping):
         kind = type(document).__name__
         raise TypeError(f"from_dict needs the dictionary that to_dict gave, got a {kind}")
-    version = document.get("schema_version")
+    version: Any = document.get("schema_version")
     if type(version) not in (int, float) or version % 1 or version < 1:
         found = "missing" if version is None else repr(version)
         raise ValueError(f"this is not a stored result: its schema_version is {found}")
