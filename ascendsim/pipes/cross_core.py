@@ -58,6 +58,7 @@ class Counters:
         self.pending: defaultdict[Group, dict[int, deque[Signal]]] = defaultdict(dict)
         # By cube core and flag: the one vector core that counts its sets, where not both do.
         self.addressees: dict[tuple[int, int], range] = {}
+        self.waits: defaultdict[int, int] = defaultdict(int)  # how many each core has made
         # The calls of SyncAll, and the flags that they use.
         self.barriers: set[Site] = set()
         self.barrier_ids: set[int] = set()
@@ -170,6 +171,7 @@ class Counters:
         if core.api_site is site and core.api_calls and core.api_calls[-1][1] == "SyncAll":
             self.barriers.add(site)
             self.barrier_ids.add(flag_id)
+        self.waits[core.index] += 1
         core.catch_up()
         reached = core.time
         if not counter.counts:

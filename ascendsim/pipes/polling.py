@@ -211,7 +211,8 @@ def _work_of(core: "Core") -> int:
     """A count that goes up with all that a polling loop has no need of."""
     lanes = core.lanes
     computes, stores = (V, MTE3) if core.kind == "aiv" else (M, FIX)
-    return lanes[computes].count + lanes[stores].count + core.scalar_memory.gm_stores
+    instructions = lanes[computes].count + lanes[stores].count + core.scalar_memory.gm_stores
+    return instructions + core.machine.counters.waits[core.index]
 
 
 def _look_through(copy: _Copy, load: Flight) -> _Look | None:
