@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import SupportsIndex
 
-from attrs import define
+from attrs import define, evolve
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
@@ -190,7 +190,10 @@ class TPipe(_Allocator):
         if current.pipe is not None:
             if current.pipe is not self:
                 help = "share one TPipe, or call Destroy() on the first before making another"
-                door.report(Problem("queue-misuse", "a second TPipe while one is live", help))
+                problem = Problem("queue-misuse", "a second TPipe while one is live", help)
+                # The two would hand out the same memory, but so far the first has handed out none.
+                is_unused = not current.pipe._arenas
+                door.report(evolve(problem, severity="warning") if is_unused else problem)
             current.pipe.Destroy()
         current.pipe = self
         self.Reset()

@@ -245,7 +245,7 @@ def _join_rest(
         return _bits(at.dst)[0], door.known_or_zero(_bits(at.dst)[1]) if with_index else 0
 
     body, body_index = result()
-    if with_index:
+    if with_index or at.tmp.address == at.dst.address:
         exchange(HardEvent.S_V)  # the next instruction overwrites what has just been read
     _of_repeats(call, intrinsic, at._replace(src=at.src + done), rest, 1, 8, with_index)
     tail, tail_index = result()

@@ -330,7 +330,7 @@ def nine_buffers(pipe):
         (lambda pipe: queue_of(TBufPool(P.VECIN)), "has no memory", True),
         (lambda pipe: queue_of(pipe).DeQue(half), "empty queue", False),
         (through_another_queue, "elsewhere", False),
-        (lambda pipe: TPipe(), "second TPipe", False),
+        (lambda pipe: (queue_of(pipe), TPipe()), "second TPipe", False),
         (lambda pipe: queue_of(pipe, num=65), "room for 64", False),
         (lambda pipe: in_pool(pipe, 1024, 5), "room for 4", False),
         (beyond_depth, "depth of 1", False),
@@ -343,6 +343,10 @@ def test_misuse_is_one_error_at_the_authors_line(misuse, says, stops):
     assert (finding.code, finding.severity, finding.fatal) == ("queue-misuse", "error", stops)
     assert says in finding.message
     assert finding.locations[0].file == __file__
+
+
+def test_a_second_pipe_is_only_a_warning_if_the_first_is_unused():
+    assert codes(run(lambda: (TPipe(), queue_of(TPipe())))) == ["queue-misuse?"]
 
 
 def test_a_queue_at_veccalc_is_only_a_warning():

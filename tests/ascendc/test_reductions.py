@@ -135,6 +135,14 @@ def test_extremes_give_the_lowest_index_of_their_value(dtype, count):
     assert dst.view(f"u{dst.itemsize}")[1::2].tolist() == [src.argmax(), src.argmin(), 0]
 
 
+def test_the_scratch_may_be_the_destination():
+    def body(work, src):
+        ReduceMax(work, src, work, 130)
+
+    run = run_in_ub(body, np.zeros(8, float32), np.ones(136, float32), auto_sync=False)
+    assert run.codes == []
+
+
 def test_an_index_counts_the_gaps_between_repeats():
     src = np.zeros(40 * 80, float32)
     src[[37 * 80 + 9, 20 * 80 + 10]] = 5, 9  # the larger lies outside the mask
