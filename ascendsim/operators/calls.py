@@ -37,6 +37,7 @@ class Call:
         self.outputs = self._given_outputs(outputs)
         self._type_plain_inputs(self._matching_columns()[0])
         self.column = self._chosen_column()
+        self.inferred_shapes: dict[int, tuple[int, ...]] = {}  # by number among all ports
         self._allocate_outputs()
 
     def request(self, column: Column | None = None) -> Request:
@@ -161,6 +162,7 @@ class Call:
                     f"the shape of `{port.name}` is unknown, since {definition.name} {reason}; "
                     "pass an array for it in `outputs=`"
                 )
+            self.inferred_shapes[len(self.inputs) + i] = tuple(shape)
             self.outputs[i] = [empty(shape, DTYPES[self.column.types[len(self.inputs) + i]])]
 
     def fill_outputs(self) -> None:

@@ -1,7 +1,7 @@
 """Compiles an operator's kernel for one call's types and tiling key, as the vendor's build does."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -66,7 +66,8 @@ class KernelBuilds:
         options = evolve(
             options, define={**dict(options.define), "ASCENDSIM_TILING_KEY": f"{key}UL"}
         )
-        return OperatorKernel(*self._built(options, arguments), self._auto_sync, kernel_type)
+        build, info = self._built(options, arguments)
+        return OperatorKernel(build, info, self._auto_sync, kernel_type, call.inferred_shapes)
 
     def _built(self, options: Options, arguments: Sequence[str]) -> tuple[DeviceBuild, KernelInfo]:
         if not arguments:  # found by name, since the address of an overloaded one is ambiguous
@@ -117,8 +118,14 @@ class OperatorKernel(CompiledKernel):
     _has_padded_arrays = True
 
     def __init__(
-        self, build: DeviceBuild, info: KernelInfo, auto_sync: bool, kernel_type: str | None
+        self,
+        build: DeviceBuild,
+        info: KernelInfo,
+        auto_sync: bool,
+        kernel_type: str | None,
+        inferred_shapes: Mapping[int, tuple[int, ...]],
     ) -> None:
+        self._inferred_shapes = inferred_shapes
         self._selected_type = kernel_type
         super().__init__(build, info, auto_sync)
 
@@ -141,6 +148,23 @@ class OperatorKernel(CompiledKernel):
         return self._selected_type or super()._type_for(tiling_key)
 
     def _reworded(self, finding: Finding) -> Finding:
+        return self._about_workspace(self._about_inference(finding))
+
+    def _about_inference(self, finding: Finding) -> Finding:
+        """A store far past an output, or a part left unwritten, may be the host code's fault."""
+        is_far = finding.code == "out-of-bounds" and finding.fatal
+        if not is_far and finding.code != "unwritten-output":
+            return finding
+        notes = [
+            f"the shape of `{name}`, {list(shape)}, was inferred; if it is wrong, mend InferShape "
+            "or supply the output"
+            for number, name in enumerate(self._info.parameters)
+            if (shape := self._inferred_shapes.get(number)) is not None
+            and f"`{name}`" in finding.message
+        ]
+        return evolve(finding, notes=(*finding.notes, *notes))
+
+    def _about_workspace(self, finding: Finding) -> Finding:
         workspace = list(self._info.parameters)[-2]
         if finding.code != "out-of-bounds" or f" of `{workspace}`" not in finding.message:
             return finding

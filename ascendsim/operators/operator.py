@@ -81,9 +81,13 @@ class Operator:
         self._host = host
         self._definition = read_definition(notes, description["functions"].get(self.name, {}))
         if "tile" not in self._definition.questions:
+            defined = {each["name"] for each in description["operators"]}
+            strays = sorted(description["functions"].keys() - defined)
             raise ValueError(
                 f"{self.name} has no tiling function for Atlas A2: nothing in "
                 f"{project.host_folder} calls SetTiling or IMPL_OP_OPTILING({self.name}).Tiling"
+                + f"; it registers functions for {', '.join(strays)}, which it does not define"
+                * bool(strays)
             )
         synced = (
             project.auto_sync(self.name) if auto_sync is None else switch("auto_sync", auto_sync)

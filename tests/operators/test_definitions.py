@@ -165,6 +165,18 @@ def test_an_inferred_output_that_is_never_written(faulty):
     assert [each.message for each in result.warnings] == ["nothing is written to `z`"]
 
 
+@pytest.mark.parametrize(("index", "code"), [(0, "unwritten-output"), (4000, "out-of-bounds")])
+@pytest.mark.parametrize("is_inferred", [True, False])
+def test_an_output_that_does_not_fit_the_kernel_says_where_its_shape_came_from(
+    faulty, index, code, is_inferred
+):
+    z = None if is_inferred else ascendsim.empty(4, np.int32)
+    options = {"attributes": {"how": "variable array"}, "outputs": [z], "check": "report"}
+    (finding,) = faulty.run(INTEGERS + index, INTEGERS, **options)[1].findings
+    assert finding.code == code
+    assert ("the shape of `z`, [4], was inferred" in str(finding)) == is_inferred
+
+
 def test_shapes_that_do_not_broadcast(faulty):
     with pytest.raises(ValueError, match=r"\[\[4\], \[3\]\] cannot be broadcast"):
         faulty.run(INTEGERS, INTEGERS[:3], attributes={"how": ""})
@@ -181,7 +193,7 @@ def test_an_output_type_that_is_left_open(faulty):
         (PROBE, None, "defines Echo, Faulty, Elsewhere, Untiled; choose one"),
         (PROBE, "Ecko", "did you mean 'Echo'"),
         (PROBE, "Elsewhere", "defined for ascend310p, not for Atlas A2"),
-        (PROBE, "Untiled", "has no tiling function"),
+        (PROBE, "Untiled", "has no tiling function.* registers functions for UntiledCustom"),
         (PROBE / "op_kernel", None, "not an operator project"),
         (PROBE / "nowhere", None, "there is no folder"),
     ],

@@ -64,6 +64,8 @@ IMPL_OP_OPTILING(Echo).Tiling([](gert::TilingContext* context) {
     return EchoSteps(context).DoTiling();
 });
 
+IMPL_OP_OPTILING(UntiledCustom).Tiling([](gert::TilingContext*) { return ge::GRAPH_SUCCESS; });
+
 static ge::graphStatus Misbehave(gert::TilingContext* context) {
     std::string how = context->GetAttrs()->GetStr(0);
     if (how == "silence") return ge::GRAPH_FAILED;

@@ -74,4 +74,5 @@ extern "C" __global__ __aicore__ void faulty(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
     KERNEL_TASK_TYPE(1, KERNEL_TYPE_MIX_AIC_1_2);
     GET_TILING_DATA_WITH_STRUCT(Plain, plain, tiling);
+    if (int32_t index = *reinterpret_cast<__gm__ int32_t*>(x)) z[index] = 0;
 }
