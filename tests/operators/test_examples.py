@@ -1,6 +1,7 @@
 """The two example projects, one in each style."""
 
 import json
+import re
 import shlex
 import struct
 from pathlib import Path
@@ -32,6 +33,15 @@ def lone_kernel():
 
 def test_the_manual_shows_the_real_test_file():
     assert (FOLDER / "test_operators.py").read_text() in (ROOT / "docs/operators.md").read_text()
+
+
+def test_the_manuals_first_command_prints_what_it_shows(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs/operators.md").read_text()
+    command, shown = re.search(
+        r"(?s)```sh\nascendsim run (.*?)\n.*?```text\n(.*?)```", page
+    ).groups()
+    assert re.search(re.escape(shown).replace(re.escape("..."), ".*"), run(command).stdout)
 
 
 def test_the_tiling_is_shown_and_stored(scaled_add):
