@@ -13,7 +13,12 @@ from ascendsim.checks.uninitialised import UninitialisedCheck
 from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.machine import Machine
 
-__all__ = ["observers_for"]
+__all__ = ["observers_for", "race_checks"]
+
+
+def race_checks(machine: Machine, races: RaceLog) -> list[Observer]:
+    slots = SlotCheck(machine)
+    return [slots, LocalRaceCheck(races), GmRaceCheck(machine, races, slots.shared_zeroing)]
 
 
 def observers_for(machine: Machine) -> list[Observer]:
@@ -21,14 +26,12 @@ def observers_for(machine: Machine) -> list[Observer]:
     always = [SkippedCallCheck(machine), DeadlockCheck(machine), LeftoverCheck(machine)]
     if machine.options.check == "off":
         return always
-    races, slots = RaceLog(machine), SlotCheck(machine)
+    races = RaceLog(machine)
     machine.polling.is_watching = len(machine.indices("aic")) + len(machine.indices("aiv")) > 1
     has_outputs = any(each.output_itemsize for each in machine.gm.allocations)
     return [
         *([machine.polling] if machine.polling.is_watching else []),
-        slots,
-        LocalRaceCheck(races),
-        GmRaceCheck(machine, races, slots.shared_zeroing),
+        *race_checks(machine, races),
         UninitialisedCheck(machine),
         OverrunCheck(machine),
         races,

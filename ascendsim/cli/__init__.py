@@ -90,6 +90,9 @@ def run(
     format: Annotated[
         str, _option("full|short", "Short prints only `file:line: error: ...` lines.")
     ] = "full",
+    what_if: Annotated[
+        bool, Option("--what-if", help="Measure all advice, and list needless synchronisation.")
+    ] = False,
     strict: Strict = False,
     shape: Annotated[str | None, _option("N,N", "The size of the inputs.")] = None,
     dtype: Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")] = None,
@@ -139,7 +142,7 @@ def run(
         ),
     )
     html, trace, profile = (each and typed_path(each) for each in (html, trace, profile))
-    reports = Reports(html, trace, profile, json, short=format == "short")
+    reports = Reports(html, trace, profile, json, short=format == "short", what_if=what_if)
     words = arguments or []
     count = max(len(words) - context.meta["passed"], 0) if is_source(target) else 0
     targets, is_last = [target, *words[:count]], context.obj is _WHOLE_PROCESS

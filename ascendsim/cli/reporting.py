@@ -28,6 +28,7 @@ class Reports(NamedTuple):
     profile: Path | None
     json: bool
     short: bool  # a line for each finding, and no summary
+    what_if: bool = False
 
     @property
     def files(self) -> dict[str, Path | None]:
@@ -52,6 +53,7 @@ class Reporter:
         self._first_results: list[Result] = []
         self._findings: dict[object, Finding] = {}
         self._documents: list[dict[str, Any]] = []
+        self._trials: list[str] = []
         self._written: list[Path] = []
         self.launches: list[_Launch] = []
         self.status = CLEAN
@@ -66,6 +68,8 @@ class Reporter:
         number = len(self.launches)
         if not result.ok:
             self.status = max(self.status, FOUND_ERRORS)
+        if self._reports.what_if:
+            self._try_changes(result)
         if self._reports.json:
             self._documents.append(result.to_dict(timeline=False) | extras)
         elif number <= _MOST_SUMMARIES and not self._reports.short:
@@ -82,6 +86,17 @@ class Reporter:
                     path = path.parent / f"{path.stem or 'launch'}-{number}{path.suffix}"
                     self._destinations.claim(option, self._located(path))
                 self.write(path, writer)
+
+    def _try_changes(self, result: Result) -> None:
+        try:
+            result.measure_advice()
+            changes = result.needless_sync()
+            outcome = "for the shapes that were run, in this order" if changes else "none is costly"
+        except ValueError as error:
+            changes, outcome = [], str(error)
+        lines = [f"needless synchronisation in {result.kernel}: {outcome}"]
+        lines += (f"  - {each} (saves {each.saving:,} cycles)" for each in changes)
+        self._trials.append("\n".join(map(printable, lines)))
 
     def write(self, path: Path, writer: Callable[..., None], *contents: Any) -> None:
         with self._going_on():
@@ -108,7 +123,7 @@ class Reporter:
         elif self._reports.short:
             for finding in self._findings.values():
                 print(finding.one_line())
-        elif parts := self._parts(printed):
+        elif parts := [*self._parts(printed), *self._trials]:
             print("\n" * bool(printed) + "\n\n".join(parts))
         notes = sys.stderr if self._reports.json else sys.stdout
         for path in self._written[:_MOST_LINES]:

@@ -1,8 +1,10 @@
 """The chip during one launch: its cores, and all that they share."""
 
 import contextvars
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -59,7 +61,8 @@ class Machine:
 
         self.env = simpy.Environment()
         self.memory_system = MemorySystem(chip, gm.size)
-        for start, stop in resident:
+        self.resident = list(resident)
+        for start, stop in self.resident:
             self.memory_system.warm(start, stop)
         self.batches = Batches(self.env)
         self.counters = Counters(self)
@@ -78,6 +81,9 @@ class Machine:
         # What auto-sync inserted: (before which call, from which pipe, to which).
         self.insertions: Counter[tuple[Site, Pipe, Pipe]] = Counter()
         self.buffers: set[tuple[Space, Buffer]] = set()  # declared with InitBuffer
+        # What a replay needs and the timeline lacks: see `report/retiming/recording.py`.
+        self.queue_stalls: defaultdict[int, array[int]] = defaultdict(partial(array, "q"))
+        self.bypassing_sites: set[Site] = set()
         self.observers: Sequence[Observer] = ()
         self.local_hooks: list[Callable[[Flight], None]] = []
         self.gm_hooks: list[Callable[[Flight], None]] = []

@@ -329,6 +329,8 @@ class Core(Actor):
                 allocation.note_overwritten(start, stop)
         if plan.route is None and plan.pipe is not S:
             plan.route = self.machine.memory_system.route(plan.instruction)
+        if at.bypass_l2:
+            self.machine.bypassing_sites.add(site)
         return allocation, address, at.bypass_l2
 
     def _push(
@@ -351,6 +353,8 @@ class Core(Actor):
         time = lane.vacancies.popleft()
         if time > self.time:
             lane.queue_stall += time - self.time
+            if self.trace is not None:
+                self.machine.queue_stalls[self.index].extend((time + cost, time - self.time))
         else:
             time = self.time
         self.time = time = time + cost

@@ -41,7 +41,7 @@ class ScalarMemory:
     def load(self, at: Address) -> Any:
         """The element at `at`, as a Python number."""
         core = self._core
-        flight, element = self._access(at, None)
+        flight, element = self.access(at, None)
         self.loads += 1
         allocation = flight.allocation
         if not core.machine.options.data and (
@@ -61,7 +61,7 @@ class ScalarMemory:
     def store(self, at: Address, value: Any) -> None:
         """Store `value`, converted as in C."""
         core, bits = self._core, to_bits(value, at.dtype)
-        flight, element = self._access(at, bits)
+        flight, element = self.access(at, bits)
         if core.machine.options.data:
             element.view(raw_type(at.dtype))[0] = np.uint64(bits)
         if at.space is GM:
@@ -110,7 +110,7 @@ class ScalarMemory:
         core.drain([core.lanes[V]], core.site())
         return self.load(at)
 
-    def _access(self, at: Address, stored_bits: int | None) -> tuple[Flight, Array]:
+    def access(self, at: Address, stored_bits: int | None) -> tuple[Flight, Array]:
         """Spend the time of an access and show it to the observers; give the element's bytes."""
         core, size = self._core, at.dtype.itemsize
         site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None

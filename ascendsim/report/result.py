@@ -12,11 +12,15 @@ from ascendsim.diagnostics import Finding, listing
 from ascendsim.diagnostics.wording import printable
 from ascendsim.pipes.machine import Machine
 from ascendsim.report.capture import capture
+from ascendsim.report.retiming.recording import Recording, record
 from ascendsim.report.run import Insertion, Run, Tiling
 from ascendsim.report.timeline import Timeline
 
 if TYPE_CHECKING:
     from ascendsim.report.analysis import Analysis
+    from ascendsim.report.conclusions import Conclusions
+    from ascendsim.report.retiming.needless import NeedlessSync
+    from ascendsim.report.retiming.what_if import Lines, WhatIf
     from ascendsim.report.verdict import Verdict
 
 
@@ -38,8 +42,11 @@ class CoreResult:
 class Result:
     """The timing and the findings of one launch. `print` it for a summary."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, recording: Recording | None = None) -> None:
+        self._run, self._recording = run, recording
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_conclusions": self._conclusions, "_recording": None}
 
     @property
     def kernel(self) -> str:
@@ -112,18 +119,55 @@ class Result:
     @property
     def analysis(self) -> "Analysis":
         """Stalls by cause, cycles by line, the critical path, and rates against their peaks."""
-        return self._conclusions[0]
+        return self._conclusions.analysis
 
     @property
     def verdict(self) -> "Verdict":
         """What bounds the kernel, and what to change."""
-        return self._conclusions[1]
+        return self._conclusions.verdict
+
+    def measure_advice(self) -> "Verdict":
+        """Try every piece of advice, however long that takes; `verdict` then has the savings."""
+        return self._conclusions.measure()
+
+    def what_if(
+        self,
+        *,
+        remove: "Lines" = (),
+        free: "Lines" = (),
+        second_buffer: "Lines" = (),
+        bank_conflicts: bool = True,
+        block_dim: int | None = None,
+    ) -> "WhatIf":
+        """Time the run again with changes. A line is a `Location`, "add.cpp:39" or a number.
+
+        remove: the lines of flags and barriers to leave out. A flag goes with both its ends.
+        free: lines whose instructions take no time.
+        second_buffer: the lines that wait for a buffer, such as its `AllocTensor`.
+        bank_conflicts: False takes them all away.
+        block_dim: share the same work among fewer blocks.
+        """
+        from ascendsim.report.retiming.what_if import what_if
+
+        retimer = self._conclusions.retimer
+        return what_if(retimer, remove, free, second_buffer, bank_conflicts, block_dim)
+
+    def needless_sync(self) -> "list[NeedlessSync]":
+        """The barriers and flags that can go or be narrowed with no race, for this run's shapes."""
+        from ascendsim.report.retiming.needless import needless_sync
+
+        if (changes := needless_sync(self._conclusions.retimer)) is None:
+            raise ValueError(
+                "needless synchronisation cannot be told in a run that has races, or whose cores "
+                "synchronise in software"
+            )
+        return changes
 
     @cached_property
-    def _conclusions(self) -> "tuple[Analysis, Verdict]":
-        from ascendsim.report.verdict import conclude
+    def _conclusions(self) -> "Conclusions":
+        from ascendsim.report.conclusions import Conclusions
 
-        return conclude(self._run)
+        return Conclusions(self._run, self._recording)
 
     @cached_property
     def _chip_constants(self) -> dict[str, Any]:
@@ -135,7 +179,8 @@ class Result:
         """The whole result, ready for JSON. `timeline=False` leaves out the largest part."""
         from ascendsim.report.stored import Stored, dump
 
-        return dump(Stored(self._run, *self._conclusions, self._chip_constants), timeline)
+        verdict = self.verdict  # which gives the analysis too
+        return dump(Stored(self._run, self.analysis, verdict, self._chip_constants), timeline)
 
     @classmethod
     def from_dict(cls, document: Mapping[str, Any]) -> "Result":
@@ -144,7 +189,7 @@ class Result:
 
         stored = load(document)
         result = cls(stored.run)
-        result._conclusions = (stored.analysis, stored.verdict)
+        result._conclusions.analysis, result._conclusions.verdict = stored.analysis, stored.verdict
         result._chip_constants = stored.chip_constants
         return result
 
@@ -203,7 +248,7 @@ class KernelError(Exception):
 
 
 def result_of(machine: Machine, findings: list[Finding], tiling: Tiling | None = None) -> Result:
-    return Result(evolve(capture(machine, findings), tiling=tiling))
+    return Result(evolve(capture(machine, findings), tiling=tiling), record(machine))
 
 
 def run_of(result: Result) -> Run:

@@ -54,6 +54,13 @@ class Rows:
         return np.where(previous >= self.lane_start, previous, NONE)
 
     @cached_property
+    def next_work(self) -> Array:
+        """The first row of the same lane, from this one on, that does work."""
+        works = np.append(np.flatnonzero(self.works), NONE)
+        following = works[np.searchsorted(works[:-1], np.arange(self.count))]
+        return np.where(self.lane_start[following] == self.lane_start, following, NONE)
+
+    @cached_property
     def busy(self) -> Array:
         """What each row adds to its pipe's busy time. An overlap belongs to the earlier row."""
         return np.where(self.works, self._after_earlier_work(), 0)

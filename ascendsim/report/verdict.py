@@ -3,15 +3,16 @@
 import numpy as np
 from attrs import frozen
 
-from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.wording import printable
 from ascendsim.report.advice import Advice, advise
-from ascendsim.report.analysis import Analysis, analyse
-from ascendsim.report.critical_path import critical_path
-from ascendsim.report.rows import NONE, Rows, sum_by
+from ascendsim.report.analysis import Analysis
+from ascendsim.report.evidence import Evidence
+from ascendsim.report.retiming.retimer import Retimer
+from ascendsim.report.rows import sum_by
 from ascendsim.report.run import PIPE_NAMES, Role, Run
 
 _BOUND_FROM = 0.5  # a pipe that is less busy than this bounds nothing
+_LAUNCH_BOUND_FROM = 0.75
 _WORTH_SAYING = 0.1
 _ACTIVITIES = {"MTE1": "the L0 load", "MTE2": "the load", "MTE3": "the store", "FIX": "the fixpipe"}
 
@@ -27,16 +28,21 @@ class Verdict:
         return "\n".join(printable(str(each)) for each in (self.headline, *self.advice))
 
 
-def conclude(run: Run) -> tuple[Analysis, Verdict]:
-    rows = Rows(run)
-    path = critical_path(rows)
-    analysis = analyse(rows, path)
+def conclude(evidence: Evidence, retimer: Retimer | None) -> Verdict:
+    run = evidence.run
     if fault := next((finding for finding in run.findings if finding.fatal), None):
-        return analysis, Verdict(f"stopped by `{fault.code}`: the figures cover the run so far")
+        return Verdict(f"stopped by `{fault.code}`: the figures cover the run so far")
     if not run.cycles:
-        return analysis, Verdict("the kernel did nothing")
-    clauses = filter(None, (_bound(run, analysis), _longest_wait(rows)))
-    return analysis, Verdict("; ".join(clauses), advise(rows, path, analysis))
+        return Verdict("the kernel did nothing")
+    clauses = _launch(run), _bound(run, evidence.analysis), _longest_wait(evidence)
+    return Verdict("; ".join(filter(None, clauses)), advise(evidence, retimer))
+
+
+def _launch(run: Run) -> str:
+    share = 1 - run.microseconds(run.cycles) / run.duration_us
+    if share < _LAUNCH_BOUND_FROM:
+        return ""
+    return f"launch-bound: starting takes {share:.0%} of {run.duration_us:.1f} us"
 
 
 def _bound(run: Run, analysis: Analysis) -> str:
@@ -50,25 +56,21 @@ def _bound(run: Run, analysis: Analysis) -> str:
     return f"{pipe}-bound, {how}"
 
 
-def _longest_wait(rows: Rows) -> str:
-    """The work that V or M waits for most."""
-    run = rows.run
-    units = np.isin(rows.pipe, (PIPE_NAMES.index("V"), PIPE_NAMES.index("M")))
-    waits = np.flatnonzero(units & (rows.role == Role.WAIT) & (rows.waker != NONE))
-    awaited = rows.previous_work[rows.waker[waits]]
-    waits, awaited = waits[awaited != NONE], awaited[awaited != NONE]
-    if not len(waits):
+def _longest_wait(e: Evidence) -> str:
+    """How long V or M waits, and the work on the critical path that lies behind most of that."""
+    rows, run = e.rows, e.run
+    units = PIPE_NAMES.index("V"), PIPE_NAMES.index("M")
+    waits = np.isin(rows.pipe, units) & (rows.role == Role.WAIT)
+    waited = sum_by(rows.pipe[waits], rows.waited[waits], len(PIPE_NAMES))
+    unit = int(waited.argmax())
+    others = e.pipe != unit
+    if not (waited[unit] and others.any()):
         return ""
-    numbers: dict[Location, int] = {}
-    line = np.array([numbers.setdefault(site, len(numbers)) for site in run.sites])
-    keys = line[rows.site[awaited]] * len(PIPE_NAMES) + rows.pipe[waits]
-    waited = sum_by(keys, rows.waited[waits], 0)
-    example = int(np.argmax(keys == waited.argmax()))
-    wait, work = waits[example], awaited[example]
-    cores = len(run.cores_of(run.blocks[rows.block[wait]].kind))
-    share = waited.max() / (cores * run.cycles)
+    cores = len(run.cores_of(run.blocks[rows.block[np.argmax(rows.pipe == unit)]].kind))
+    share = waited[unit] / (cores * run.cycles)
     if share < _WORTH_SAYING:
         return ""
-    what = _ACTIVITIES.get(PIPE_NAMES[rows.pipe[work]], run.ops[rows.op[work]].name)
-    where = run.sites[rows.site[work]]
-    return f"{PIPE_NAMES[rows.pipe[wait]]} waits {share:.0%} of the time on {what} at {where}"
+    behind = e.pipe == sum_by(e.pipe[others], e.cycles[others], 0).argmax()
+    work, where = e.worst(e.work[behind], e.cycles[behind])
+    what = _ACTIVITIES.get(PIPE_NAMES[rows.pipe[work]], e.name(work))
+    return f"{PIPE_NAMES[unit]} waits {share:.0%} of the time on {what} at {where}"

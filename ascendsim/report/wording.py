@@ -32,3 +32,7 @@ def stall_text(stall: Stall) -> str:
     if stall.cause == "cross-core":
         return "software sync" if stall.detail == "software" else f"cross-core flag {stall.detail}"
     return stall.cause
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
