@@ -81,7 +81,7 @@ class Machine:
         # What auto-sync inserted: (before which call, from which pipe, to which).
         self.insertions: Counter[tuple[Site, Pipe, Pipe]] = Counter()
         self.buffers: set[tuple[Space, Buffer]] = set()  # declared with InitBuffer
-        # What a replay needs and the timeline lacks: see `report/retiming/recording.py`.
+        # What a replay needs and the timeline lacks: see `recording.py`.
         self.queue_stalls: defaultdict[int, array[int]] = defaultdict(partial(array, "q"))
         self.bypassing_sites: set[Site] = set()
         self.observers: Sequence[Observer] = ()

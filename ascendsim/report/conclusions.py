@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
+from ascendsim.pipes.recording import Recording
 from ascendsim.report.analysis import Analysis, analyse
 from ascendsim.report.critical_path import critical_path
 from ascendsim.report.evidence import Evidence
-from ascendsim.report.retiming.recording import Recording
 from ascendsim.report.retiming.retimer import Retimer
 from ascendsim.report.rows import Rows
 from ascendsim.report.run import Run

@@ -11,8 +11,8 @@ from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding, listing
 from ascendsim.diagnostics.wording import printable
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.recording import Recording, record
 from ascendsim.report.capture import capture
-from ascendsim.report.retiming.recording import Recording, record
 from ascendsim.report.run import Insertion, Run, Tiling
 from ascendsim.report.timeline import Timeline
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import ascendsim
 from ascendsim import ascendc as ac
 from ascendsim.cce import *
+from ascendsim.cli import app
 from ascendsim.kernels import flash_attention, matmul
 from ascendsim.report import conclusions
 from tests.report.specimens import RUNS, run_exponentials, run_handovers
@@ -271,3 +273,10 @@ def test_the_headline_follows_a_wait_for_l0_to_the_load_from_gm():
     loads = {str(at) for site in sites for at in (site, site.caller)}
     waiting, _, line = result.verdict.headline.partition(" on the load at ")
     assert "M waits" in waiting and line in loads
+
+
+def test_the_command_lists_needless_synchronisation(tmp_path):
+    script = tmp_path / "tune.py"
+    script.write_text("from tests.report.test_verdict import *\ntimed(ping_pong, 2, True)\n")
+    output = CliRunner().invoke(app, ["run", str(script), "--what-if"]).output
+    assert "for the shapes that were run, in this order\n  - remove the barrier on all" in output

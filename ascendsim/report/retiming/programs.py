@@ -9,7 +9,7 @@ import numpy as np
 from ascendsim.isa.pipe import ALL, PIPES, Pipe, S
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.spaces import REG
-from ascendsim.report.retiming.recording import Recording
+from ascendsim.pipes.recording import Recording
 from ascendsim.report.rows import NONE, SCALAR, Rows
 from ascendsim.report.run import Role
 

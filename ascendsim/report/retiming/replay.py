@@ -20,9 +20,9 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, GlobalMemory
 from ascendsim.pipes.flags import Flag
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.recording import Recording
 from ascendsim.pipes.scalar import Core
 from ascendsim.report.retiming.programs import Kind, Step, Token, Variant
-from ascendsim.report.retiming.recording import Recording
 from ascendsim.report.rows import NONE
 
 

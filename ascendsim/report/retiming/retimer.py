@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from ascendsim.pipes.recording import Recording
 from ascendsim.report.retiming import edits
 from ascendsim.report.retiming.programs import Edit, Kind, Program, Step, programs_of
-from ascendsim.report.retiming.recording import Recording
 from ascendsim.report.retiming.replay import Replay
 from ascendsim.report.rows import Rows
 
