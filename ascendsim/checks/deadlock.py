@@ -42,6 +42,7 @@ class DeadlockCheck(Observer):
         self._machine = machine
         self._bench = Bench()
         self._reported: set[object] = set()
+        self._by_help: dict[str, object] = {}
 
     def conclude(self) -> None:
         if self._machine.halted:
@@ -82,7 +83,10 @@ class DeadlockCheck(Observer):
         if repair:
             subjects = repair.help, *repair.subjects
             problem = evolve(problem, help=repair.help, explains=_CONSEQUENCES, subjects=subjects)
-        self._machine.log.add(problem, *labels, key=key, related=repair.labels if repair else ())
+            first = self._by_help.setdefault(repair.help, key)
+            self._machine.log.add(problem, *labels, key=key, related=repair.labels, under=first)
+        else:
+            self._machine.log.add(problem, *labels, key=key)
 
     def _wait_of(self, party: Party) -> _Wait:
         wait, place = self._explained_wait(party), _place_of(party)

@@ -77,7 +77,7 @@ class RaceLog(Observer):
             by_lines[frozenset(map(_end, race.samples[0]))].append(race)
         reports = [_Report(group, fixes) for group in by_lines.values()]
         _fold(reports)
-        for report in reports:
+        for report in sorted(reports, key=_Report.depth):
             report.log(self._machine)
 
 
@@ -103,6 +103,9 @@ class _Report:
             hints = queue_hints if self.related else fixes.hints
             self.notes += hints(self.first, self.second)
         self.under: _Report | None = None
+
+    def depth(self) -> int:
+        return self.under.depth() + 1 if self.under else 0
 
     @property
     def kind(self) -> Hashable:
@@ -189,6 +192,13 @@ def _fold(reports: Sequence[_Report]) -> None:
             report.under = owners[report.helps[0]]
         for help in report.helps:
             owners.setdefault(help, report)
+    # An edit is rehearsed on two cores at most, so what it does for further ones is inferred.
+    mended = {_end(each): r for r in reports[::-1] if r.related for each in (r.first, r.second)}
+    for report in reports:
+        if not (report.under or report.repairs or report.race.is_local):
+            causes = (mended.get(_end(each)) for each in (report.first, report.second))
+            sound = (each for each in causes if each and not (each.race.doubt or each.under))
+            report.under = next(sound, None)
     rest = [report for report in reports if not (report.under or report.related)]
     counts = Counter(report.kind for report in rest)
     firsts: dict[Hashable, _Report] = {}

@@ -72,8 +72,11 @@ class FindingLog:
         self._entries[key].count += count
 
     def findings(self, suppress: Collection[str] = ()) -> list[Finding]:
-        """Close the log: errors first, and otherwise in the order found. Faults always stay."""
-        entries = sorted(self._entries.values(), key=lambda each: each.problem.severity != "error")
+        """Close the log: errors first, led by those that point at a line to change.
+
+        A fault is never suppressed.
+        """
+        entries = sorted(self._entries.values(), key=_precedence)
         self._entries.clear()
         _find_causes(entries, suppress)
         roots: list[_Entry] = []
@@ -82,6 +85,10 @@ class FindingLog:
                 (entry.root().folded if entry.under else roots).append(entry)
         findings = map(_finding, roots)
         return [each.reworded(_in_cpp) if self._language == "cpp" else each for each in findings]
+
+
+def _precedence(entry: _Entry) -> tuple[bool, bool]:
+    return entry.problem.severity != "error", not entry.related
 
 
 def _find_causes(entries: Sequence[_Entry], suppress: Collection[str]) -> None:

@@ -12,7 +12,7 @@ LOOPS = ("for", "while", "do")
 
 _NO_CODE = re.compile(r"\s*(#|//|/\*|\*(\s|/|$)|$)")
 _CONTINUES = re.compile(r"\s*([)\]{}]|(else|elif|except|finally)\b)")
-_KEYWORD = re.compile(r"\s*(for|while|do|if|switch|with|yield)\b")
+_KEYWORD = re.compile(r"\s*(for|while|do|if|switch|with|yield|def)\b")
 _REACH = 300  # lines
 
 
@@ -58,8 +58,16 @@ def statement_at(line: Line) -> Statement | None:
     return next((each for each in block_of(line) if each.first == line[1]), None)
 
 
-def enclosing(line: Line) -> Statement | None:
-    """The loop, branch or function that `line` lies directly in."""
+def nesting(line: Line) -> Iterator[Statement]:
+    """The loops and branches around a line, innermost first, and so on up to its function."""
+    while statement := _enclosing(line):
+        yield statement
+        if statement.keyword in ("", "def"):
+            return
+        line = statement.file, statement.first
+
+
+def _enclosing(line: Line) -> Statement | None:
     file, number = line
     lines = lines_of(file)
     if not 0 < number <= len(lines):

@@ -4,16 +4,16 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import islice, product
+from itertools import islice, product, takewhile
 
 from attrs import evolve
 
-from ascendsim.checks.repairs.edits import Change, Move, pipes_of
+from ascendsim.checks.repairs.edits import Change, Insertion, Move, NewWait, pipes_of
 from ascendsim.checks.repairs.passages import Call, passage
 from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.excerpts import call_name
 from ascendsim.diagnostics.locations import Chain, Line
-from ascendsim.diagnostics.outline import Statement, block_of, enclosing
+from ascendsim.diagnostics.outline import Statement, block_of, nesting
 from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, QUEUED_PIPES_OF, Pipe
 from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT
 from ascendsim.pipes.scalar import Core
@@ -82,10 +82,9 @@ class Synchronisation:
             return
         home = block[own[0]]._replace(last=block[own[-1]].last)
         yield from _along(block, Move(uses, home, home), later, goal)
-        while (branch := enclosing((home.file, home.first))) and branch.keyword == "if":
-            home = branch
-            move = Move(uses, home, home, leaves_branch=True)
-            yield from _along(self._block((home.file, home.first)), move, later, goal)
+        for branch in takewhile(lambda each: each.keyword == "if", nesting(uses[0][0])):
+            move = Move(uses, branch, branch, leaves_branch=True)
+            yield from _along(self._block((branch.file, branch.first)), move, later, goal)
 
     @cached_property
     def _partners(self) -> dict[tuple[Line, bool], _Use]:
@@ -104,6 +103,13 @@ class Synchronisation:
             for depth, line in enumerate(path):
                 callers[line].add(path[:depth])
         return callers
+
+    def missing_waits(self, calls: Iterable[Call], at: Insertion) -> Iterator[NewWait]:
+        """For sets among `calls` of the pipes that `at` is for, which are left without waits."""
+        for line, call in self.near(calls, (SET,)):
+            is_left = self._core.flags[call.key].balance > 0 and self._naming_line(call)
+            if is_left and pipes_of(call) == pipes_of(at.calls[0]):
+                yield NewWait(at.line, (line, call), len(self._ids[line, call.key[:2]]) == 1)
 
     # Changes of pipes and ids
 

@@ -1,5 +1,6 @@
 """Edits of a kernel's source: what each does to a program, and how a help line says it."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Protocol
@@ -10,7 +11,7 @@ from ascendsim.checks.repairs.passages import Call, Place, Program, step_at
 from ascendsim.diagnostics import Label, Location
 from ascendsim.diagnostics.excerpts import call_name
 from ascendsim.diagnostics.locations import Chain, Line
-from ascendsim.diagnostics.outline import Statement, statement_at
+from ascendsim.diagnostics.outline import Statement, nesting, statement_at
 from ascendsim.isa.pipe import Pipe
 from ascendsim.pipes.journal import RECEIVE
 from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT
@@ -77,6 +78,37 @@ class Insertion:
 
 
 @frozen
+class NewWait:
+    """Before a line, a wait for what a set that has none has raised since the last time."""
+
+    line: Line
+    unanswered: tuple[Line, Call]
+    has_one_id: bool
+
+    def applied(self, calls: list[Call]) -> list[Call]:
+        setter, example = self.unanswered
+        result: list[Call] = []
+        raised: deque[Call] = deque()
+        for is_here, run in groupby(calls, lambda call: self.line in call.path):
+            if is_here and raised:
+                result.append(flag_call(example.place[0], WAIT, raised.popleft().key))
+            for call in run:
+                result.append(call)
+                if call.kind == SET and setter in call.path and pipes_of(call) == pipes_of(example):
+                    raised.append(call)
+        return result
+
+    def help(self) -> str:
+        step = step_at(self.unanswered[1].place)
+        text = f"add `{step.subject.spell('wait', step.site.ascendc)}` before {_name(self.line)}"
+        return text if self.has_one_id else f"{text}, with the id that the set has each time"
+
+    def labels(self) -> list[Label]:
+        line, call = self.unanswered
+        return [_label(call.place, line, f"{_deed(call)}, which nothing waits for")]
+
+
+@frozen
 class Move:
     """Takes the calls on some lines past the statements from `home` to `target`.
 
@@ -123,16 +155,17 @@ class Move:
         callers, home, target = start[:depth], self.home, self.target
         way = home._replace(first=min(home.first, target.first), last=max(home.last, target.last))
         body = statement_at(callers[-1]) if self.past_yield and callers else None
+        function = [home, *nesting((home.file, home.first))][-1] if body else None
         has_left = False
 
         def passes(path: Chain) -> bool:
             nonlocal has_left
-            if path[:depth] == callers and len(path) > depth:
+            is_beside = path[:depth] == callers and len(path) > depth
+            if is_beside and (not function or function.holds(path[depth])):
                 if home.holds(path[depth]):
                     return not has_left  # or else a loop has come round
-                if way.holds(path[depth]) or not (body and path[depth][0] != way.file):
-                    has_left = True
-                    return way.holds(path[depth])
+                has_left = True
+                return way.holds(path[depth])
             # While a generator yields, its caller runs the body of a `with` or of a loop.
             inside = path[: depth - 1] == callers[:-1] and len(path) >= depth
             return bool(body and inside and body.holds(path[depth - 1]))

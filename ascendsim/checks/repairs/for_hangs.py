@@ -11,7 +11,7 @@ from ascendsim.checks.repairs.rehearsal import Rehearsal
 from ascendsim.checks.repairs.trials import FAR, Bench, Repair, Trial, mended_events, strangeness
 from ascendsim.diagnostics import Label
 from ascendsim.diagnostics.excerpts import call_name
-from ascendsim.diagnostics.outline import LOOPS, Statement, block_of, enclosing, statement_at
+from ascendsim.diagnostics.outline import LOOPS, Statement, block_of, nesting, statement_at
 from ascendsim.pipes.journal import RECEIVE
 from ascendsim.pipes.lane import SET, SIGNAL, WAIT
 
@@ -50,9 +50,13 @@ def _rehearsed_repair(bench: Bench, waits: Sequence[Place]) -> Repair | None:
     if not ranks:
         return None
     edit = min(ranks, key=ranks.__getitem__)
-    additions = (Rehearsal(each) for wait in waits for each in _with_new_sets(trial, wait))
-    if any(rank(after, after.stuck) < ranks[edit][0] for after in additions):
-        return None
+    best, _, ordered_pairs = ranks[edit]
+    for after in (Rehearsal(each) for wait in waits for each in _with_new_sets(trial, wait)):
+        rival = rank(after, after.stuck)
+        # To move a set ahead of its wait also mends a loop that is not primed, but serialises it.
+        is_faster = isinstance(edit, Move) and after.ordered_pairs() < ordered_pairs
+        if rival < best or (is_faster and rival[:-1] == best[:-1]):
+            return None
     return Repair(edit.help(), edit.labels(), set(), _subjects(bench, trial, edit))
 
 
@@ -131,9 +135,8 @@ def _unreached_sets(wait: Place) -> Iterator[Repair]:
 
 def _obstacles(wait: tuple[str, int]) -> Iterator[tuple[Statement, int]]:
     """A wait and the loops around it, each with how far behind it a misplaced set may lie."""
-    statement = statement_at(wait)
-    if statement:
-        yield statement, 1
-    while statement and (statement := enclosing((statement.file, statement.first))):
-        if statement.keyword in LOOPS:
-            yield statement, 2
+    loops = [each for each in nesting(wait) if each.keyword in LOOPS]
+    # In a loop, a set further on is likely meant for the next iteration.
+    if statement := statement_at(wait):
+        yield statement, 1 if loops else 2
+    yield from ((loop, 2) for loop in loops)

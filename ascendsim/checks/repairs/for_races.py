@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, product
 
-from ascendsim.checks.repairs.edits import Change, Edit, Insertion, Move, pipes_of
+from ascendsim.checks.repairs.edits import Change, Edit, Insertion, Move, NewWait, pipes_of
 from ascendsim.checks.repairs.occurrences import Pair
 from ascendsim.checks.repairs.passages import step_at
 from ascendsim.checks.repairs.trials import (
@@ -32,7 +32,10 @@ def repair_race(
     near = bench.trial(pair, NEAR, races)
     pairs = [pair, *(each[0] for each in islice(races.values(), _MOST_RACES))]
     needs = list(dict.fromkeys((step_at(a).pipe, step_at(b).pipe) for a, b in pairs))
-    edits = [*_candidates(bench, near, pair, needs), *filter(None, [insertion])]
+    edits = list(_candidates(bench, near, pair, needs))
+    if insertion:
+        earlier = near.split(pair[1])[0]
+        edits += [*bench.lines_of(pair[0][0]).missing_waits(earlier, insertion), insertion]
     ranks = {}
     for edit, after in bench.rehearsed(near, edits):
         removed = near.removed(after)
@@ -70,7 +73,8 @@ def _candidates(
         (there, (after, before_b), (WAIT, RECEIVE), b),
     )
     for lines, stretches, kinds, goal in sides:
-        uses = [use for calls in stretches for use in lines.near(calls, kinds)]
+        searches = product(stretches, kinds[::-1] if here is not there else kinds[:1])
+        uses = [use for calls, kind in searches for use in lines.near(calls, [kind])]
         for use in uses:
             yield from lines.moves(use, goal is a, goal.path)
         for (_, call), pipes in product(uses, needs):
@@ -87,4 +91,4 @@ def _is_meant_for(edit: Edit, pipes: tuple[Pipe, Pipe]) -> bool:
     if isinstance(edit, Move):
         calls = [call for _, call in edit.calls]
         return any(call.kind in (SIGNAL, RECEIVE) or pipes_of(call) == pipes for call in calls)
-    return False
+    return isinstance(edit, NewWait)

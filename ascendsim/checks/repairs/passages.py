@@ -1,13 +1,13 @@
 """A stretch of one or two cores' journals, cut so that it can be rehearsed by itself."""
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from ascendsim.diagnostics.locations import Chain
 from ascendsim.isa.pipe import PIPES, Pipe
 from ascendsim.pipes.journal import RECEIVE, Step
-from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT
+from ascendsim.pipes.lane import CALL, EXECUTE, SET, SIGNAL, WAIT
 from ascendsim.pipes.scalar import Core
 
 Place: TypeAlias = tuple[Core, int]  # a position in a core's journal
@@ -36,15 +36,17 @@ def step_at(place: Place) -> Step:
     return place[0].journal.steps[place[1]]
 
 
-def around(core: Core, first: int, last: int, flags: int, steps: int) -> range:
-    """Positions `first` to `last`, and on each side so many flag calls, or at most `steps`."""
+def around(
+    core: Core, first: int, last: int, kinds: Container[int], calls: int, steps: int
+) -> range:
+    """Positions `first` to `last`, and on each side so many calls of `kinds`, or `steps` in all."""
     journal = core.journal.steps
 
     def extent(positions: range) -> int:
         seen = 0
         for count, position in enumerate(positions):
-            seen += journal[position].kind not in (EXECUTE, BARRIER)
-            if seen > flags:
+            seen += journal[position].kind in kinds
+            if seen > calls:
                 return count
         return len(positions)
 

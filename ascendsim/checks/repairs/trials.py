@@ -6,19 +6,20 @@ from typing import NamedTuple, TypeAlias
 
 from ascendsim.checks.repairs.candidates import Synchronisation
 from ascendsim.checks.repairs.dependences import dependences
-from ascendsim.checks.repairs.edits import Edit, Insertion, Move, edited
+from ascendsim.checks.repairs.edits import Edit, Insertion, Move, NewWait, edited
 from ascendsim.checks.repairs.occurrences import Pair
 from ascendsim.checks.repairs.passages import Call, Place, around, passage, step_at
 from ascendsim.checks.repairs.rehearsal import Rehearsal
 from ascendsim.diagnostics import Label
-from ascendsim.diagnostics.outline import LOOPS
-from ascendsim.pipes.lane import SET, WAIT
+from ascendsim.pipes.journal import RECEIVE
+from ascendsim.pipes.lane import SET, SIGNAL, WAIT
 from ascendsim.pipes.scalar import Core
 
 Races: TypeAlias = Mapping[Hashable, Sequence[Pair]]  # some occurrences of each
 
 # On each side of a finding, the most flag calls and steps: to compare edits, and to prove one.
 NEAR, FAR = (48, 1_500), (2_000, 6_000)
+_FLAGS_A_SIGNAL = 4  # between cores, it is the cross-core calls that count
 _BUDGET = 600_000  # calls rehearsed for one launch, so that a kernel full of bugs is still quick
 
 
@@ -103,10 +104,13 @@ class Bench:
         races: Races,
         known: Trial | None = None,
     ) -> Trial:
-        ranges = {}
-        for core in dict.fromkeys(core for core, _ in places):
+        ranges, cores = {}, dict.fromkeys(core for core, _ in places)
+        (flags, steps), kinds = reach, (SET, WAIT)
+        if len(cores) > 1:
+            flags, kinds = flags // _FLAGS_A_SIGNAL, (SIGNAL, RECEIVE)
+        for core in cores:
             positions = [position for each, position in places if each is core]
-            ranges[core] = around(core, min(positions), max(positions), *reach)
+            ranges[core] = around(core, min(positions), max(positions), kinds, flags, steps)
         if known and known.ranges == ranges:
             return known
         trial = Trial(ranges, races)
@@ -136,14 +140,15 @@ def strangeness(edit: Edit) -> int:
         return 0
     (core, position), count = edit.calls[0][1].place, len(edit.calls)
     parts_pair = count == 1 and _is_exchange((core, position - (not edit.is_later)))
-    passes_loop = edit.target.keyword in LOOPS
-    return 2 * (edit.leaves_function + parts_pair) + edit.leaves_branch + passes_loop
+    return 2 * (edit.leaves_function + parts_pair) + edit.leaves_branch
 
 
 def mended_events(edit: Edit, before: Rehearsal, after: Rehearsal) -> set[Hashable]:
     """Those that are no longer set twice. To use an id that is taken is a mistake of its own."""
     mended = before.doubled - after.doubled
     is_move = isinstance(edit, Move)
+    if isinstance(edit, NewWait):
+        mended.add(edit.unanswered[1].place)
     return {step_at(at).subject.event for at in mended if not (is_move and _is_exchange(at))}
 
 
