@@ -17,10 +17,19 @@ from ascendsim.pipes.lane import SET, SIGNAL, WAIT, Lane
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.messages import Expectation
 from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.totals import StuckWait
 
 Party: TypeAlias = Core | Lane
 
 _CONSEQUENCES = ("race", "double-set", "leftover-flag", "uninitialised")
+_HELD_IN = {
+    "flag": "wait_flag",
+    "counter": "wait_flag_dev",
+    "drain": "pipe_barrier",
+    "queue": "full queue",
+    "software": "software sync",
+    "message": "wait_message",
+}
 _TOO_MANY = "cores that wait for each other must all run at once: lower `block_dim`"
 
 
@@ -58,6 +67,9 @@ class DeadlockCheck(Observer):
             if chain and party not in explained:
                 self._report(chain, party)
             explained.update(chain)
+            if self._machine.options.trace:
+                held = [core, *(lane for lane in core.lanes.values() if lane.queue)]
+                self._machine.stuck += (_stuck(each, self._explained_wait(each)) for each in held)
 
     def _report(self, chain: dict[Party, _Wait], closes_at: Party | None) -> None:
         waits = list(chain.values())
@@ -258,6 +270,31 @@ def _place_of(party: Party) -> Place | None:
 def _caller(core: Core, site: Site) -> Location:
     """A call's line or, if that is in a wrapper, the line that calls the wrapper."""
     return core.journal.wrappers.outside(site.location) if core.journal.is_whole else site.location
+
+
+def _stuck(party: Party, wait: _Wait) -> StuckWait:
+    if isinstance(party, Lane):
+        kind, subject, _, issued, *_ = party.queue[0]
+        name = "wait_flag" if kind == WAIT else subject.instruction.name
+        since = max(issued, party.free, party.done)
+    else:
+        assert party.blocked
+        name = "end of the kernel" if party.returned else _HELD_IN[party.blocked[0][0]]
+        since = party.time
+    return StuckWait(
+        *_seat(party),
+        name,
+        wait.label.location,
+        since,
+        wait.label.text,
+        wait.why,
+        *(_seat(wait.blocker) if wait.blocker else (None, "")),
+        wait.stuck_set.location if wait.stuck_set else None,
+    )
+
+
+def _seat(party: Party) -> tuple[int, str]:
+    return (party.core.index, party.pipe.name) if isinstance(party, Lane) else (party.index, S.name)
 
 
 def _similar_flag(core: Core, flag: Flag) -> Flag | None:

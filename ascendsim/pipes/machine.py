@@ -32,7 +32,7 @@ from ascendsim.pipes.polling import Polling
 from ascendsim.pipes.rendezvous import Rendezvous
 from ascendsim.pipes.scalar import Core
 from ascendsim.pipes.tally import Tally
-from ascendsim.pipes.totals import CoreTotals, totals_of
+from ascendsim.pipes.totals import CoreTotals, StuckWait, totals_of
 from ascendsim.pipes.trace import OpTable
 from ascendsim.pipes.watchdog import Watchdog
 
@@ -92,6 +92,7 @@ class Machine:
 
         self.running: dict[int, Core] = {}
         self.totals: dict[int, CoreTotals] = {}
+        self.stuck: list[StuckWait] = []
         self.halted = False
         self._error: BaseException | None = None
 

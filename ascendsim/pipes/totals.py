@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import frozen
 
+from ascendsim.diagnostics import Location
 from ascendsim.isa.pipe import PIPES, S
 
 if TYPE_CHECKING:
@@ -22,6 +23,21 @@ class Stall(NamedTuple):
     pipe: str
     cause: str
     detail: str = ""
+
+
+class StuckWait(NamedTuple):
+    """Where one pipe stands at the end of a run that hangs. Cores go by their indices."""
+
+    core: int
+    pipe: str
+    name: str
+    location: Location
+    since: int
+    text: str
+    why: str
+    awaited_core: int | None  # which has to move first, if any can
+    awaited_pipe: str
+    unreached_set: Location | None  # in that pipe's queue
 
 
 @frozen

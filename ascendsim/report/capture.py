@@ -1,10 +1,9 @@
 """Copying what reports need out of a finished machine, so that the machine can be freed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ascendsim.diagnostics import Finding, Location
-from ascendsim.diagnostics.sources import lines_of
 from ascendsim.isa.immediates import Immediate
 from ascendsim.isa.instruction import Instruction, Shown
 from ascendsim.isa.pipe import M, V
@@ -14,9 +13,9 @@ from ascendsim.memory.dtypes import type_name
 from ascendsim.memory.spaces import GM, Space
 from ascendsim.pipes import trace
 from ascendsim.pipes.machine import Machine
+from ascendsim.report.excerpts import excerpts
 from ascendsim.report.run import Arithmetic, Extent, Insertion, Op, Role, Run, Traffic
 
-_CONTEXT_LINES = 4
 _SMALLEST_BUFFER = 256
 _SYNC_ROLES = {
     "set_flag": Role.SET,
@@ -40,7 +39,7 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         len({block.name for block in blocks}), machine.options.start
     )
     sites = [site.location for site in machine.sites.sites]
-    reported = [location for finding in findings for location in finding.locations]
+    reported = [label.location for each in findings for label in (*each.labels, *each.related)]
     insertions: Counter[tuple[Location, str, str]] = Counter()
     for (site, src, dst), count in machine.insertions.items():
         insertions[site.location, src.name, dst.name] += count
@@ -57,7 +56,7 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         blocks=blocks,
         ops=[_describe(op) for op in machine.ops.ops] if machine.options.trace else [],
         sites=sites,
-        sources=_sources([*sites, *reported]),
+        sources=excerpts([*sites, *reported]),
         insertions=[Insertion(*key, count) for key, count in insertions.items()],
         arithmetic=list(_arithmetic(machine)),
         traffic=Traffic(
@@ -65,6 +64,7 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         ),
         high_water={s.name: top for planner in planners for s, top in planner.high_water.items()},
         buffers=_buffers(machine),
+        stuck=tuple(machine.stuck),
     )
 
 
@@ -104,19 +104,6 @@ def _pointer_text(at: Address) -> str:
     if at.space is GM:
         return text
     return f"{text} {at.address:#x} ({at.buffer.name})" if at.buffer else f"{text} {at.address:#x}"
-
-
-def _sources(locations: Iterable[Location]) -> dict[str, dict[int, str]]:
-    """Read now, because the files may change, or the result be viewed on another machine."""
-    wanted: dict[str, set[int]] = {}
-    for at in {each for location in locations for each in (location, *location.callers())}:
-        nearby = range(at.line - _CONTEXT_LINES, at.line + _CONTEXT_LINES + 1)
-        wanted.setdefault(at.file, set()).update(nearby)
-    sources = {}
-    for file, numbers in sorted(wanted.items()):
-        lines = lines_of(file)
-        sources[file] = {n: lines[n - 1].rstrip() for n in sorted(numbers) if 0 < n <= len(lines)}
-    return sources
 
 
 def _arithmetic(machine: Machine) -> Iterator[Arithmetic]:

@@ -73,4 +73,12 @@ def _check_timeline(run: Run) -> None:
         ((senders >= 0) & (senders <= run.blocks[-1].index)).all(),
         "a wait of the timeline is ended by a core that it does not list",
     )
+    pipes = {(block.index, pipe) for block in run.blocks for pipe in PIPES_OF[block.kind]}
+    for wait in run.stuck:
+        _require(
+            (wait.core, wait.pipe) in pipes
+            and (wait.awaited_core is None or (wait.awaited_core, wait.awaited_pipe) in pipes)
+            and 0 <= wait.since <= run.cycles,
+            "a stuck wait is on a pipe or at a cycle that the run does not have",
+        )
     critical_path(rows)

@@ -8,7 +8,7 @@ from attrs import frozen
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding, Location
 from ascendsim.isa.pipe import PIPES, QUEUED_PIPES_OF, S
-from ascendsim.pipes.totals import CoreTotals
+from ascendsim.pipes.totals import CoreTotals, StuckWait
 
 PIPE_NAMES = tuple(pipe.name for pipe in PIPES)
 PIPES_OF = {kind: (S.name, *(p.name for p in queued)) for kind, queued in QUEUED_PIPES_OF.items()}
@@ -104,6 +104,7 @@ class Run:
     high_water: dict[str, int]
     buffers: list[Extent]
     tiling: Tiling | None = None
+    stuck: tuple[StuckWait, ...] = ()  # if the run hangs, and is traced
 
     @property
     def stopped(self) -> bool:

@@ -15,7 +15,7 @@ from ascendsim.chips import Chip
 from ascendsim.chips.files import from_table
 from ascendsim.diagnostics import Finding, Label, Location
 from ascendsim.diagnostics.findings import Severity
-from ascendsim.pipes.totals import CoreTotals, Stall
+from ascendsim.pipes.totals import CoreTotals, Stall, StuckWait
 from ascendsim.pipes.trace import ROW
 from ascendsim.report.analysis import Analysis
 from ascendsim.report.consistency import check_consistency
@@ -164,6 +164,7 @@ def _dump_timeline(run: Run) -> dict[str, Any]:
         "ops": [op._asdict() for op in run.ops],
         "sites": plain(run.sites),
         "cores": [{p: columns(rows) for p, rows in block.traces.items()} for block in run.blocks],
+        **({"stuck": plain(run.stuck)} if run.stuck else {}),
     }
 
 
@@ -189,6 +190,7 @@ def _load(document: Mapping[str, Any]) -> Stored:
         blocks=blocks,
         ops=ops,
         sites=sites,
+        stuck=_typed(tuple[StuckWait, ...], tables.get("stuck", [])),
     )
     analysis, verdict = _field(Analysis, document, "analysis"), _field(Verdict, document, "verdict")
     check_consistency(run, analysis)

@@ -97,6 +97,51 @@ def stuck(x, y):
 
 
 @ascendsim.kernel
+def early_set(x, y):
+    """From its third round on, it signals before it adds."""
+    for turn in range(4):
+        buf = ubuf(256 * turn, half)
+        copy_gm_to_ubuf(buf, x, 0, 1, 8, 0, 0)
+        set_flag(PIPE_MTE2, PIPE_V, EVENT_ID0)
+        wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID0)
+        set_flag(PIPE_V, PIPE_MTE3, EVENT_ID0)
+        if turn >= 2:
+            vadd(buf, buf, buf, 1, 1, 1, 1, 8, 8, 8)
+        wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0)
+        copy_ubuf_to_gm(y, buf, 0, 1, 8, 0, 0)
+        pipe_barrier(PIPE_ALL)
+
+
+@ascendsim.kernel
+def far_race(x, y):
+    copy_gm_to_ubuf(ubuf(0, half), x, 0, 1, 8, 0, 0)
+    pipe_barrier(PIPE_ALL)
+    if get_block_idx() in (3, 40):
+        copy_ubuf_to_gm(y, ubuf(0, half), 0, 1, 8, 0, 0)
+
+
+@ascendsim.kernel(type="MIX_AIC_1_2")
+def embrace(x, y):
+    """After one good round, each kind of core waits for the other."""
+    for turn in range(2):
+        if ASCEND_IS_AIC:
+            copy_gm_to_cbuf(cbuf(256 * turn, half), x, 0, 1, 8, 0, 0, 0)
+            if turn:
+                ac.CrossCoreWaitFlag(1)
+            ac.CrossCoreSetFlag(2, PIPE_MTE2, 0)
+        else:
+            ac.CrossCoreWaitFlag(0)
+            copy_gm_to_ubuf(ubuf(256 * turn, half), x, 0, 1, 8, 0, 0)
+
+
+@ascendsim.kernel
+def runs_over(x, y):
+    for turn in range(4):
+        copy_gm_to_ubuf(ubuf(0, half), x + 48 * turn, 0, 1, 3, 0, 0)
+        pipe_barrier(PIPE_ALL)
+
+
+@ascendsim.kernel
 def outside(x, y):
     copy_gm_to_ubuf(ubuf(0, half), x + 4096, 0, 1, 8, 0, 0)
 
@@ -125,6 +170,7 @@ RUNS = {
     "jittered": lambda: run_handovers(jitter_seed=3),
     "race": lambda: run_reporting(racy),
     "deadlock": lambda: run_reporting(stuck),
+    "deadlock between cores": lambda: run_reporting(embrace, block_dim=2),
     "fault at once": lambda: run_reporting(outside, block_dim=60),
     "no instructions": lambda: run_reporting(only_setup),
     "empty": lambda: run_reporting(idle),

@@ -112,7 +112,7 @@ def test_a_launch_imports_no_view():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     names = {name.rpartition(".")[2] for name in loaded.split()}
-    assert names == {"result", "run", "capture", "timeline"}
+    assert names == {"result", "run", "capture", "excerpts", "timeline"}
 
 
 @pytest.mark.parametrize("name", RUNS)

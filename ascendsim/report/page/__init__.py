@@ -4,33 +4,47 @@ import html
 import json
 from importlib.resources import files
 from string import Template
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ascendsim.report.files import Destination, replacing
 from ascendsim.report.page.content import content
 from ascendsim.report.run import Run
+from ascendsim.report.summary import UNICODE, Summary
 
 if TYPE_CHECKING:
     from ascendsim.report.result import Result
 
-_STYLES = ("page", "timeline", "panels")
-_SCRIPTS = ("common", "model", "painter", "timeline", "source", "roofline", "panels", "main")
+_STYLES = ("page", "panels", "source", "timeline")
+_SCRIPTS = (
+    "common", "places", "costs", "findings", "panels", "roofline", "source", "calls",
+    "model", "painter", "overlays", "timeline", "pointer", "keys", "selection", "main",
+)  # fmt: skip
+_SUMMARY_COLUMNS = 100
 # Within a script element, no text of the user's may look like markup.
 _INERT = {ord(character): f"\\u{ord(character):04x}" for character in "<>&"}
 
 
 def page(result: "Result", run: Run) -> str:
+    """The timeline's data comes last, so that all else is shown while that is read."""
+    panels, timeline = content(result, run)
+    summary = Summary(result, run, _SUMMARY_COLUMNS, UNICODE).lines()
     return Template(_asset("page.html")).substitute(
         title=html.escape(run.kernel),
+        summary=html.escape("\n".join("".join(text for text, _ in line) for line in summary)),
         style="\n".join(_asset(f"{name}.css") for name in _STYLES),
         script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
-        data=json.dumps(content(result, run), separators=(",", ":")).translate(_INERT),
+        panels=_embedded(panels),
+        timeline=_embedded(timeline),
     )
 
 
 def write_page(result: "Result", run: Run, path: Destination) -> None:
     with replacing(path) as file:
         file.write(page(result, run))
+
+
+def _embedded(data: dict[str, Any]) -> str:
+    return json.dumps(data, separators=(",", ":")).translate(_INERT)
 
 
 def _asset(name: str) -> str:

@@ -1,11 +1,18 @@
-"""What the page shows, apart from its timeline."""
+"""The data of the page."""
 
+from collections import Counter
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from ascendsim.report.analysis import Analysis
+from ascendsim.diagnostics import Finding
+from ascendsim.report.analysis import Analysis, outside_wrappers
+from ascendsim.report.critical_path import critical_path
+from ascendsim.report.page.costs import costs
 from ascendsim.report.page.lanes import Lanes
+from ascendsim.report.page.links import Links
+from ascendsim.report.page.listings import listings
+from ascendsim.report.page.unfinished import unfinished
+from ascendsim.report.rows import Rows
 from ascendsim.report.run import KIND_NAMES, Run
 from ascendsim.report.stored import plain
 from ascendsim.report.wording import counted, rate, size, stall_text
@@ -13,42 +20,61 @@ from ascendsim.report.wording import counted, rate, size, stall_text
 if TYPE_CHECKING:
     from ascendsim.report.result import Result
 
-_MOST_FINDINGS = 50
+_MOST_FINDINGS, _MOST_FOLDED = 50, 20
 
 
-def content(result: "Result", run: Run) -> dict[str, Any]:
-    analysis, lanes = result.analysis, Lanes(run)
-    return {
-        "kernel": run.kernel,
+def content(result: "Result", run: Run) -> tuple[dict[str, Any], dict[str, Any]]:
+    """That of the panels, and that of the timeline."""
+    analysis, rows = result.analysis, Rows(run)
+    path, sites, extras = critical_path(rows), outside_wrappers(rows), unfinished(run)
+    lanes = Lanes(rows, extras)
+    links = Links(rows, extras, lanes.numbers)
+    # The costs of a result that was stored without its timeline are those of the analysis.
+    sites += [each.location for each in (extras if run.traced else analysis.lines)]
+    panels = {
         "launch": f"{run.chip.name} · {run.kernel_type} · {counted(run.block_dim, 'block')}",
         "cycles": run.cycles,
         "clockMhz": run.chip.clock_mhz,
         "figures": list(_figures(run, analysis)),
         "verdict": plain(result.verdict),
         "analysis": plain(analysis),
-        "pipes": [
-            {
-                "group": counted(use.cores, KIND_NAMES[use.kind]),
-                "pipe": use.pipe,
-                "utilisation": use.utilisation,
-                "stalls": [[stall_text(stall), stall.share] for stall in use.stalls],
-            }
-            for use in analysis.pipes
-        ],
-        "findings": [
-            finding.to_dict()
-            | {"rows": [lanes.find(label) for label in (*finding.labels, *finding.related)]}
-            for finding in run.findings[:_MOST_FINDINGS]
-        ],
+        "pipes": list(_pipes(run, analysis)),
+        "findings": [_finding(finding, links) for finding in run.findings[:_MOST_FINDINGS]],
         "tally": {"error": len(result.errors), "warning": len(result.warnings)},
-        "sources": [
-            {"file": file, "name": PurePath(file).name, "lines": list(lines.items())}
-            for file, lines in run.sources.items()
-        ],
+        "sites": plain(sites),
+        "costs": costs(rows, path, extras, analysis),
+        "sources": listings(run),
         "buffers": plain(run.buffers),
         "insertions": plain(run.insertions),
-        "timeline": lanes.content(),
     }
+    return panels, lanes.content(path)
+
+
+def _finding(finding: Finding, links: Links) -> dict[str, Any]:
+    labels = [label.to_dict() for label in (*finding.labels, *finding.related)]
+    for place, (label, row) in enumerate(zip(labels, links.rows_of(finding), strict=True)):
+        label |= {"row": row, "related": place >= len(finding.labels)}
+    return {
+        **{name: getattr(finding, name) for name in ("severity", "code", "message", "count")},
+        "labels": labels,
+        "notes": finding.notes,
+        "help": finding.help,
+        "folded": [_finding(each, links) for each in finding.folded[:_MOST_FOLDED]],
+        "unlisted": finding.unlisted + len(finding.folded[_MOST_FOLDED:]),
+    }
+
+
+def _pipes(run: Run, analysis: Analysis) -> Iterator[dict[str, Any]]:
+    kinds = {block.index: block.kind for block in run.blocks}
+    stuck = Counter((kinds[wait.core], wait.pipe) for wait in run.stuck)
+    for use in analysis.pipes:
+        yield {
+            "group": counted(use.cores, KIND_NAMES[use.kind]),
+            "pipe": use.pipe,
+            "utilisation": use.utilisation,
+            "stalls": [[stall_text(stall), stall.share] for stall in use.stalls],
+            "stuck": stuck[use.kind, use.pipe],
+        }
 
 
 def _figures(run: Run, analysis: Analysis) -> Iterator[tuple[str, str, str]]:

@@ -2,17 +2,16 @@
 
 import base64
 import zlib
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ascendsim.diagnostics import Label
 from ascendsim.memory.dtypes import Array
-from ascendsim.report.analysis import outside_wrappers
-from ascendsim.report.critical_path import Cause, critical_path
+from ascendsim.report.critical_path import Cause, Path
+from ascendsim.report.page.unfinished import Unfinished
 from ascendsim.report.rows import NONE, SCALAR, Rows
-from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Role, Run
-from ascendsim.report.stored import plain
+from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Role
 from ascendsim.report.vendor_names import seats
 
 MOST_ROWS = 1_000_000
@@ -21,16 +20,20 @@ _WORK, _WAITS, _SETS = _SERIES = range(3)
 
 
 class Lanes:
-    """A lane is one pipe of one physical core. It has three series, each in order of time."""
+    """A lane is one pipe of one physical core. It has three series, each in order of time.
 
-    def __init__(self, run: Run) -> None:
-        self._run, self._rows = run, Rows(run)
-        rows, self._cores = self._rows, list(seats(run))
+    Each of the `extras` is a row too, and has an op and a site that follow the run's.
+    """
+
+    def __init__(self, rows: Rows, extras: Sequence[Unfinished]) -> None:
+        run = self._run = rows.run
+        self._rows, self._extras = rows, extras
         kinds = {block.name: block.kind for block in run.blocks}
         used = {(block.name, pipe) for block in run.blocks for pipe in block.traces}
+        used |= {(run.blocks[extra.block].name, extra.pipe) for extra in extras}
         self._lanes = [
             (core, pipe)
-            for core in self._cores
+            for core in seats(run)
             for pipe in sorted(PIPES_OF[kinds[core]], key=_DATA_FLOW.index)
             if pipe == "S" or (core, pipe) in used
         ]
@@ -38,44 +41,59 @@ class Lanes:
         self._lane_of = np.array(
             [[numbers.get((block.name, pipe), NONE) for pipe in PIPE_NAMES] for block in run.blocks]
         )
-        series = np.select(
-            [rows.works, np.isin(rows.role, (Role.SET, Role.SIGNAL))], [_WORK, _SETS], _WAITS
+        is_set = np.isin(rows.role, (Role.SET, Role.SIGNAL))
+        series = _joined(
+            np.select([rows.works, is_set], [_WORK, _SETS], _WAITS),
+            (_WAITS if extra.kind == "wait" else _SETS for extra in extras),
         )
-        self._series = self._lane_of[rows.block, rows.pipe] * len(_SERIES) + series
+        pipe = _joined(rows.pipe, (PIPE_NAMES.index(extra.pipe) for extra in extras))
+        self._block = _joined(rows.block, (extra.block for extra in extras))
+        self._series = self._lane_of[self._block, pipe] * len(_SERIES) + series
+        self._end = _joined(rows.end, map(self._end_of, extras))
         self._cut = None
-        kept = np.arange(rows.count)
+        kept = np.arange(len(series))
         if rows.count > MOST_ROWS:
             self._cut = int(np.partition(rows.end, MOST_ROWS)[MOST_ROWS])
-            kept = kept[rows.end < self._cut]
-        self._kept = kept[np.lexsort((rows.end[kept], self._series[kept]))]
+            kept = kept[(self._end < self._cut) | (kept >= rows.count)]
+        self._kept = kept[np.lexsort((self._end[kept], self._series[kept]))]
         # The page's number for each row. The extra last entry maps NONE to itself.
-        self._renumbered = np.full(rows.count + 1, NONE)
-        self._renumbered[self._kept] = np.arange(len(kept))
+        self.numbers = np.full(len(series) + 1, NONE)
+        self.numbers[self._kept] = np.arange(len(kept))
 
-    def content(self) -> dict[str, Any]:
-        run, rows, kept = self._run, self._rows, self._kept
+    def _end_of(self, extra: Unfinished) -> int:
+        return extra.start if extra.kind == "fault" else self._run.cycles + 1 + extra.slot
+
+    def content(self, path: Path) -> dict[str, Any]:
+        run, rows, extras, kept = self._run, self._rows, self._extras, self._kept
         bounds = np.searchsorted(self._series[kept], range(len(self._lanes) * len(_SERIES) + 1))
-        own_time = np.where(rows.works, rows.busy, rows.end - rows.start)
+        starts = (each.start if each.kind == "wait" else self._end_of(each) for each in extras)
+        duration, places = self._end - _joined(rows.start, starts), range(len(extras))
+        zeros = [0] * len(extras)
+        awaited = (NONE if each.awaited == NONE else rows.count + each.awaited for each in extras)
         columns = {
-            "op": rows.op,
-            "site": rows.site,
-            "block": np.array([block.block for block in run.blocks])[rows.block],
-            "end": rows.end,
-            "duration": rows.end - rows.start,
-            "own": own_time,
-            "queued": rows.start - rows.issued,
-            "delay": rows.delay,
-            "address": np.where(rows.works, rows.detail, 0),
-            "waker": self._renumbered[rows.waker],
+            "op": _joined(rows.op, (len(run.ops) + place for place in places)),
+            "site": _joined(rows.site, (len(run.sites) + place for place in places)),
+            "block": np.array([block.block for block in run.blocks])[self._block],
+            "end": self._end,
+            "duration": duration,
+            "own": np.where(_joined(rows.works, zeros), _joined(rows.busy, zeros), duration),
+            "queued": _joined(rows.start - rows.issued, zeros),
+            "delay": _joined(rows.delay, zeros),
+            "address": _joined(np.where(rows.works, rows.detail, 0), zeros),
+            "waker": self.numbers[_joined(rows.waker, awaited)],
         }
         return {
             "notice": self._notice(),
             "lanes": self._lanes,
             "bounds": bounds.tolist(),
-            "ops": [[op.name, op.operands, op.nbytes] for op in run.ops],
-            "sites": plain(outside_wrappers(rows)),
+            "ops": [[op.name, op.operands, op.nbytes] for op in run.ops]
+            + [[extra.name, "", 0] for extra in extras],
             "rows": {name: _packed(column[kept]) for name, column in columns.items()},
-            "path": self._path(),
+            "path": self._path(path),
+            "unfinished": [
+                [row, {name: getattr(extra, name) for name in ("kind", "text", "why", "slot")}]
+                for row, extra in zip(self.numbers[rows.count : -1].tolist(), extras, strict=True)
+            ],
         }
 
     def _notice(self) -> str:
@@ -88,36 +106,19 @@ class Lanes:
             )
         return "" if self._rows.count else "The kernel completed no instructions."
 
-    def _path(self) -> dict[str, str]:
-        rows, path = self._rows, critical_path(self._rows)
-        shown = self._renumbered[path.row] != NONE
+    def _path(self, path: Path) -> dict[str, str]:
+        rows = self._rows
+        shown = self.numbers[path.row] != NONE
         row, cause = path.row[shown], path.cause[shown]
         on_scalar = np.isin(cause, (Cause.ISSUE, Cause.FULL_QUEUE, Cause.SETUP))
         lane = self._lane_of[rows.block[row], np.where(on_scalar, SCALAR, rows.pipe[row])]
         columns = {"lane": lane, "start": path.start[shown], "end": path.end[shown]}
-        columns["row"] = self._renumbered[row]
+        columns["row"] = self.numbers[row]
         return {name: _packed(column) for name, column in columns.items()}
 
-    def find(self, label: Label) -> int:
-        """The page's number for the instruction that a finding's label is about, if it has one."""
-        run, rows = self._run, self._rows
-        on_line = np.array([site == label.location for site in run.sites], bool)
-        on_core = np.array(
-            [
-                label.core in ("", each.name, f"{each.kind} block {each.block}")
-                for each in run.blocks
-            ]
-        )
-        found = np.flatnonzero(on_line[rows.site] & on_core[rows.block])
-        if label.pipe in PIPE_NAMES:
-            on_pipe = found[rows.pipe[found] == PIPE_NAMES.index(label.pipe)]
-            found = on_pipe if len(on_pipe) else found
-        if not len(found):
-            return NONE
-        # A label has the cycle of the start, or else of the issue.
-        off = [np.abs(times[found] - (label.time or 0)) for times in (rows.start, rows.issued)]
-        nearest = np.lexsort((~rows.works[found], off[0], np.minimum(*off)))[0]
-        return int(self._renumbered[found[nearest]])
+
+def _joined(column: Array, more: Iterable[int]) -> Array:
+    return np.append(column, np.fromiter(more, np.int64))
 
 
 def _packed(column: Array) -> str:

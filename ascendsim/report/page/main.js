@@ -1,32 +1,87 @@
-const model = await Model.load(report.timeline);
+// Starts the page, and takes each link to its target.
 
-// Without a row, the line's longest instruction; with NONE, only the line.
-function goTo(location, row = model.longestOn(location)) {
-  if (row === NONE) byId("source-card").scrollIntoView({ block: "nearest" });
-  else timeline.reveal(row);
-  source.mark(location);
-}
-
+byId("summary").hidden = true;
+document.querySelector("main").hidden = false;
 showHeader();
-showVerdict(goTo);
+showFindings();
+if (report.tally.error) byId("findings-card").after(byId("timeline-card"));
+showVerdict();
 showPipes();
-showCriticalPath(goTo);
-drawRoofline(report.analysis);
+showCriticalPath();
+showCalls();
 showMemories();
-showInsertions(goTo);
-const source = new Source(goTo);
-showFindings(source, goTo);
+showInsertions();
+showRoofline();
+const source = new Source();
+const loaded = loadTimeline().catch((error) => {
+  showNotice(`The timeline could not be loaded: ${error.message}`, false);
+  return null;
+});
 
-const timeline = new Timeline(model, (row) => {
-  showSelection(model, row, source, goTo);
-  if (row !== NONE) source.mark(model.location(row));
-});
-timeline.select(NONE);
-Object.assign(byId("notice"), {
-  textContent: report.timeline.notice,
-  hidden: !report.timeline.notice,
-});
-for (const part of byId("timeline-card").querySelectorAll(".stage, .hint, .toolbar > :not(h2)")) {
-  part.hidden ||= !model.count;
+// Gives null if there is nothing to draw.
+async function loadTimeline() {
+  await new Promise((parsed) => addEventListener("DOMContentLoaded", parsed));
+  const data = embedded("timeline-data");
+  const model = await Model.load(data);
+  showNotice(data.notice, model.count > 0);
+  if (!model.count) return null;
+  const timeline = new Timeline(model, (view) => {
+    showSelection(model, view);
+    if (view.selected !== NONE && !source.hasFocus) source.mark(model.location(view.selected));
+  });
+  bindPointer(timeline);
+  bindKeys(timeline);
+  timeline.select(NONE);
+  return timeline;
 }
-document.body.dataset.ready = "true";
+loaded.then(() => (document.body.dataset.ready = "true"));
+
+function showNotice(text, hasRows) {
+  Object.assign(byId("notice"), { textContent: text, hidden: !text });
+  const parts = byId("timeline-card").querySelectorAll("#stage, .hint, .toolbar > :not(h2)");
+  for (const part of parts) part.hidden ||= !hasRows;
+}
+
+function goToSource(at) {
+  source.reveal(at);
+}
+
+// `find` gives a row. If there is none, the link leads to the line `at`.
+async function jump(find, how, at) {
+  const timeline = await loaded;
+  const row = timeline ? find(timeline) : NONE;
+  if (row === NONE) return at && goToSource(at);
+  timeline.light(null);
+  timeline.canvas.focus({ preventScroll: true });
+  timeline[how](row);
+  timeline.bringIntoView();
+}
+
+function goToRow(row) {
+  jump(() => row, "follow");
+}
+
+function goToCost({ sites, name, at }) {
+  jump(({ model }) => model.longestOf(sites, name), "reveal", at);
+}
+
+// To a line's longest instruction, of that name if one is given.
+function goToLine(at, name) {
+  goToCost({ sites: costs.get(lineKey(at))?.sites ?? new Set(), name, at });
+}
+
+function goToLabel(finding, label) {
+  const find = (timeline) => {
+    if (label.row !== NONE) timeline.showFinding(finding);
+    return label.row;
+  };
+  jump(find, "follow", label);
+}
+
+// Shows a line's instructions in the timeline, while the page and the focus stay where they are.
+async function showLine({ sites }, dimOthers) {
+  const timeline = await loaded;
+  timeline?.light(dimOthers ? sites : null);
+  const row = timeline?.model.longestOf(sites) ?? NONE;
+  if (row !== NONE) timeline.reveal(row);
+}

@@ -1,7 +1,11 @@
 // The timeline's data. A row is an index into the columns.
 
+const FOR_EVER = 0.4; // the share of the view that may lie past the end of a run that hangs
+const LONGEST_BURST = 2000; // rows of one series that are searched for the rest of a call
+
 async function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
   const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const values = new Float64Array(await new Response(inflated).arrayBuffer());
   for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
@@ -18,27 +22,37 @@ class Model {
     return new Model(timeline, await unpackAll(timeline.rows), await unpackAll(timeline.path));
   }
 
-  constructor({ lanes, bounds, ops, sites }, rows, path) {
-    Object.assign(this, { bounds, ops, sites, rows, path, count: rows.end.length });
+  constructor({ lanes, bounds, ops, unfinished }, rows, path) {
+    Object.assign(this, { bounds, ops, rows, path, count: rows.end.length });
     // Each series is a range of rows in order of time.
     this.lanes = lanes.map(([core, pipe], index) => {
       const [work, waits, sets] = [0, 1, 2].map((k) =>
         bounds.slice(3 * index + k, 3 * index + k + 2),
       );
-      return { core, pipe, work, waits, sets };
+      return { core, pipe, work, waits, sets, series: [work, waits, sets] };
     });
     // Instructions overlap in a pipe. Each is drawn from where the one before it ends.
     this.begin = rows.end.map((end, row) => end - rows.own[row]);
+    this.start = rows.end.map((end, row) => end - rows.duration[row]);
+    this.issued = this.start.map((start, row) => start - rows.queued[row]);
     this.ownBefore = new Float64Array(this.count + 1);
     rows.own.forEach((own, row) => (this.ownBefore[row + 1] = this.ownBefore[row] + own));
+    // The rows that never completed: each a stuck "wait", a "set" behind one, or a "fault".
+    this.unfinished = new Map(unfinished);
+    this.stuck = unfinished.filter(([, { kind }]) => kind === "wait").map(([row]) => row);
+  }
+
+  // Stuck waits run to the edge of the view at any zoom, and unreached sets lie along them.
+  stretch(span) {
+    for (const [row, each] of this.unfinished) {
+      each.time = report.cycles + FOR_EVER * span * (0.5 + each.slot / 11.5);
+      if (each.kind === "wait") this.rows.end[row] = report.cycles + FOR_EVER * span;
+      if (each.kind === "set") this.rows.end[row] = this.begin[row] = this.start[row] = each.time;
+    }
   }
 
   laneOf(row) {
-    return this.lanes[Math.floor(this.seriesIndex(row) / 3)];
-  }
-
-  seriesIndex(row) {
-    return firstAbove(this.bounds, row, 0, this.bounds.length) - 1;
+    return this.lanes[Math.floor((firstAbove(this.bounds, row, 0, this.bounds.length) - 1) / 3)];
   }
 
   name(row) {
@@ -46,7 +60,11 @@ class Model {
   }
 
   location(row) {
-    return this.sites[this.rows.site[row]];
+    return report.sites[this.rows.site[row]];
+  }
+
+  middle(row) {
+    return (this.begin[row] + this.rows.end[row]) / 2;
   }
 
   // The rows of a series that reach into a span of cycles.
@@ -65,7 +83,7 @@ class Model {
   rowAt(lane, time, slack) {
     const attempts = [
       [lane.work, 0],
-      [lane.sets, slack],
+      [lane.sets, time > report.cycles ? 2 * slack : slack],
       [lane.work, slack],
       [lane.waits, slack],
     ];
@@ -76,16 +94,58 @@ class Model {
     return NONE;
   }
 
-  // The longest instruction of a line, from the critical path if it has any there.
-  longestOn(at) {
-    const onLine = this.sites.map((site) => lineKey(site) === lineKey(at));
+  // The row of a lane that is nearest to a cycle, or NONE if the lane is empty.
+  nearest(lane, time) {
+    const candidates = lane.series.flatMap(([low, high]) => {
+      const row = firstAbove(this.rows.end, time, low, high);
+      return [row, row - 1].filter((each) => low <= each && each < high);
+    });
+    const distance = (row) => Math.max(this.begin[row] - time, time - this.rows.end[row], 0);
+    return largest(candidates, (row) => -distance(row)) ?? NONE;
+  }
+
+  // A lane's instructions, waits and sets, in the order of the program.
+  programOf(lane) {
+    const [first, stop] = [lane.work[0], lane.sets[1]];
+    return (lane.program ??= new Int32Array(stop - first)
+      .map((_, index) => first + index)
+      .sort((a, b) => this.issued[a] - this.issued[b] || this.rows.end[a] - this.rows.end[b]));
+  }
+
+  // The waits that a row ends, or that it holds up for ever.
+  waitersOf(row) {
+    const waiters = [];
+    for (let at = NONE; (at = this.rows.waker.indexOf(row, at + 1)) !== NONE;) waiters.push(at);
+    return waiters;
+  }
+
+  // All that a row's line issued in a row with it: for a library call, its instructions.
+  burstOf(row) {
+    const { site } = this.rows;
+    const lanes = this.lanes.filter(({ core }) => core === this.laneOf(row).core);
+    const found = [];
+    let [after, before] = [-Infinity, Infinity];
+    for (const [low, high] of lanes.flatMap((lane) => lane.series)) {
+      const split = firstAbove(this.issued, this.issued[row], low, high);
+      let [left, right] = [split - 1, split];
+      const goesOn = (at) => site[at] === site[row] && Math.abs(at - split) < LONGEST_BURST;
+      while (left >= low && goesOn(left)) found.push(left--);
+      while (right < high && goesOn(right)) found.push(right++);
+      if (left >= low) after = Math.max(after, this.issued[left]);
+      if (right < high) before = Math.min(before, this.issued[right]);
+    }
+    return found
+      .filter((each) => after <= this.issued[each] && this.issued[each] < before)
+      .sort((a, b) => this.issued[a] - this.issued[b]);
+  }
+
+  // Of the rows from some sites, one that is stuck, or else the longest on the critical path.
+  longestOf(sites, name) {
     const { site, own } = this.rows;
-    for (const candidates of [this.path.row, site.keys()]) {
-      let longest = NONE;
-      for (const row of candidates) {
-        if (onLine[site[row]] && (longest === NONE || own[row] > own[longest])) longest = row;
-      }
-      if (longest !== NONE) return longest;
+    const fits = (row) => sites.has(site[row]) && (!name || this.name(row) === name);
+    for (const candidates of [this.stuck, this.path.row, site.keys()]) {
+      const longest = largest(candidates, (row) => (fits(row) ? own[row] : -Infinity));
+      if (longest !== undefined) return longest;
     }
     return NONE;
   }

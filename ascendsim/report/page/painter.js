@@ -1,13 +1,14 @@
 // Drawing the timeline. A frame costs what is on screen, however long the run is.
 
-const GUTTER = 104;
+const GUTTER = 92;
 const AXIS = 24;
 const LANE = 24;
+const ROOMY_LANE = 38; // where there are few
 const CORE_GAP = 8;
-const BOX_TOP = 2;
 const BOX = 17;
 const PIXELS_PER_BOX = 4; // any denser, and a lane shows coverage instead of instructions
 const PIXELS_PER_ARROW = 24;
+const DIMMED = 0.25;
 
 class Painter {
   constructor(canvas, model) {
@@ -19,13 +20,17 @@ class Painter {
     const style = getComputedStyle(document.documentElement);
     const theme = {};
     this.theme = (name) => (theme[name] ??= style.getPropertyValue(`--${name}`));
+    this.hatch = this.hatching("wait");
+  }
+
+  hatching(colour) {
     const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
     const pen = tile.getContext("2d");
-    pen.fillStyle = this.theme("wait");
+    pen.fillStyle = this.theme(colour);
     for (let i = 0; i < 6; i++) pen.fillRect(i, 5 - i, 1, 1);
     pen.globalAlpha = 0.22;
     pen.fillRect(0, 0, 6, 6);
-    this.hatch = this.context.createPattern(tile, "repeat");
+    return this.context.createPattern(tile, "repeat");
   }
 
   x(time) {
@@ -33,12 +38,20 @@ class Painter {
   }
 
   y(lane) {
-    return AXIS + lane.top - this.view.scroll;
+    return this.view.header + lane.top - this.view.scroll;
+  }
+
+  boxTop(lane) {
+    return this.y(lane) + (this.view.pitch - LANE) / 2 + 2;
+  }
+
+  centre(row) {
+    return this.boxTop(this.model.laneOf(row)) + BOX / 2;
   }
 
   // Gives whether any lane was too dense to show its instructions one by one.
   paint(view) {
-    const { canvas, context, model } = this;
+    const { canvas, context } = this;
     [this.view, this.width, this.height] = [view, canvas.clientWidth, canvas.clientHeight];
     this.scale = (this.width - GUTTER) / (view.to - view.from);
     this.condensed = false;
@@ -48,7 +61,7 @@ class Painter {
     context.textBaseline = "middle";
     context.font = `11px ${this.theme("sans")}`;
 
-    const lanes = model.lanes.filter((lane) => this.y(lane) > 0 && this.y(lane) < this.height);
+    const lanes = view.lanes.filter((lane) => this.y(lane) > 0 && this.y(lane) < this.height);
     for (const lane of lanes) this.band(lane, this.width);
     for (const time of this.ticks()) this.fill("rule", Math.round(this.x(time)), 0, 1, this.height);
     for (const lane of lanes) {
@@ -58,9 +71,10 @@ class Painter {
     }
     if (view.arrows) for (const lane of lanes) this.arrows(lane);
     if (view.path) this.path();
-    if (view.selected !== NONE) this.selection(view.selected);
+    paintOverlays(this, view);
     this.gutter(lanes);
     this.axis();
+    if (view.header > AXIS) this.pathStrip();
     return this.condensed;
   }
 
@@ -74,9 +88,24 @@ class Painter {
     this.context.fillText(text, x, y);
   }
 
+  // Text within a box, shortened to fit.
+  caption(colour, text, left, right, y) {
+    left = Math.max(left, GUTTER);
+    const room = (right - left - 8) / this.context.measureText(text).width;
+    const letters = Math.floor(text.length * room) - 2;
+    if (room >= 1) this.text(colour, text, left + 4, y + 0.5);
+    else if (letters > 3) this.text(colour, `${text.slice(0, letters)}…`, left + 4, y + 0.5);
+  }
+
   band(lane, width) {
     const above = lane.first ? CORE_GAP / 2 : 0;
-    this.fill(lane.shaded ? "band" : "card", 0, this.y(lane) - above, width, LANE + CORE_GAP);
+    this.fill(
+      lane.shaded ? "band" : "card",
+      0,
+      this.y(lane) - above,
+      width,
+      this.view.pitch + CORE_GAP,
+    );
     if (lane.first) this.fill("rule", 0, this.y(lane) - above - 1, width, 1);
   }
 
@@ -84,20 +113,21 @@ class Painter {
     const least = Math.max(1, 90 / this.scale);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = [1, 2, 5, 10].find((factor) => factor * power >= least) * power;
-    const ticks = [];
-    for (let n = Math.ceil(this.view.from / step); n * step < this.view.to; n++)
-      ticks.push(n * step);
+    const [ticks, last] = [[], Math.min(this.view.to, report.cycles)];
+    for (let n = Math.ceil(this.view.from / step); n * step < last; n++) ticks.push(n * step);
     return ticks;
   }
 
   axis() {
     this.fill("card", 0, 0, this.width, AXIS);
     this.fill("rule", 0, AXIS - 1, this.width, 1);
-    this.text("faint", "cycle", 8, AXIS / 2);
+    this.text("faint", "cycle", 6, AXIS / 2);
+    const edge = this.model.stuck.length ? Math.min(this.x(report.cycles), this.width) : this.width;
+    this.caption("error", "for ever →", edge, this.width, AXIS / 2);
     for (const time of this.ticks()) {
       const [x, label] = [Math.round(this.x(time)), number(time)];
       this.fill("rule", x, 6, 1, AXIS - 6);
-      const fits = x + 4 + this.context.measureText(label).width < this.width;
+      const fits = x + 4 + this.context.measureText(label).width < edge;
       if (fits) this.text("faint", label, x + 4, AXIS / 2);
     }
   }
@@ -105,10 +135,10 @@ class Painter {
   gutter(lanes) {
     for (const lane of lanes) this.band(lane, GUTTER);
     for (const lane of lanes) {
-      const middle = this.y(lane) + BOX_TOP + BOX / 2;
-      if (lane.first) this.text("ink", lane.core, 8, middle);
-      this.fill(lane.pipe, 52, middle - 4, 4, 8);
-      this.text("faint", lane.pipe, 61, middle);
+      const middle = this.boxTop(lane) + BOX / 2;
+      if (lane.first) this.text("ink", lane.core, 6, middle);
+      this.fill(lane.pipe, 44, middle - 4, 4, 8);
+      this.text("faint", lane.pipe, 52, middle);
     }
     this.fill("rule", GUTTER - 1, 0, 1, this.height);
   }
@@ -126,23 +156,20 @@ class Painter {
   series(lane, series, paint, named = false) {
     const { context, model } = this;
     const [first, last] = this.visible(series);
-    const top = this.y(lane) + BOX_TOP;
+    const top = this.boxTop(lane);
     context.fillStyle = paint;
     if ((last - first) * PIXELS_PER_BOX > this.width) return this.coverage([first, last], top);
     const labels = [];
     for (let row = first; row < last; row++) {
       const [left, width] = this.span(model.begin[row], model.rows.end[row]);
-      if (named || width)
-        context.fillRect(left, top, width > 3 ? width - 1 : Math.max(width, 0.7), BOX);
-      if (named && width > 28) labels.push([model.name(row), Math.max(left, GUTTER), left + width]);
+      if (!named && (!width || model.unfinished.has(row))) continue;
+      const isLit = this.view.lit?.has(model.rows.site[row]) ?? true;
+      context.globalAlpha = isLit ? 1 : DIMMED;
+      context.fillRect(left, top, width > 3 ? width - 1 : Math.max(width, 0.7), BOX);
+      if (named && isLit && width > 28) labels.push([model.name(row), left, left + width]);
     }
-    context.fillStyle = "#fff";
-    for (const [name, left, right] of labels) {
-      const room = (right - left - 8) / context.measureText(name).width;
-      const letters = Math.floor(name.length * room) - 2;
-      const label = room >= 1 ? name : `${name.slice(0, letters)}…`;
-      if (room >= 1 || letters > 3) context.fillText(label, left + 4, top + BOX / 2 + 0.5);
-    }
+    context.globalAlpha = 1;
+    for (const label of labels) this.caption("on-pipe", ...label, top + BOX / 2);
   }
 
   // Each column of pixels is as tall as the share of its cycles that the series fills.
@@ -168,7 +195,7 @@ class Painter {
     const [first, last] = this.visible(lane.sets);
     if ((last - first) * PIXELS_PER_ARROW > this.width) return;
     for (let row = first; row < last; row++) {
-      this.fill("faint", this.x(this.model.rows.end[row]) - 1, this.y(lane) + BOX_TOP, 1, BOX);
+      this.fill("faint", this.x(this.model.rows.end[row]) - 1, this.boxTop(lane), 1, BOX);
     }
   }
 
@@ -178,19 +205,25 @@ class Painter {
     const [first, last] = this.visible(lane.waits);
     if ((last - first) * PIXELS_PER_ARROW > this.width) return;
     for (let row = first; row < last; row++) {
-      if (waker[row] !== NONE && duration[row]) this.arrow(waker[row], row, "faint");
+      const blocked = waker[row] !== NONE && duration[row] && !this.model.unfinished.has(row);
+      if (blocked) this.flagArrow(waker[row], row, "faint");
     }
   }
 
-  arrow(source, target, colour) {
-    const { context, model } = this;
-    const [from, to] = [model.laneOf(source), model.laneOf(target)];
-    const down = to.top > from.top ? 1 : -1;
-    const middle = BOX_TOP + BOX / 2;
-    const [x0, y0] = [this.x(model.rows.end[source]), this.y(from) + middle];
-    const [x1, y1] = [this.x(model.rows.end[target]), this.y(to) + middle - (down * BOX) / 2];
+  flagArrow(set, wait, colour) {
+    const { model } = this;
+    const [x0, x1] = [set, wait].map((row) => this.x(model.rows.end[row]));
+    const isRemote = model.laneOf(set).core !== model.laneOf(wait).core;
+    this.arrow(x0, this.centre(set), x1, this.centre(wait), colour, isRemote);
+  }
+
+  // From the middle of one lane to the edge of another.
+  arrow(x0, y0, x1, target, colour, dashed = false) {
+    const { context } = this;
+    const down = target > y0 ? 1 : -1;
+    const y1 = target - (down * BOX) / 2;
     context.strokeStyle = context.fillStyle = this.theme(colour);
-    context.setLineDash(from.core === to.core || x1 - x0 > 4 * this.width ? [] : [4, 3]);
+    context.setLineDash(dashed && Math.abs(x1 - x0) < 4 * this.width ? [4, 3] : []);
     context.beginPath();
     context.moveTo(x0, y0);
     context.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 - 8 * down, x1, y1 - 4 * down);
@@ -198,37 +231,51 @@ class Painter {
     context.setLineDash([]);
     context.beginPath();
     context.moveTo(x1, y1 + down);
-    context.lineTo(x1 - 3, y1 - 5 * down);
-    context.lineTo(x1 + 3, y1 - 5 * down);
+    context.lineTo(x1 - 3.5, y1 - 5 * down);
+    context.lineTo(x1 + 3.5, y1 - 5 * down);
     context.fill();
   }
 
-  // Of the steps that share a column of pixels, only one is drawn.
-  path() {
+  // The critical path's steps in view. Of those that share a column of pixels, only one is given.
+  *steps() {
     const { lane, start, end } = this.model.path;
     const { from, to } = this.view;
     let step = firstAbove(end, from, 0, end.length);
     const sparse = (firstAbove(end, to, 0, end.length) - step) * PIXELS_PER_BOX < this.width;
-    let previous = null;
     while (step < end.length && start[step] < to) {
-      const y = this.y(this.model.lanes[lane[step]]) + BOX_TOP + BOX + 1;
-      const [left, width] = this.span(start[step], end[step]);
-      this.fill("path", left, y, Math.max(width, 1), 2);
+      const next = sparse
+        ? step + 1
+        : firstAbove(end, end[step] + 1 / this.scale, step + 1, end.length);
+      const [left, width] = this.span(start[step], end[next - 1]);
+      yield { step, lane: this.model.lanes[lane[step]], left, width, sparse };
+      step = next;
+    }
+  }
+
+  path() {
+    let previous = null;
+    for (const { lane, left, width, sparse } of this.steps()) {
+      const y = this.boxTop(lane) + BOX + 1;
+      this.fill("path", left, y, width, 2);
       if (sparse && previous !== null) {
         this.fill("path", left - 0.5, Math.min(previous, y), 1, Math.abs(y - previous) + 2);
       }
       previous = y;
-      step = sparse ? step + 1 : firstAbove(end, end[step] + 1 / this.scale, step + 1, end.length);
     }
   }
 
-  selection(row) {
-    const { context, model } = this;
-    const { end, duration, waker } = model.rows;
-    const [left, width] = this.span(end[row] - duration[row], end[row]);
-    if (waker[row] !== NONE) this.arrow(waker[row], row, "ink");
-    context.strokeStyle = this.theme("ink");
-    context.lineWidth = 2;
-    context.strokeRect(left - 1, this.y(model.laneOf(row)) + BOX_TOP - 1, width + 1, BOX + 2);
+  // The critical path once more, under the axis, where it stays whichever cores are in view.
+  pathStrip() {
+    const { model } = this;
+    const [top, middle] = [AXIS + 3, AXIS + 3 + BOX / 2];
+    this.fill("card", 0, AXIS, this.width, LANE);
+    for (const { step, lane, left, width } of this.steps()) {
+      this.fill(lane.pipe, left, top, width > 3 ? width - 1 : width, BOX);
+      const name = `${lane.core} ${lane.pipe === "S" ? "S" : model.name(model.path.row[step])}`;
+      if (width > 48) this.caption("on-pipe", name, left, left + width, middle);
+    }
+    this.fill("card", 0, AXIS, GUTTER, LANE);
+    this.text("error", "critical path", 6, middle);
+    this.fill("faint", 0, AXIS + LANE - 1, this.width, 1);
   }
 }

@@ -1,110 +1,73 @@
-// The timeline's view, and how the pointer and the keys change it.
+// The timeline's view: which cycles and lanes are shown, and what is selected.
 
 const FEWEST_CYCLES = 16;
+const CLOSE_UP = 400; // the fewest cycles that a jump shows
 const ZOOM_STEP = 1.6;
+const FEW_LANES = 6;
 
 class Timeline {
   constructor(model, onSelect) {
-    Object.assign(this, { model, onSelect, canvas: byId("timeline"), scroller: byId("scroller") });
-    this.length = Math.max(FEWEST_CYCLES, report.cycles * 1.01);
-    this.view = { from: 0, to: this.length, selected: NONE };
+    Object.assign(this, { model, onSelect, canvas: byId("timeline") });
+    this.widest = Math.max(
+      FEWEST_CYCLES,
+      report.cycles / (model.stuck.length ? 1 - FOR_EVER : 0.99),
+    );
+    const header = AXIS + (model.path.row.length ? LANE : 0);
+    const pitch = model.lanes.length > FEW_LANES ? LANE : ROOMY_LANE;
+    this.view = { header, pitch, scroll: 0, selected: NONE, burst: [], waiters: [], lit: null };
     this.painter = new Painter(this.canvas, model);
-    this.layOut();
+    this.layOut([]);
     this.bindToolbar();
-    this.bindPointer();
-    this.canvas.onkeydown = (event) => this.press(event);
-    this.scroller.onscroll = () => this.redraw();
-    new ResizeObserver(() => this.redraw()).observe(this.canvas);
+    this.fit();
+    this.start();
+    new ResizeObserver(() => this.scrollTo(this.view.scroll)).observe(this.canvas);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => {
       this.painter.readTheme();
       this.redraw();
     };
   }
 
-  layOut() {
-    let [top, cores] = [-CORE_GAP / 2, 0];
-    this.model.lanes.forEach((lane, index, lanes) => {
-      lane.first = lane.core !== lanes[index - 1]?.core;
-      if (lane.first) {
-        byId("core").append(new Option(lane.core, top + CORE_GAP / 2));
-        [top, cores] = [top + CORE_GAP, cores + 1];
-      }
-      Object.assign(lane, { top, shaded: cores % 2 === 0 });
-      top += LANE;
-    });
-    const whole = AXIS + top + CORE_GAP / 2;
-    const height = clamp(whole, 300, 440);
-    this.scroller.parentNode.style.setProperty("--stage-height", `${height}px`);
-    byId("spacer").style.height = `${Math.max(0, whole - height)}px`;
-    byId("core").hidden = whole <= height;
-    // Start at a core that the critical path runs through.
-    const critical = this.model.lanes[this.model.path.lane.at(-1)];
-    if (critical && AXIS + critical.top + LANE > height) this.scrollToCore(critical.core);
+  // At the first finding, or else at a core that the critical path runs through.
+  start() {
+    const { model } = this;
+    const [finding] = report.findings;
+    const critical = model.lanes[model.path.lane.at(-1)];
+    if (critical) this.revealLanes([critical]);
+    if (finding) this.showFinding(finding, finding.severity === "error");
   }
 
-  scrollToCore(core) {
-    const option = [...byId("core").options].find((each) => each.text === core);
-    option.selected = true;
-    this.scroller.scrollTop = option.value;
+  // The cores in `leading` come first, and so lie together.
+  layOut(leading) {
+    const { model, view } = this;
+    const rank = (lane) => (leading.includes(lane.core) ? 0 : 1);
+    view.lanes = model.lanes.toSorted((a, b) => rank(a) - rank(b));
+    this.coreTops = new Map();
+    let top = -CORE_GAP / 2;
+    for (const lane of view.lanes) {
+      lane.first = !this.coreTops.has(lane.core);
+      if (lane.first) this.coreTops.set(lane.core, (top += CORE_GAP) - CORE_GAP / 2);
+      Object.assign(lane, { top, shaded: this.coreTops.size % 2 === 0 });
+      top += view.pitch;
+    }
+    this.depth = top + LANE; // with room for a remark under the last lane
+    byId("stage").style.setProperty("--depth", `${view.header + this.depth}px`);
+    const critical = new Set([...new Set(model.path.lane)].map((lane) => model.lanes[lane].core));
+    const option = (core) => new Option(critical.has(core) ? `${core} · critical` : core, core);
+    byId("core").replaceChildren(...[...this.coreTops.keys()].map(option));
   }
 
   bindToolbar() {
+    const { model } = this;
     byId("zoom-in").onclick = () => this.zoom(ZOOM_STEP);
     byId("zoom-out").onclick = () => this.zoom(1 / ZOOM_STEP);
-    byId("fit").onclick = () => this.show(0, this.length);
-    byId("core").onchange = (event) => (this.scroller.scrollTop = event.target.value);
+    byId("fit").onclick = () => this.fit();
+    byId("core").onchange = ({ target }) =>
+      this.scrollTo(this.coreTops.get(target.value), target.value);
+    byId("scrollbar").oninput = ({ target }) => this.scrollTo(+target.value);
     byId("show-path").onchange = byId("show-arrows").onchange = () => this.redraw();
-  }
-
-  bindPointer() {
-    const { canvas, scroller, view } = this;
-    let grip = null;
-    canvas.onpointerdown = (event) => {
-      grip = { x: event.clientX, y: event.clientY, from: view.from, scroll: scroller.scrollTop };
-      canvas.setPointerCapture(event.pointerId);
-    };
-    canvas.onpointermove = (event) => {
-      this.describe(grip ? NONE : this.rowUnder(event), event);
-      if (!grip) return;
-      const [dx, dy] = [event.clientX - grip.x, event.clientY - grip.y];
-      grip.dragged ||= Math.hypot(dx, dy) > 3;
-      if (!grip.dragged) return;
-      scroller.scrollTop = grip.scroll - dy;
-      this.show(grip.from - dx * this.cyclesPerPixel, this.span);
-    };
-    canvas.onpointerup = (event) => {
-      if (grip && !grip.dragged) this.select(this.rowUnder(event));
-      grip = null;
-    };
-    canvas.onpointercancel = () => (grip = null);
-    canvas.onpointerleave = (event) => this.describe(NONE, event);
-    canvas.addEventListener("wheel", (event) => this.roll(event), { passive: false });
-  }
-
-  roll(event) {
-    if (event.offsetX < GUTTER) return; // over the names, the wheel scrolls the lanes
-    event.preventDefault();
-    const pixels = event.deltaMode ? 30 : 1;
-    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      this.show(this.view.from + event.deltaX * pixels * this.cyclesPerPixel, this.span);
-    } else {
-      this.zoom(Math.exp((-event.deltaY * pixels) / 300), this.timeAt(event));
-    }
-  }
-
-  press(event) {
-    const action = {
-      w: () => this.zoom(ZOOM_STEP),
-      s: () => this.zoom(1 / ZOOM_STEP),
-      a: () => this.show(this.view.from - this.span / 5, this.span),
-      d: () => this.show(this.view.from + this.span / 5, this.span),
-      ArrowLeft: () => this.step(-1),
-      ArrowRight: () => this.step(1),
-      Escape: () => this.select(NONE),
-    }[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
+    byId("show-path").checked = !report.tally.error; // whose marks are red too
+    byId("path-switch").hidden = !model.path.row.length;
+    byId("stuck-legend").hidden = !model.stuck.length;
   }
 
   get span() {
@@ -115,83 +78,124 @@ class Timeline {
     return this.span / (this.canvas.clientWidth - GUTTER);
   }
 
-  timeAt(event) {
-    return this.view.from + (event.offsetX - GUTTER) * this.cyclesPerPixel;
+  // The height in which lanes are shown.
+  get room() {
+    return this.canvas.clientHeight - this.view.header;
   }
 
-  rowUnder(event) {
-    const y = event.offsetY - AXIS + this.scroller.scrollTop;
-    const lane = this.model.lanes.find(({ top }) => top <= y && y < top + LANE);
-    if (!lane || event.offsetX < GUTTER || event.offsetY < AXIS) return NONE;
-    return this.model.rowAt(lane, this.timeAt(event), 3 * this.cyclesPerPixel);
-  }
-
-  describe(row, event) {
-    const { model } = this;
-    const tooltip = byId("tooltip");
-    tooltip.hidden = row === NONE;
-    this.canvas.style.cursor = row === NONE ? "grab" : "pointer";
-    if (row === NONE) return;
-    const cycles = counted(model.rows.duration[row], "cycle");
-    tooltip.textContent = `${model.name(row)} · ${cycles} · ${lineName(model.location(row))}`;
-    const left = Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20);
-    Object.assign(tooltip.style, { left: `${left}px`, top: `${event.clientY + 18}px` });
+  isInSight(lane) {
+    const { scroll, pitch } = this.view;
+    return lane.top >= scroll && lane.top + pitch <= scroll + this.room;
   }
 
   show(from, span) {
-    span = clamp(span, FEWEST_CYCLES, this.length);
-    this.view.from = clamp(from, 0, this.length - span);
-    this.view.to = this.view.from + span;
+    const { model, view } = this;
+    span = clamp(span, FEWEST_CYCLES, this.widest);
+    const end = model.stuck.length ? report.cycles + FOR_EVER * span : this.widest;
+    view.from = Math.max(Math.min(from, end - span), 0);
+    view.to = view.from + span;
+    model.stretch(span);
     this.redraw();
   }
 
-  zoom(factor, about = this.view.from + this.span / 2) {
-    const span = clamp(this.span / factor, FEWEST_CYCLES, this.length);
-    this.show(about - ((about - this.view.from) * span) / this.span, span);
+  fit() {
+    this.show(0, this.widest);
+  }
+
+  // A cycle that is given keeps its place. Otherwise the selection comes to the middle.
+  zoom(factor, about) {
+    const { model, view } = this;
+    const span = clamp(this.span / factor, FEWEST_CYCLES, this.widest);
+    if (about !== undefined)
+      return this.show(about - ((about - view.from) * span) / this.span, span);
+    const middle = view.selected === NONE ? view.from + this.span / 2 : model.middle(view.selected);
+    this.show(middle - span / 2, span);
+  }
+
+  // The selector names `core` or the selection's, while in sight, and otherwise the topmost.
+  scrollTo(top, core = this.view.selected !== NONE && this.model.laneOf(this.view.selected).core) {
+    const most = Math.max(0, this.depth - this.room);
+    this.view.scroll = clamp(top, 0, most);
+    Object.assign(byId("scrollbar"), { max: most, value: this.view.scroll, hidden: !most });
+    const shown = this.view.lanes.filter((lane) => this.isInSight(lane));
+    const named = shown.find((lane) => lane.core === core) ?? shown.find((lane) => lane.first);
+    Object.assign(byId("core"), { value: (named ?? shown[0])?.core, hidden: !most });
+    this.redraw();
+  }
+
+  revealLanes(lanes) {
+    const cores = lanes.map((lane) => lane.core);
+    const bottom = () => Math.max(...lanes.map((lane) => lane.top)) + this.view.pitch + LANE;
+    const top = () => Math.min(...cores.map((core) => this.coreTops.get(core)));
+    if (new Set(cores).size > 1 && bottom() - top() > this.room) this.layOut(cores);
+    const inSight = lanes.every((lane) => this.isInSight(lane));
+    this.scrollTo(inSight ? this.view.scroll : Math.max(top(), bottom() - this.room), cores[0]);
+  }
+
+  // With `closely`, the view closes in on the finding's parts.
+  showFinding(finding, closely = true) {
+    const { model } = this;
+    const rows = finding.labels.map(({ row }) => row).filter((row) => row !== NONE);
+    this.view.finding = finding;
+    if (!rows.length || !closely) return;
+    this.revealLanes(rows.map((row) => model.laneOf(row)));
+    const [from, to] = [
+      Math.min(report.cycles, ...rows.map((row) => model.begin[row])),
+      Math.min(report.cycles, Math.max(...rows.map((row) => model.rows.end[row]))),
+    ];
+    const hangs = rows.some((row) => model.stuck.includes(row));
+    const span = Math.max((hangs ? 3 : 1) * CLOSE_UP, 2.5 * (to - from));
+    this.show(hangs ? Infinity : (from + to - span) / 2, span);
   }
 
   select(row) {
-    this.view.selected = row;
-    this.onSelect(row);
+    const { model, view } = this;
+    const burst = row === NONE || model.unfinished.has(row) ? [] : model.burstOf(row);
+    view.selected = row;
+    view.burst = new Set(burst.map((each) => model.name(each))).size > 1 ? burst : [];
+    view.waiters = row === NONE ? [] : model.waitersOf(row);
+    if (row !== NONE) this.revealLanes([model.laneOf(row)]);
+    this.onSelect(view);
     this.redraw();
   }
 
-  step(direction) {
+  // Select a row, and pan to it if it is out of sight.
+  follow(row) {
     const { model, view } = this;
-    const row = view.selected + direction;
-    if (view.selected !== NONE && model.seriesIndex(row) !== model.seriesIndex(view.selected))
-      return;
-    this.reveal(Math.max(row, 0), this.span);
+    if (model.begin[row] > view.to || model.rows.end[row] < view.from)
+      this.show(model.middle(row) - this.span / 2, this.span);
+    this.select(row);
   }
 
-  // Select a row, and bring it to the middle of the screen with its surroundings.
-  reveal(row, span = Math.max(400, 8 * this.model.rows.duration[row])) {
-    const { end, duration } = this.model.rows;
-    const { scroller } = this;
-    const lane = this.model.laneOf(row);
-    const y = lane.top - scroller.scrollTop;
-    if (y < 0 || y > scroller.clientHeight - AXIS - LANE) this.scrollToCore(lane.core);
-    this.show(end[row] - duration[row] / 2 - span / 2, span);
+  // Select a row, and bring it to the middle of the view with its surroundings.
+  reveal(row) {
+    const span = Math.max(CLOSE_UP, 8 * this.model.rows.duration[row]);
+    const isLast = this.model.stuck.length && this.model.unfinished.has(row);
+    this.show(isLast ? Infinity : this.model.middle(row) - span / 2, span);
     this.select(row);
-    byId("timeline-card").scrollIntoView({ block: "nearest" });
+  }
+
+  // Dims all but the instructions of some sites, or nothing.
+  light(sites) {
+    this.view.lit = sites;
+    this.redraw();
+  }
+
+  bringIntoView() {
+    bringIntoView(byId("timeline-card"));
+    bringIntoView(this.canvas);
   }
 
   redraw() {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
       if (this.canvas.clientWidth <= GUTTER) return;
-      const condensed = this.painter.paint({
-        ...this.view,
-        scroll: this.scroller.scrollTop,
-        path: byId("show-path").checked,
-        arrows: byId("show-arrows").checked,
-      });
+      const switches = { path: byId("show-path").checked, arrows: byId("show-arrows").checked };
+      const condensed = this.painter.paint({ ...this.view, ...switches });
       const [from, to] = [this.view.from, Math.min(this.view.to, report.cycles)];
       const microseconds = +((to - from) / report.clockMhz).toPrecision(3);
       byId("range").textContent = `cycles ${number(from)} to ${number(to)} (${microseconds} µs)`;
-      byId("detail").textContent = condensed
-        ? "Dense lanes show how busy they are: zoom in for single instructions and arrows"
-        : "";
+      byId("detail").textContent = condensed ? "Dense lanes show how busy they are: zoom in" : "";
     });
   }
 }
