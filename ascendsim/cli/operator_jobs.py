@@ -20,6 +20,7 @@ from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import empty
 from ascendsim.host.options import whole_number
 from ascendsim.memory.dtypes import Array
+from ascendsim.operators.calls import OutputNeededError
 from ascendsim.operators.definition import Definition
 from ascendsim.operators.operator import load_operator
 from ascendsim.operators.type_codes import DTYPES, code_of
@@ -33,6 +34,9 @@ def run_operator(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:
         except CompileError as error:
             print(error, file=sys.stderr)
             return WRONG_USE
+        except OutputNeededError as error:
+            remedy = "describe each output, as in --output y.npy:float32:8,16"
+            raise ValueError(f"{error.reason}; {remedy}") from None
 
 
 def _run(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:

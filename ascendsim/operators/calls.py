@@ -19,6 +19,17 @@ from ascendsim.operators.type_codes import DTYPES, ND, UNDEFINED, code_of, type_
 _MOST_LISTED = 12
 
 
+class OutputNeededError(ValueError):
+    """An output cannot be made, so the caller must supply it."""
+
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(reason, remedy)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
 class Call:
     """`inputs` and `outputs` have a list for each port: one array, unless absent or dynamic."""
 
@@ -90,7 +101,9 @@ class Call:
         ]
         for port, given in zip(ports, arrays, strict=True):
             if port.dynamic and given is None:
-                raise ValueError(f"`{port.name}` of {name} is dynamic: pass a list in `outputs=`")
+                raise OutputNeededError(
+                    f"`{port.name}` of {name} is dynamic", "pass a list in `outputs=`"
+                )
         return arrays
 
     def _matching_columns(self) -> list[Column]:
@@ -138,9 +151,10 @@ class Call:
                 columns = [each for each in columns if each.types[i] == kind] or columns
         for i, port in enumerate(self._definition.outputs, split):
             if len(kinds := dict.fromkeys(type_label(each.types[i]) for each in columns)) > 1:
-                raise ValueError(
+                raise OutputNeededError(
                     f"`{port.name}` of {self._definition.name} may be {' or '.join(kinds)} for "
-                    "these inputs; choose by passing an array in `outputs=`"
+                    "these inputs",
+                    "choose by passing an array in `outputs=`",
                 )
         return columns[0]
 
@@ -158,9 +172,9 @@ class Call:
             shape = like[0].shape if like else inferred[i] and inferred[i][0]
             if shape is None or min(shape, default=0) < 0:
                 reason = "has no InferShape" if shape is None else f"infers {list(shape)}"
-                raise ValueError(
-                    f"the shape of `{port.name}` is unknown, since {definition.name} {reason}; "
-                    "pass an array for it in `outputs=`"
+                raise OutputNeededError(
+                    f"the shape of `{port.name}` is unknown, since {definition.name} {reason}",
+                    "pass an array for it in `outputs=`",
                 )
             self.inferred_shapes[len(self.inputs) + i] = tuple(shape)
             self.outputs[i] = [empty(shape, DTYPES[self.column.types[len(self.inputs) + i]])]

@@ -1,5 +1,6 @@
 """The rarer parts of a definition, and host code that goes wrong."""
 
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from attrs import evolve
 
 import ascendsim
 from ascendsim.operators.calls import Call
+from tests.cli import command
 from tests.sync_harness import run
 
 PROBE = Path(__file__).parent / "probe"
@@ -113,6 +115,12 @@ def test_bad_attributes(echo, attributes, message):
 def test_a_shape_that_cannot_be_inferred(echo):
     with pytest.raises(ValueError, match="`seen` is unknown, since Echo has no InferShape"):
         echo.run(PARTS, None, 4, np.ones(1, np.float32), attributes={"flag": True})
+
+
+def test_the_command_asks_for_that_shape_in_its_own_terms():
+    outcome = command.run(f"{shlex.quote(str(PROBE))}:Echo --shape 4 --set flag=1 --set count=4")
+    assert outcome.exit_code == 2
+    assert "has no InferShape; describe each output, as in --output" in outcome.output
 
 
 def test_a_dynamic_input_is_a_list(echo):
