@@ -46,6 +46,7 @@ class Chip:
     launch: records.Launch
     vector: records.Vector
     ub_banks: records.Banks
+    l1_banks: records.L1Banks
     cube: records.Cube
     fixpipe: records.Fixpipe
     paths: Mapping[str, records.TransferPath] = field(hash=False)

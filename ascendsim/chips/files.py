@@ -11,6 +11,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import attrs
 
+from ascendsim.chips.migrations import migrated
 from ascendsim.diagnostics.wording import inert
 
 PRESETS = (
@@ -114,7 +115,7 @@ def _with_ancestors(path: Path, visited: list[Path]) -> Table:
             raise ValueError(f"format is the text {version!r}; write format = {FORMAT}")
         if type(version) is not int or version != FORMAT:
             raise ValueError(f"format is {version!r}, but this ascendsim reads format {FORMAT}")
-        table = {"name": path.stem} | _without_notes(table, "")
+        table = {"name": path.stem} | migrated(_without_notes(table, ""))
         if not isinstance(parent, str):
             raise ValueError(f"extends must be a chip's name or a path, got {parent!r}")
         if parent == _BASE:

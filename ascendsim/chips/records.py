@@ -72,14 +72,19 @@ class VectorOp:
     setup_cycles_32bit: int = number(default=0)
     group_cycles: int = number(default=0)
     partial_block_cycles: int = number(default=0)
-    extra_latency_cycles: int = number(default=0)
+    extra_latency_cycles: int = number(-1e6, default=0)
 
 
 @frozen(kw_only=True)
 class Vector:
     min_cycles: int = number(1)
     latency_cycles: int = number()
+    mask_restore_cycles: int = number()
     partial_repeat_cycles: int = number()
+    barrier_cycles: int = number()
+    queue_cycles: int = number()
+    merge_restart_cycles: int = number()
+    merge_switch_loss: float = number(0, 0.99)
     ops: Mapping[str, VectorOp] = field(hash=False)
 
 
@@ -91,9 +96,16 @@ class Banks:
 
 
 @frozen
+class L1Banks:
+    slab_bytes: int = number(1024, 1 << 30, step=32)
+    bytes_per_cycle: float = number(1)
+
+
+@frozen
 class Cube:
     setup_cycles: int = number()
     latency_cycles: int = number()
+    wake_cycles: int = number()
     k_per_cycle: Mapping[str, int] = number(1)
 
 
@@ -116,15 +128,21 @@ class L2:
     capacity_bytes: int = number(1 << 16, 1 << 40)
     bytes_per_cycle: float = rate()
     miss_cost: float = number(1)
+    same_address_cost: float = number(1)
+    shared_line_cycles: int = number()
 
 
 @frozen
 class Gm:
     gb_per_s: float = rate()
+    queueing_cycles: float = number()
+    requests_in_flight: float = number(1)
     core_bytes_per_cycle: float = rate()
     miss_latency_cycles: int = number()
+    row_overhead_bytes: float = number()
     request_cost_128: float = number(1)
     request_cost_256: float = number(1)
+    nd2nz_cost: float = number(1)
     clean_eviction_cost: float = number()
     dirty_eviction_cost: float = number()
     same_address_cost: float = number(1)

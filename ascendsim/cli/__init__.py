@@ -110,7 +110,10 @@ def run(
         float | None, _option("SHARE", "How much may differ from --golden, from 0 to 1.")
     ] = None,
     block_dim: Annotated[int | None, _option("N", "Use at most this many blocks.")] = None,
-    l2: Annotated[str | None, _option("cold|warm", "Warm starts with the inputs in L2.")] = None,
+    l2: Annotated[
+        str | None,
+        _option("cold|warm|dirty", "What L2 starts with: nothing, the inputs, or others' writes."),
+    ] = None,
     start: Annotated[
         str | None, _option("first|repeat", "A repeated launch starts sooner.")
     ] = None,

@@ -34,7 +34,7 @@ def launch(
     strict: bool = False,
     data: bool = True,
     trace: bool = True,
-    l2: Literal["cold", "warm"] | Sequence[Any] = "cold",
+    l2: Literal["cold", "warm", "dirty"] | Sequence[Any] = "cold",
     start: Literal["first", "repeat"] = "first",
     jitter_seed: SupportsIndex | None = None,
     max_instructions: SupportsIndex = 20_000_000,
@@ -50,7 +50,8 @@ def launch(
     strict: True counts warnings as errors.
     data: False gives timing only. No bytes move, and the arrays are untouched.
     trace: False keeps the totals but no timeline.
-    l2: "warm" starts with the arguments in L2, as far as they fit; a list, with those arrays.
+    l2: "warm" starts with the arguments in L2, as far as they fit; a list, with those arrays;
+        "dirty", full of other data that has to be written back, as after a kernel that wrote much.
     start: "repeat" is a launch that follows others of the same kernel, and so starts sooner.
     jitter_seed: an integer perturbs latencies, to show what an unlucky schedule does.
     max_instructions: the run stops with `runaway` past this many.
@@ -119,6 +120,7 @@ def _simulate(
             options=options,
             gm=gm,
             resident=resident_ranges(gm, l2),
+            dirty_l2=l2 == "dirty",
             on_progress=on_progress,
         )
         machine.run(observers_for(machine))

@@ -47,10 +47,10 @@ def block_count(value: Any, kernel_type: KernelType, chip: Chip) -> int:
 
 
 def residents(l2: Any) -> str | Sequence[Any]:
-    if isinstance(l2, list | tuple) or (isinstance(l2, str) and l2 in ("cold", "warm")):
+    if isinstance(l2, list | tuple) or (isinstance(l2, str) and l2 in ("cold", "warm", "dirty")):
         return l2
     got = repr(l2) if isinstance(l2, str | int | None) else f"a {type(l2).__name__}"
-    raise ValueError(f"`l2` must be one of cold, warm, or a list of arrays; got {got}")
+    raise ValueError(f"`l2` must be one of cold, warm, dirty, or a list of arrays; got {got}")
 
 
 def suppressed(codes: str | Iterable[str]) -> frozenset[str]:

@@ -44,6 +44,7 @@ class Lanes(NamedTuple):
     width: int
     spans: tuple[Span, ...]
     partial: bool = False
+    counted: bool = False
 
     @property
     def repeats(self) -> int:
@@ -137,12 +138,13 @@ def mask_count(decoder: Decoder, mask: int) -> int:
 def active_lanes(decoder: Decoder, mask: int, ctrl: int, repeat: int, width: int) -> Lanes:
     """What MASK and the mask mode make of `repeat` repeats of `width` lanes."""
     full = (1 << width) - 1
-    if ctrl & COUNTER_MASK:
+    if counted := bool(ctrl & COUNTER_MASK):
         whole, rest = divmod(mask_count(decoder, mask), width)
         spans = [Span(0, whole, full), Span(whole, 1, (1 << rest) - 1)]
     else:
         spans, rest = [Span(0, repeat, mask & full)], 0
-    return Lanes(width, tuple(span for span in spans if span.repeats and span.mask), rest > 0)
+    active = tuple(span for span in spans if span.repeats and span.mask)
+    return Lanes(width, active, rest > 0, counted)
 
 
 def vector_work(
@@ -152,7 +154,9 @@ def vector_work(
     reads = tuple(src.stream(lanes) for src in srcs)
     write = dst.stream(lanes) if dst else None
     elements = lanes.active if arithmetic else 0
-    return VectorWork(row, dtype, lanes.repeats, reads, write, elements, lanes.partial)
+    return VectorWork(
+        row, dtype, lanes.repeats, reads, write, elements, lanes.partial, lanes.counted
+    )
 
 
 def binary_tail(decoder: Decoder, tail: Sequence[Any]) -> list[int]:

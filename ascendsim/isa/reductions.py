@@ -55,8 +55,9 @@ class _Reduction(NamedTuple):
         write = BlockStream(blocks, unit * self.dst_stride // BLOCK_BYTES) if unit else None
         reads, name = (self.src.stream(lanes),), self.decoder.name
         work = VectorWork(
-            name, self.dst.dtype, lanes.repeats, reads, write, lanes.active, lanes.partial
-        )
+            name, self.dst.dtype, lanes.repeats, reads, write,
+            lanes.active, lanes.partial, lanes.counted,
+        )  # fmt: skip
         return self.decoder.finish(V, steps, work)
 
 

@@ -84,7 +84,10 @@ def vmrgsort4(
             "merge these queues with one call for each repeat",
         )
     total, size = sum(counts), dst.dtype.itemsize
-    work = VectorWork("vmrgsort", dst.dtype, ceil_div(repeat * total, RECORDS_PER_REPEAT))
+    # Cycles never depend on data, so the queues are taken to interleave at random.
+    switches = 1 - sum((count / total) ** 2 for count in counts) if total else 0
+    repeats = ceil_div(repeat * total, RECORDS_PER_REPEAT)
+    work = VectorWork("vmrgsort", dst.dtype, repeats, merges=repeat, switches=switches)
     if not repeat:
         return decoder.finish(V, [], work)
     if not total or (suspends and 0 in counts):

@@ -26,6 +26,9 @@ class VectorWork:
     write: BlockStream | None = None
     elements: int = 0  # arithmetic results, for FLOP/s
     partial: bool = False  # a counter mask that ends inside a repeat
+    counted: bool = False  # in counter mode
+    merges: int = 0  # of sorted queues
+    switches: float = 0  # the chance that a merged record follows one of another queue
 
 
 @frozen

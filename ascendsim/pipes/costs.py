@@ -71,6 +71,9 @@ def _vector_cost(work: VectorWork, widens: bool, chip: Chip) -> Cost:
         per_repeat, fixed = op.repeat_cycles_32bit, op.setup_cycles_32bit
     if widens and op.repeat_cycles_widening:
         per_repeat = op.repeat_cycles_widening
+    # A merge emits two records in a cycle only if they come from one queue.
+    per_repeat /= 1 - work.switches * vector.merge_switch_loss
+    fixed += vector.merge_restart_cycles * max(work.merges - 1, 0)
     fixed += op.group_cycles * ceil(work.repeats / _GROUP_REPEATS)
     # A comparison writes one bit a lane.
     result_bytes = work.repeats * REPEAT_BYTES // bits
@@ -81,7 +84,8 @@ def _vector_cost(work: VectorWork, widens: bool, chip: Chip) -> Cost:
     occupancy = max(unhindered, fixed + round(repeat_cycles(work, per_repeat, chip.ub_banks)))
     drain = vector.latency_cycles + op.extra_latency_cycles
     drain += vector.partial_repeat_cycles if work.partial else 0
-    return Cost(occupancy, occupancy + drain, occupancy - unhindered)
+    drain -= 0 if work.counted else vector.mask_restore_cycles
+    return Cost(occupancy, occupancy + max(drain, 0), occupancy - unhindered)
 
 
 def _cube_cost(work: CubeWork, chip: Chip) -> Cost:

@@ -1,20 +1,33 @@
 """The memory system that all cores share: L2, and the bandwidth of L2 and of HBM.
 
-Each bandwidth is a queue served in order of arrival. A transfer reserves its turn when it starts,
-so its end is known at once and needs no further events. It takes as long as the slowest of its
-core's own path and the two queues.
+A transfer joins the shared queues when it starts, so its end is known at once and needs no further
+events. Three things can limit it: its core's path, the queues, and the number of requests that its
+pipe may have in flight, each of which takes a latency and a wait in the queues.
 """
 
+from collections import deque
+from collections.abc import Iterable
 from math import floor
 
 from ascendsim.chips import Chip
 from ascendsim.isa.instruction import Instruction
 from ascendsim.memory.units import ceil_div
-from ascendsim.pipes.l2 import SECTOR_BYTES, L2Cache
-from ascendsim.pipes.routes import BYPASS, L2_LINE_BYTES, Route
+from ascendsim.pipes.bandwidth import Bandwidth
+from ascendsim.pipes.l2 import LINE_BYTES, L2Cache
+from ascendsim.pipes.routes import BYPASS, Route
 
-_REMEMBERED_READS = 4096
-_WARMING_SECTORS = 512
+_REMEMBERED_ACCESSES = 4096
+_REMEMBERED_ROWS = 4  # of a pipe, which may take turns among as many tensors
+_WARMING_LINES = 128
+
+
+class _Recent(dict[int, tuple[int, "Port"]]):
+    """The last access that began in each line: when it ends, and whose it is."""
+
+    def prune(self, now: int) -> None:
+        live = [entry for entry in self.items() if entry[1][0] > now]
+        self.clear()
+        self.update(live[-_REMEMBERED_ACCESSES // 2 :])
 
 
 class MemorySystem:
@@ -22,11 +35,13 @@ class MemorySystem:
         self.chip = chip
         self.l2 = L2Cache(chip.l2.capacity_bytes, gm_bytes)
         self.read_bytes = self.written_bytes = self.l2_miss_bytes = 0
-        self.written_back_bytes: float = 0
-        # When each queue will have served all that it holds.
-        self.l2_free = self.hbm_free = 0.0
-        # Recent reads by address: when the last one ends, and whose it is.
-        self.reads: dict[int, tuple[int, Port]] = {}
+        self.moved_bytes: float = 0  # to and from HBM
+        self.l2_traffic, self.l2_writes = Bandwidth(), Bandwidth()
+        self.hbm = Bandwidth(chip.gm.queueing_cycles)
+        self._write_backs = Bandwidth()
+        self._line_cycles = LINE_BYTES / chip.peak_gm_bytes_per_cycle
+        self.hbm_reads_until = 0.0
+        self.reads, self.short_writes = _Recent(), _Recent()
 
     @property
     def l2_hit_bytes(self) -> int:
@@ -34,14 +49,15 @@ class MemorySystem:
 
     @property
     def hbm_bytes(self) -> int:
-        return self.l2_miss_bytes + round(self.written_back_bytes)
+        return round(self.moved_bytes)
 
-    def warm(self, start: int, stop: int) -> None:
-        """Leave L2 as a read of these bytes would."""
-        start = max(start, stop - self.chip.l2.capacity_bytes)
-        last = ceil_div(stop, SECTOR_BYTES)
-        for first in range(start // SECTOR_BYTES, last, _WARMING_SECTORS):
-            self.l2.use_run(first, min(_WARMING_SECTORS, last - first), False)
+    def warm(self, ranges: Iterable[tuple[int, int]]) -> None:
+        """Leave L2 as reads of these bytes would."""
+        for start, stop in ranges:
+            start = max(start, stop - self.chip.l2.capacity_bytes)
+            last = ceil_div(stop, LINE_BYTES)
+            for first in range(start // LINE_BYTES, last, _WARMING_LINES):
+                self.l2.use_run(first, min(_WARMING_LINES, last - first), False)
 
     def route(self, instruction: Instruction) -> Route:
         return Route(instruction, self.chip)
@@ -49,90 +65,108 @@ class MemorySystem:
     def port(self) -> "Port":
         return Port(self)
 
-    def evict(self, sectors: int) -> float:
-        """Account for displacing `sectors` from L2; return its cost relative to reading them."""
-        gm, dirty = self.chip.gm, self.l2.dirty_share
-        self.written_back_bytes += dirty * sectors * SECTOR_BYTES
-        return dirty * gm.dirty_eviction_cost + (1 - dirty) * gm.clean_eviction_cost
+    def evict(self, lines: int, now: float) -> float:
+        """Make room in a full L2, and give the cycles until that is done.
 
-    def forget_reads_before(self, now: int) -> None:
-        live = [entry for entry in self.reads.items() if entry[1][0] > now]
-        self.reads = dict(live[-_REMEMBERED_READS // 2 :])
+        Write-backs take HBM from later reads, and more of it while it has to change direction.
+        """
+        gm, dirty = self.chip.gm, self.l2.dirty_share
+        cycles = lines * self._line_cycles
+        self.moved_bytes += dirty * lines * LINE_BYTES
+        dirty_cost = gm.dirty_eviction_cost if now < self.hbm_reads_until else 1
+        if cost := dirty * dirty_cost + (1 - dirty) * gm.clean_eviction_cost:
+            self.hbm.join(now, cost * cycles)
+        return self._write_backs.join(now, dirty * cycles) + dirty * cycles
 
 
 class Port:
     """One pipe's way to GM."""
 
-    __slots__ = ("_free", "_gm", "_system")
+    __slots__ = ("_end", "_free", "_row_ends", "_system", "_window_end")
 
     def __init__(self, system: MemorySystem) -> None:
-        self._system, self._gm = system, system.chip.gm
+        self._system = system
         self._free = 0.0  # keeps the fraction of a cycle that the last transfer left over
+        self._window_end = 0.0  # when the window will have passed over all requests so far
+        self._end = 0
+        self._row_ends: deque[int] = deque(maxlen=_REMEMBERED_ROWS)
 
     def transfer(
-        self, route: Route, address: int, bypass_l2: bool, start: int
+        self, route: Route, address: int, bypass_l2: bool, start: int, held: int = 0
     ) -> tuple[int, int, int]:
-        """When the pipe may go on, when the transfer ends, and the cycles lost to other cores.
+        """When the pipe may go on, when the transfer ends, and the cycles lost to other traffic.
 
-        Calls must come in order of `start`, over all ports.
+        The core holds it up for `held` cycles. Calls must come in order of `start`, over all ports.
         """
         system, writes = self._system, route.writes
         if not route.nbytes:
             return start + 1, start + 1, 0
-        phase = address % L2_LINE_BYTES
         address += route.offset
-        l2, first = system.l2, address // SECTOR_BYTES
+        l2, line, phase = system.l2, address // LINE_BYTES, address % LINE_BYTES
+        placed = route.placements.get(phase) or route.place(phase)
         if bypass_l2:
             absent = BYPASS
-        elif route.rows:
-            absent = l2.use_rows(first, *route.rows, writes)
-        elif route.listed is None:
-            absent = l2.use_run(first, route.sectors, writes)
+        elif placed.rows:
+            absent = l2.use_rows(line, *placed.rows, writes)
+        elif placed.listed is None:
+            absent = l2.use_run(line, placed.lines, writes)
         else:
-            absent = l2.use_each(first, route.listed, writes)
-        demand = route.demands.get(absent * L2_LINE_BYTES + phase) or route.demand_at(phase, absent)
-        own_cycles, latency, l2_cycles, hbm_cycles, displacing_cycles, missed_bytes = demand
+            absent = l2.use_each(line, placed.listed, writes)
+        own, latency, round_trip, l2_cycles, hbm_cycles, opening, missed_bytes, hbm_bytes = (
+            placed.demands.get(absent) or placed.demand(absent)
+        )
+        if hbm_bytes:
+            hbm_cycles += 0 if address in self._row_ends else opening
+            system.moved_bytes += hbm_bytes
+        self._row_ends.append(address + route.row_bytes)
 
-        earliest_end = 0
         if writes:
             system.written_bytes += route.nbytes
-            system.written_back_bytes += missed_bytes
+            recent = system.short_writes if route.nbytes < LINE_BYTES else None
         else:
             system.read_bytes += route.nbytes
             system.l2_miss_bytes += missed_bytes
-            rival = system.reads.get(address)
-            if rival and rival[0] > start and rival[1] is not self:
-                earliest_end = rival[0]
-                l2_cycles *= self._gm.same_address_cost
-                hbm_cycles *= self._gm.same_address_cost
-        if l2.evicting and absent > 0:
-            hbm_cycles += system.evict(absent) * displacing_cycles
+            recent = system.reads
+        rival, earliest_end = recent.get(line) if recent else None, 0
+        if rival and rival[0] > start and rival[1] is not self:
+            earliest_end, chip = rival[0], system.chip
+            if writes:
+                earliest_end += chip.l2.shared_line_cycles
+            else:
+                l2_cycles *= chip.l2.same_address_cost
+                hbm_cycles *= chip.gm.same_address_cost
 
-        # Comparisons are written out because this runs for every transfer, and `max` is slow.
-        now = float(start)
-        begin = self._free if now < self._free < now + 1.0 else now
-        alone = sent = begin + own_cycles
-        served = system.l2_free = (system.l2_free if system.l2_free > now else now) + l2_cycles
-        if served > sent:
-            sent = served
+        now, windows = float(start), placed.windows
+        rounds = windows if windows > 1.0 else 1.0
+        queued = system.l2_traffic.join(now, l2_cycles)
+        if writes:
+            # A write takes bandwidth from later reads, but waits only for other writes.
+            queued = system.l2_writes.join(now, l2_cycles)
+        served = queued + l2_cycles
         if hbm_cycles:
-            served = (system.hbm_free if system.hbm_free > now else now) + hbm_cycles
-            system.hbm_free = served
-            if served > sent:
-                sent = served
-        next_start = end = floor(sent)
-        self._free = begin + route.min_cycles
-        if sent >= self._free:
-            self._free = sent
-        else:
-            next_start = floor(self._free)
-        end += latency
-        if end < next_start:
-            end = next_start
-        if not writes:
-            if end < earliest_end:
-                end = earliest_end
-            system.reads[address] = (end, self)
-            if rival is None and len(system.reads) > _REMEMBERED_READS:
-                system.forget_reads_before(start)
-        return next_start, end, floor(sent - alone) if sent > alone else 0
+            ahead = system.hbm.join(now, hbm_cycles, rounds)
+            if ahead + hbm_cycles > served:
+                queued, served = ahead, ahead + hbm_cycles
+            if not writes:
+                system.hbm_reads_until = now + served + latency
+        if l2.evicting and absent > 0 and (evicted := system.evict(absent, now)) > served:
+            queued = served = evicted
+
+        begin = held + (self._free if now < self._free < now + 1.0 else now)
+        wait, flying = queued / rounds, held + windows * round_trip
+        window_end = self._window_end if self._window_end > now else now
+        window_end = self._window_end = window_end + flying + windows * wait
+        # The pipe goes on once the window has room for as many requests again.
+        sent = window_end - (1.0 - windows / rounds) * (round_trip + wait)
+        busy = own if own > route.min_cycles else route.min_cycles
+        self._free = sent if sent > begin + busy else begin + busy
+        alone = begin + own + latency
+        end = floor(max(alone + wait, window_end, now + served + latency, self._free, earliest_end))
+
+        if recent is not None:
+            recent[line] = (end, self)
+            if rival is None and len(recent) > _REMEMBERED_ACCESSES:
+                recent.prune(start)
+        lost = end - max(alone, now + flying, self._end + (own if own > flying else flying))
+        self._end = end
+        return floor(self._free), end, floor(lost) if lost > 0 else 0

@@ -1,6 +1,6 @@
 """Which parts of GM the L2 cache holds: least recently used, kept in coarse generations.
 
-Each 128 B sector of GM has a one-byte stamp: twice the generation in which it was last used, plus
+Each 512 B line of GM has a one-byte stamp: twice the generation in which it was last used, plus
 one if it is dirty. A generation closes when it holds its share of the cache, and the oldest is
 evicted whole by raising the lowest stamp that counts as present. So an access costs a few
 operations on a slice of bytes, however long it is.
@@ -13,31 +13,38 @@ import numpy as np
 
 from ascendsim.memory.dtypes import U8, Array
 
-SECTOR_BYTES = 128
+LINE_BYTES = 512
 
 _GENERATIONS = 32  # in a full cache
 _STAMPS = 256
-_FIRST_STAMP = 2  # 0 is a sector that was never used
+_FIRST_STAMP = 2  # 0 is a line that was never used
 _STAMP_BYTES = [bytes([stamp]) for stamp in range(_STAMPS)]
 _DIRTY = 1
-_SWEEP_SECTORS = 1 << 16
+_SWEEP_LINES = 1 << 16
 
 
 class L2Cache:
     def __init__(self, capacity_bytes: int, gm_bytes: int) -> None:
         # The system backs a page of zeros only once it is written.
-        self._bytes = mmap.mmap(-1, gm_bytes // SECTOR_BYTES + 2)
+        self._bytes = mmap.mmap(-1, gm_bytes // LINE_BYTES + 2)
         self._stamps = np.frombuffer(self._bytes, U8)
-        self._capacity = capacity_bytes // SECTOR_BYTES
+        self._capacity = capacity_bytes // LINE_BYTES
         self._generation_size = self._capacity // _GENERATIONS
-        self._counts = [0] * _STAMPS  # of the sectors that bear each stamp
+        self._counts = [0] * _STAMPS  # of the lines that bear each stamp
         self._oldest = self._newest = _FIRST_STAMP
         self._held = 0
-        self.evicting = False  # whether new sectors now displace old ones
-        self.dirty_share = 0.0  # of the sectors being displaced
+        self.evicting = False  # whether new lines now displace old ones
+        self.dirty_share = 0.0  # of the lines being displaced
+
+    def fill_with_dirty_lines(self) -> None:
+        """Start full of what an earlier kernel wrote elsewhere."""
+        for _ in range(_GENERATIONS):
+            self._counts[self._newest + _DIRTY] = self._generation_size
+            self._held += self._generation_size
+            self._newest += 2
 
     def use_run(self, first: int, count: int, write: bool) -> int:
-        """Use `count` sectors from `first`, and return how many of them were absent."""
+        """Use `count` lines from `first`, and return how many of them were absent."""
         stop = first + count
         old = self._bytes[first:stop]
         if old == _STAMP_BYTES[self._newest + write] * count:
@@ -47,11 +54,11 @@ class L2Cache:
         return absent
 
     def use_rows(self, first: int, shape: tuple[int, int], pitch: int, write: bool) -> int:
-        """The same for rows of sectors that start `pitch` sectors apart."""
+        """The same for rows of lines that start `pitch` lines apart."""
         return self._use(np.ndarray(shape, U8, self._stamps, first, (pitch, 1)), ..., write)
 
     def use_each(self, first: int, offsets: Array, write: bool) -> int:
-        """The same for the sectors at distinct `offsets` from `first`."""
+        """The same for the lines at distinct `offsets` from `first`."""
         return self._use(self._stamps[first:], offsets, write)
 
     def _use(self, window: Array, index: Any, write: bool) -> int:
@@ -62,7 +69,7 @@ class L2Cache:
         return absent
 
     def _restamp(self, old: bytes, write: bool) -> tuple[int, bytes]:
-        """Move sectors into the newest generation; return how many were absent, and new stamps."""
+        """Move lines into the newest generation; return how many were absent, and new stamps."""
         counts, oldest, newest = self._counts, self._oldest, self._newest
         stamp, total = old[0], len(old)
         if old == _STAMP_BYTES[stamp] * total:
@@ -104,8 +111,8 @@ class L2Cache:
                 counts[new + dirty] += self._counts[old + dirty]
             if counts[new] + counts[new + 1] >= self._generation_size:
                 new += 2
-        for first in range(0, self._stamps.size, _SWEEP_SECTORS):
-            stamps = self._stamps[first : first + _SWEEP_SECTORS]
+        for first in range(0, self._stamps.size, _SWEEP_LINES):
+            stamps = self._stamps[first : first + _SWEEP_LINES]
             if stamps.any():
                 stamps[:] = table[stamps]
         self._counts, self._oldest, self._newest = counts, _FIRST_STAMP, new

@@ -8,7 +8,7 @@ import simpy
 from attrs import define
 
 from ascendsim.diagnostics import Site
-from ascendsim.isa.pipe import Pipe
+from ascendsim.isa.pipe import MTE1, MTE2, M, Pipe, V
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
@@ -26,6 +26,7 @@ EXECUTE, SET, WAIT, BARRIER, SIGNAL, CALL = range(6)
 
 GmOperand: TypeAlias = tuple[Allocation, int, bool]  # the allocation, address and L2 bypass
 # Kind, subject, site, cycle of issue, the scalar unit's clock then, GM operand and immediate.
+# The immediate of a wait says whether a TQue made it.
 Entry: TypeAlias = tuple[int, Any, Site, int, Clock, GmOperand | None, int]
 
 # How far a pipe may work ahead of SimPy's time. It bounds the completions that are pending.
@@ -62,6 +63,10 @@ class Lane(Actor):
     trace: bytearray | None
     _jitter: Jitter | None
     _port: Port
+    _horizon: int
+    _barrier_cycles: int
+    _wake_cycles: int  # that the next instruction pays if the pipe is idle
+    _usual_wake_cycles: int
 
     def __init__(self, core: "Core", pipe: Pipe, rank: int, start: int) -> None:
         machine = core.machine
@@ -89,6 +94,14 @@ class Lane(Actor):
         seed = machine.options.jitter_seed
         self._jitter = None if seed is None else Jitter(seed, rank)
         self._port = machine.memory_system.port()
+        chip = machine.chip
+        self._horizon = _HORIZON
+        if pipe is MTE1:
+            # It must know of every write that reaches L1 before it starts.
+            paths = chip.paths["gm_to_l1"], chip.paths["gm_to_l1_nd2nz"]
+            self._horizon = min(path.latency_cycles for path in paths)
+        self._barrier_cycles = chip.vector.barrier_cycles if pipe is V else 0
+        self._wake_cycles = self._usual_wake_cycles = chip.cube.wake_cycles if pipe is M else 0
         self.env.process(self._run())
 
     def finished_clock(self) -> Clock:
@@ -100,7 +113,8 @@ class Lane(Actor):
         core, env, queue, vacancies = self.core, self.env, self.queue, self.vacancies
         machine, trace = core.machine, self.trace
         ordered, flag_latency = machine.tracks_order, machine.chip.sync.flag_latency
-        issuer = 0
+        horizon, issuer = self._horizon, 0
+        queue_cycles = machine.chip.vector.queue_cycles if self.pipe is V else 0
         while True:
             if not queue:
                 self.idle = True
@@ -117,7 +131,7 @@ class Lane(Actor):
                 if subject.unit_flag:
                     time = yield from core.unit_flags.admit(self, subject, site, time)
                 # GM is shared, so its requests must be made in order of time.
-                if time > (env.now + _HORIZON if gm is None else env.now):
+                if time > (env.now + horizon if gm is None else env.now):
                     yield self.sleep_until(time)
                 self._execute(subject, site, issued, time, gm, immediate)
             elif kind == SET:
@@ -139,8 +153,12 @@ class Lane(Actor):
                 else:
                     end = time
                 if trace is not None:
-                    trace += pack_row(subject.wait_op, site.index, issued, time, end, 0, 0, 0)
+                    trace += pack_row(
+                        subject.wait_op, site.index, issued, time, end, 0, 0, immediate
+                    )
                 self.free = time = end
+                if immediate and queue_cycles:
+                    self._wake_cycles = queue_cycles
                 if clock:
                     self.known = join(self.known, clock)
             elif kind == BARRIER:
@@ -159,7 +177,9 @@ class Lane(Actor):
                 core.wake(time)
 
     def _barrier(self, site: Site, issued: int, start: int) -> int:
-        machine, end = self.core.machine, self.done if self.done > start else start
+        machine, end = self.core.machine, self.done + self._barrier_cycles
+        if end < start:
+            end = start
         self.barrier_stall += end - start
         if machine.tracks_order:
             self.known = self.finished_clock()
@@ -174,18 +194,37 @@ class Lane(Actor):
         if self.trace is not None:
             self.trace += pack_row(op, site.index, issued, time, time + 1, 0, 0, 0)
 
+    def _load_l1(
+        self, plan: Plan, address: int, bypass_l2: bool, start: int
+    ) -> tuple[int, int, int]:
+        l1, route = self.core.l1, plan.route
+        # What the earlier loads lost matters only if this one follows them closely.
+        held = l1.lost_by_writes(start) * (start <= self.done)
+        self.bank_delay += held
+        free, end, delay = self._port.transfer(route, address, bypass_l2, start, held)
+        l1.write(start, route.latency, end, plan.l1_slabs, route.nbytes)
+        return free, end, delay
+
     def _execute(
         self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None, immediate: int
     ) -> None:
+        core, done = self.core, self.done
         if gm is None:
-            allocation, address = None, 0
-            free, end, delay = start + plan.occupancy, start + plan.latency, plan.conflict
+            allocation, address, delay, extra = None, 0, plan.conflict, 0
+            if self._wake_cycles:
+                extra = self._wake_cycles if start > done else 0
+                self._wake_cycles = self._usual_wake_cycles
+            elif plan.l1_slabs and self.pipe is MTE1:
+                delay = extra = core.l1.read(start, plan.occupancy, plan.l1_slabs, plan.nbytes)
+            free, end = start + plan.occupancy + extra, start + plan.latency + extra
             self.bank_delay += delay
         else:
             allocation, address, bypass_l2 = gm
-            free, end, delay = self._port.transfer(plan.route, address, bypass_l2, start)
+            if plan.l1_slabs and self.pipe is MTE2:
+                free, end, delay = self._load_l1(plan, address, bypass_l2, start)
+            else:
+                free, end, delay = self._port.transfer(plan.route, address, bypass_l2, start)
             self.bandwidth_delay += delay
-        core, done = self.core, self.done
         if self._jitter is not None:
             end += self._jitter.extra_latency()
         if end < done:

@@ -52,6 +52,7 @@ class Machine:
         options: Options,
         gm: GlobalMemory,
         resident: Iterable[tuple[int, int]] = (),
+        dirty_l2: bool = False,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.name, self.front_end = name, front_end
@@ -61,9 +62,10 @@ class Machine:
 
         self.env = simpy.Environment()
         self.memory_system = MemorySystem(chip, gm.size)
-        self.resident = list(resident)
-        for start, stop in self.resident:
-            self.memory_system.warm(start, stop)
+        self.resident, self.dirty_l2 = list(resident), dirty_l2
+        if dirty_l2:
+            self.memory_system.l2.fill_with_dirty_lines()
+        self.memory_system.warm(self.resident)
         self.batches = Batches(self.env)
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()

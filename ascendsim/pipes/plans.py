@@ -13,6 +13,7 @@ from ascendsim.memory.footprints import Footprint
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, SPACES_OF, UB, Space
 from ascendsim.pipes.costs import price
+from ascendsim.pipes.l1_banks import slabs_of
 from ascendsim.pipes.options import KernelType
 
 if TYPE_CHECKING:
@@ -64,6 +65,8 @@ class Plan:
         # Routed on first issue: only then is it known that the GM footprint is of a sane size.
         self.route: Any = None
 
+        self.l1_slabs = slabs_of(instruction, machine.chip.l1_banks)
+        self.nbytes = instruction.work.nbytes if isinstance(instruction.work, TransferWork) else 0
         self.occupancy, self.latency, self.conflict = 1, 1, 0
         if not self.gm_accesses and (instruction.steps or not _is_transfer(instruction)):
             self.occupancy, self.latency, self.conflict = price(instruction, machine.chip)

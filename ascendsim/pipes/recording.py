@@ -22,6 +22,7 @@ class Recording:
     arrays: Sequence[tuple[str, int, int]]  # the name, start and stop of each in GM
     stored_arrays: Sequence[range]
     resident: Sequence[tuple[int, int]]
+    dirty_l2: bool
     bypassing_sites: frozenset[Site]
     addressees: Mapping[tuple[int, int], range]
     # By core: the cycle of each issue that waited for room in a queue, and then for how long.
@@ -44,6 +45,7 @@ def record(machine: Machine) -> Recording | None:
         arrays=[(each.name, each.start, each.stop) for each in arrays],
         stored_arrays=[range(each.start, each.stop) for each in arrays if each.stored_to],
         resident=machine.resident,
+        dirty_l2=machine.dirty_l2,
         bypassing_sites=frozenset(machine.bypassing_sites),
         addressees=machine.counters.addressees,
         queue_stalls=dict(machine.queue_stalls),

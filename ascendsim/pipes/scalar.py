@@ -25,6 +25,7 @@ from ascendsim.pipes.flags import Flag, double_set
 from ascendsim.pipes.frontend import Player
 from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES, InstructionCache
 from ascendsim.pipes.journal import Journal
+from ascendsim.pipes.l1_banks import L1Traffic
 from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand, Lane
 from ascendsim.pipes.operand_registers import OperandRegisters
 from ascendsim.pipes.plans import Plan, wrong_core
@@ -91,6 +92,7 @@ class Core(Actor):
     flags: dict[tuple[Any, Any, Any], Flag]
     private_flags: dict[tuple[Pipe, Pipe, int], Flag]
     unit_flags: UnitFlags
+    l1: L1Traffic
     auto_sync: AutoSync | None  # from the first tensor call on
     clock: Clock  # what has finished before anything issued from now on starts
     snapshots: list[Knowledge]
@@ -144,6 +146,7 @@ class Core(Actor):
         self.flags = {}
         self.private_flags = {}
         self.unit_flags = UnitFlags()
+        self.l1 = L1Traffic(machine.chip.l1_banks)
         self.auto_sync = None
         self._wants_auto_sync = machine.auto_sync and kind == "aiv"
 
@@ -390,12 +393,12 @@ class Core(Actor):
         flag.wake_waiter(rises)
         self.record(flag.set_op, site, self.time - 1)
 
-    def wait_flag(self, flag: Flag, site: Site) -> None:
+    def wait_flag(self, flag: Flag, site: Site, by_queue: bool = False) -> None:
         flag.balance -= 1
         if self.auto_sync is not None:
             self.auto_sync.saw_wait(flag)
         if flag.getter is not None:
-            self._push(flag.getter, WAIT, flag, site, self._flag_cost)
+            self._push(flag.getter, WAIT, flag, site, self._flag_cost, None, by_queue)
             return
         self.spend("flag")
         self.journal.note(WAIT, S, flag, site, None)

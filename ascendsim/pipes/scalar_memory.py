@@ -15,7 +15,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, Clock, advance
 from ascendsim.pipes.data_cache import DataCache
 from ascendsim.pipes.flights import Flight
-from ascendsim.pipes.l2 import SECTOR_BYTES
+from ascendsim.pipes.l2 import LINE_BYTES
 from ascendsim.pipes.lane import EXECUTE
 from ascendsim.pipes.plans import Plan
 
@@ -151,7 +151,7 @@ class ScalarMemory:
         if self.cache.hits(address) and not self.bypasses_cache:
             return "gm_hit"
         self._core.take_turn()
-        absent = self._core.machine.memory_system.l2.use_run(address // SECTOR_BYTES, 1, False)
+        absent = self._core.machine.memory_system.l2.use_run(address // LINE_BYTES, 1, False)
         return "gm_miss" if absent else "gm_l2_hit"
 
     def note_gm_access(self) -> int:

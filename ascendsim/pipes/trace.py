@@ -16,8 +16,9 @@ ROW = np.dtype(
         ("start", "<i8"),  # a wait or barrier spans the time for which it blocks
         ("end", "<i8"),  # a set ends when its flag rises
         ("occupancy", "<u4"),  # cycles from start until the pipe takes its next instruction
-        ("delay", "<u4"),  # of those, lost to bank conflicts or to other cores' GM traffic
-        ("detail", "<i8"),  # GM address; for a cross-core wait, index of the core that ended it
+        ("delay", "<u4"),  # cycles lost to bank conflicts or to other cores' GM traffic
+        # GM address; for a cross-core wait, the core that ended it; for a TQue's wait, 1.
+        ("detail", "<i8"),
     ]
 )
 pack_row = struct.Struct("<IIqqqIIq").pack

@@ -120,7 +120,10 @@ class _Walk:
         if end > start and self._waker[row] != NONE:
             return self._ran, self._waker[row], end
         if role == Role.BARRIER and not on_scalar:
-            return self._drained, row, end
+            drained = self._end[self._previous_work[row]] if end > start else end
+            drained = max(start, drained) if self._previous_work[row] != NONE else start
+            self._step(row, drained, end, Cause.SYNC)
+            return self._drained, row, drained
         if role == Role.BARRIER:
             work = self._last_to_complete(self._block[row], start + 1)
             if work != NONE and start < self._end[work] <= end:

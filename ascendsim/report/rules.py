@@ -49,7 +49,7 @@ def suspects(evidence: Evidence) -> list[Suspect]:
     if not evidence.saturated:
         rules.append(_issue)
     if len(evidence.work):
-        rules += [_short_rows, _fixpipe_rows, _bank_conflicts, _scalar_accesses, _cross_core]
+        rules += [_short_rows, _bank_conflicts, _scalar_accesses, _cross_core]
         # No overlap or batching helps a kernel that is only waiting for its bytes.
         if not evidence.saturated:
             rules += [_single_buffer, _barriers, _small_copies, _read_back, _short_vectors]
@@ -188,27 +188,6 @@ def _short_rows(e: Evidence) -> Iterator[Suspect]:
             int(cycles.sum()),
             at,
             _free(e.rows.site[e.work[short]]),
-            exact=False,
-        )
-
-
-def _fixpipe_rows(e: Evidence) -> Iterator[Suspect]:
-    rows, path = e.rows, e.run.chip.paths["l0c_to_gm"]
-    work = e.work[e.in_gm & (e.pipe == FIX)]
-    bursts = np.array([op.bursts for op in e.run.ops])[rows.op[work]]
-    lost = (bursts - 1) * path.burst_cycles
-    # Rows that adjoin in GM were not charged for.
-    excess = rows.occupancy[work] - rows.nbytes[work] / path.bytes_per_cycle - rows.delay[work]
-    lost = np.where(excess >= 0.9 * lost, lost, 0)
-    if e.matters(lost):
-        _, at = e.worst(work, lost)
-        yield Suspect(
-            "fixpipe-rows",
-            f"the fixpipe at {at} spends {e.share(lost)} of the run between separate rows",
-            "store wider tiles, or dense ones whose `dstStride` is `nSize`",
-            int(lost.sum()),
-            at,
-            _free(rows.site[work]),
             exact=False,
         )
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ascendsim.chips import Chip
 from ascendsim.chips.files import from_table
+from ascendsim.chips.migrations import migrated
 from ascendsim.diagnostics import Finding, Label, Location
 from ascendsim.diagnostics.findings import Severity
 from ascendsim.pipes.totals import CoreTotals, Stall, StuckWait
@@ -184,7 +185,7 @@ def _load(document: Mapping[str, Any]) -> Stored:
         **{name: _field(kinds[name], document, name) for name in _DIRECT},
         start=_typed(str, document.get("start", "first")),
         tiling=tiling and Tiling(operator.index(tiling["key"]), {**tiling["fields"]}),
-        chip=from_table(Chip, _overlaid(plain(Chip.load("910B2")), constants)),
+        chip=from_table(Chip, _overlaid(plain(Chip.load("910B2")), migrated(constants))),
         findings=[_load_finding(finding) for finding in document["findings"]],
         traced=timeline is not None,
         blocks=blocks,

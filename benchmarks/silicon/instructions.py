@@ -113,9 +113,8 @@ def _issue_vector(op, source, target, repeat, _):
         case "vgatherb":
             vgatherb(z, y.cast(uint32_t), 0, 8, 1, repeat)
         case "vmrgsort":
-            # Four queues of eight records are 256 B.
-            queues = [(x.cast(uint8_t) + 64 * i).cast(x.dtype) for i in range(4)]
-            vmrgsort4(z, queues, 0x0008_0008_0008_0008, repeat | 15 << 8)
+            # The table is taken to be of data in order, so all records come from one queue.
+            vmrgsort4(z, [x, y, y, y], 32 * repeat, 1 | 3 << 8)
         case _ if op in _REDUCTIONS:
             mode = (0,) if op in ("vcadd", "vcmax", "vcmin") else ()
             getattr(cce, op)(z, x, repeat, 1, 1, 8, *mode)

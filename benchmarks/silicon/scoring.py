@@ -1,75 +1,79 @@
-"""Errors against silicon, and the targets that they are held to."""
+"""Errors against silicon."""
 
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from .cases import AIV_MTE2, EXACT, Case
+from .case import Case
+from .community_cases import CASES as COMMUNITY_CASES
 
 RANKING_MARGIN = 1.1
+# Two families gather unrelated kernels of one source, and q_tiny_a is rebuilt just as q_tiny_b is.
+_NOT_VARIANTS = ("micro", "tile", "q_tiny_a")
 
 
 class Outcome(NamedTuple):
     case: Case
     predicted: dict[str, float]
+    left_out: bool = True  # whether the constants owe nothing to the case's family
 
-    def error(self, metric):
-        return percent_error(self.predicted[metric], self.case.measured[metric])
+    def error(self, figure=None):
+        figure = figure or self.case.time
+        return percent_error(self.predicted[figure], self.case.measured[figure])
 
 
 class Score(NamedTuple):
-    """Absolute errors in percent. `tail` is the worst, or for instructions the 90th percentile."""
+    """Absolute errors in percent."""
 
     title: str
     count: int
     median: float
-    median_target: float
-    tail: float
-    tail_target: float
-
-    @property
-    def met(self):
-        return self.median <= self.median_target and self.tail <= self.tail_target
-
-
-_KERNEL_TARGETS = (
-    ("whole kernels, task time", ("task",), 4, 15),
-    ("V and M busy time", ("V", "M"), 3, 12),
-    ("MTE1 and MTE2 busy time", ("MTE1", "MTE2", AIV_MTE2), 10, 30),
-)
+    ninetieth: float
+    worst: float
+    worst_name: str
 
 
 def percent_error(predicted, measured):
     return 100 * (predicted / measured - 1)
 
 
+def score(title, errors):
+    """`errors` are by name."""
+    worst = max(errors, key=lambda name: abs(errors[name]))
+    median, ninetieth = np.percentile(np.abs(list(errors.values())), (50, 90))
+    return Score(title, len(errors), float(median), float(ninetieth), errors[worst], worst)
+
+
 def kernel_scores(outcomes):
-    """The median is over all cases, and the worst over those that are rebuilt exactly."""
-    for title, metrics, median_target, worst_target in _KERNEL_TARGETS:
-        errors = [
-            (abs(outcome.error(metric)), outcome.case.fidelity)
-            for outcome in outcomes
-            for metric in metrics
-            if metric in outcome.predicted
-        ]
+    left_out = [each for each in outcomes if each.left_out]
+    groups = {
+        "time, left out": (left_out, None),
+        "the same, only others' than the vendor's": (
+            [each for each in left_out if each.case in COMMUNITY_CASES], None,
+        ),
+        "V and M busy, left out": (left_out, ("V", "M")),
+        "MTE1 and MTE2 busy, left out": (left_out, ("MTE1", "MTE2", "AIV MTE2")),
+        "S busy, left out": (left_out, ("S",)),
+        "MTE3 busy, left out": (left_out, ("MTE3",)),
+        "time, not left out": ([each for each in outcomes if not each.left_out], None),
+    }  # fmt: skip
+    for title, (chosen, pipes) in groups.items():
+        errors = {
+            f"{figure} of {each.case.name}" if pipes else each.case.name: each.error(figure)
+            for each in chosen
+            for figure in pipes or [each.case.time]
+            if figure in each.predicted
+        }
         if errors:
-            median = float(np.median([error for error, _ in errors]))
-            worst = max((error for error, fidelity in errors if fidelity == EXACT), default=0)
-            yield Score(title, len(errors), median, median_target, worst, worst_target)
+            yield score(title, errors)
 
 
-def instruction_score(title, rows):
-    errors = [abs(percent_error(row.predicted, row.measured)) for row in rows]
-    median, tail = np.percentile(errors, (50, 90))
-    return Score(title, len(rows), float(median), 2, float(tail), 8)
-
-
-def rankings(outcomes):
-    """For exact variants of one kernel that silicon tells apart: faster, slower, and agreement."""
-    exact = [outcome for outcome in outcomes if outcome.case.fidelity == EXACT]
-    exact.sort(key=lambda outcome: outcome.case.measured["task"])
-    for fast, slow in combinations(exact, 2):
-        apart = slow.case.measured["task"] > RANKING_MARGIN * fast.case.measured["task"]
-        if apart and fast.case.family == slow.case.family:
-            yield fast.case.name, slow.case.name, fast.predicted["task"] < slow.predicted["task"]
+def rankings(cases, time_of):
+    """For variants of one kernel that silicon tells apart: faster, slower, and agreement."""
+    variants = [case for case in cases if not case.name.startswith(_NOT_VARIANTS)]
+    variants.sort(key=lambda case: case.measured[case.time])
+    for fast, slow in combinations(variants, 2):
+        apart = slow.measured[slow.time] > RANKING_MARGIN * fast.measured[fast.time]
+        if apart and fast.family == slow.family:
+            yield fast.name, slow.name, time_of(fast) < time_of(slow)

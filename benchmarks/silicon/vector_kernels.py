@@ -13,6 +13,7 @@ from .launching import bypassing_l2, hand_over, launch, tensor
 SIDE = 8192
 ONE_SET = ((0x0, 0x8000, 0x10000),)
 TWO_SETS = (*ONE_SET, (0x18000, 0x20000, 0x28000))
+STAGGERED_SETS = ((0x0, 0x7F00, 0x20000), (0x10000, 0x17F00, 0x27F00))
 
 
 @contextmanager
@@ -113,6 +114,44 @@ def queued_add(elements, tile, buffers=1, adds=1, **options):
     """y = x + b through three TQues, with the add repeated `adds` times a tile."""
     arrays = [tensor(elements) for _ in "xby"]
     return launch(_queued_add, *arrays, elements, tile, buffers, adds, **options)
+
+
+@ascendsim.kernel
+def _queued_mul(x, y, z, tiling, tiles):
+    pipe, tile = ascendc.TPipe(), 8192
+    positions = (ascendc.TPosition.VECIN, ascendc.TPosition.VECIN, ascendc.TPosition.VECOUT)
+    x_queue, y_queue, z_queue = queues = [ascendc.TQue(at, 2) for at in positions]
+    x_gm, y_gm, z_gm = tensors = [ascendc.GlobalTensor(half) for _ in range(3)]
+    for field in range(4):
+        tiling[field]  # read for its time alone, as a run without data has no values
+    for queue, gm_tensor, pointer in zip(queues, tensors, (x, y, z), strict=True):
+        pipe.InitBuffer(queue, 2, 2 * tile)
+        gm_tensor.SetGlobalBuffer(pointer)
+    each = -(-tiles // ascendc.GetBlockNum())
+    first = each * ascendc.GetBlockIdx()
+    whole, unpadded = ascendc.DataCopyExtParams(1, 2 * tile, 0, 0, 0), (False, 0, 0, 0)
+    for at in range(first * tile, min(first + each, tiles) * tile, tile):
+        for queue, source in (x_queue, x_gm), (y_queue, y_gm):
+            local = queue.AllocTensor(half)
+            ascendc.DataCopyPad(local, source[at], whole, ascendc.DataCopyPadExtParams(*unpadded))
+            queue.EnQue(local)
+
+        x_local, y_local = x_queue.DeQue(half), y_queue.DeQue(half)
+        z_local = z_queue.AllocTensor(half)
+        ascendc.Mul(z_local, x_local, y_local, tile)
+        z_queue.EnQue(z_local)
+        x_queue.FreeTensor(x_local)
+        y_queue.FreeTensor(y_local)
+
+        z_local = z_queue.DeQue(half)
+        ascendc.DataCopyPad(z_gm[at], z_local, whole)
+        z_queue.FreeTensor(z_local)
+
+
+def queued_mul(tiles, **options):
+    """z = x y in tiles of 8192 halves, double-buffered. The last block takes what is left."""
+    arrays = [tensor(tiles, 8192) for _ in "xyz"]
+    return launch(_queued_mul, *arrays, tensor(4, dtype=np.int32), tiles, **options)
 
 
 @ascendsim.kernel

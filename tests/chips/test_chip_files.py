@@ -1,3 +1,4 @@
+import json
 import pickle
 import tomllib
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ascendsim.chips
-from ascendsim import Chip
+from ascendsim import Chip, Result
 from benchmarks.silicon.vector_kernels import bank_loop
 
 
@@ -132,3 +133,25 @@ def test_a_file_of_format_1_still_opens_and_gets_the_newer_constants():
     chip = Chip.load(Path(__file__).with_name("format_1.toml"))
     assert (chip.clock_mhz, chip.scalar["matmul_step"]) == (1800, 420)
     assert (chip.scalar_arithmetic.divide, chip.launch.repeat_min_us) == (12, 0.67)
+
+
+def stored_chips():
+    """A file that the first release read, and the result that it wrote with that file."""
+    folder = Path(__file__).parent
+    result = json.loads((folder / "result_v1_tuned.json").read_text(encoding="utf-8"))
+    return Chip.load(folder / "format_1_tuned.toml"), Result.from_dict(result).chip
+
+
+def test_an_older_chip_keeps_all_that_it_set():
+    for chip in stored_chips():
+        gm, l2 = chip.gm, chip.l2
+        assert (gm.core_bytes_per_cycle, gm.request_cost_256) == (50, 1.1)
+        assert (gm.clean_eviction_cost, l2.miss_cost) == (0.2, 3)
+        assert gm.same_address_cost == l2.same_address_cost == 2.5  # one key then
+        assert gm.requests_in_flight == Chip.load("910B4").gm.requests_in_flight
+
+
+def test_a_file_may_set_the_two_costs_of_one_address_apart(chip_file):
+    both = 'extends = "910B2"\ngm.same_address_cost = 3\nl2.same_address_cost = 2'
+    chip = Chip.load(chip_file(both))
+    assert (chip.gm.same_address_cost, chip.l2.same_address_cost) == (3, 2)

@@ -5,7 +5,8 @@ import pytest
 
 import ascendsim
 from ascendsim.cce import *
-from benchmarks.silicon.launching import launch
+from benchmarks.silicon.launching import hand_over, launch
+from benchmarks.silicon.vector_kernels import counter_mask, queued_add
 
 A, B, C = 0x0, 0x10100, 0x20000  # no two share a bank or, in step, a group
 
@@ -90,3 +91,81 @@ def test_a_read_that_hits_l2_pays_latency_and_rate(kib, measured):
         copy_gm_to_ubuf(ubuf(0, half), memory, 0, 1, 32 * kib, 0, 0)
 
     assert cycles_each(issue, barrier=PIPE_MTE2) == pytest.approx(measured, rel=0.08)
+
+
+@pytest.mark.parametrize(("instruction", "measured"), [(vmax, 28), (vadd, 30), (vmul, 31)])
+def test_dependent_calls_in_counter_mode_are_as_far_apart_as_measured(instruction, measured):
+    def issue(_):
+        with counter_mask(256):
+            instruction(ubuf(1024, half), ubuf(0, half), ubuf(512, half), 1, 1, 1, 1, 8, 8, 8)
+
+    assert cycles_each(issue, barrier=PIPE_V) == measured
+
+
+def test_a_dependent_add_with_a_bit_mask_takes_22_cycles_more_than_its_repeats():
+    assert (
+        cycles_each(lambda _: vadd(at(C), at(A), at(B), 64, 1, 1, 1, 8, 8, 8), barrier=PIPE_V) == 86
+    )
+
+
+def test_an_add_between_queues_keeps_v_busy_for_35_cycles_more_than_its_repeats():
+    assert queued_add(10 * 2048, 2048).cores[0].busy["V"] == 10 * (2 * 16 + 35)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "valid_bits", "repeat", "cycles"),
+    [
+        ((256, 0, 0, 0), 3, 1, 6 + 256 / 2),  # as measured on data in order
+        ((192, 192, 0, 0), 3, 1, 6 + 384 / 1.5),
+        ((40, 40, 40, 40), 15, 1, 6 + 160 / 1.25),
+        ((40, 40, 40, 40), 15, 3, 6 + 3 * 160 / 1.25 + 2 * 14),
+    ],
+)
+def test_a_merge_is_slower_the_more_its_queues_interleave(lengths, valid_bits, repeat, cycles):
+    queues = [at(8 * sum(lengths[:queue])) for queue in range(4)]
+    packed = sum(length << 16 * queue for queue, length in enumerate(lengths))
+    assert (
+        cycles_each(lambda _: vmrgsort4(at(C), queues, packed, repeat | valid_bits << 8)) == cycles
+    )
+
+
+def test_a_mad_after_a_pause_pays_the_measured_63_cycles():
+    @ascendsim.kernel(type="AIC_ONLY")
+    def products():
+        for _ in range(3):
+            mad(cc(0, float32), ca(0, half), cb(0, half), 128, 128, 128, 0, 0, 0, 1)
+            pipe_barrier(PIPE_ALL)
+
+    assert launch(products).cores[0].busy["M"] == 3 * 575
+
+
+@pytest.mark.parametrize("pitch", [128, 4096])
+def test_a_fixpipe_takes_as_measured_and_hardly_minds_the_pitch(pitch):
+    @ascendsim.kernel(type="AIC_ONLY")
+    def store(out):
+        set_nd_para(1)
+        copy_matrix_cc_to_gm(out, cc(0, float32), 0, 128, 128, pitch, 128, 0, 0, 0, 0, 1)
+
+    busy = launch(store, np.zeros((128, pitch), np.float32)).cores[0].busy["FIX"]
+    assert busy == pytest.approx(817, rel=0.01 if pitch == 128 else 0.1)
+
+
+@ascendsim.kernel(type="AIC_ONLY")
+def reads_while_l1_fills(memory, read_at):
+    for _ in range(8):
+        copy_gm_to_cbuf(cbuf(0, half), memory, 0, 1, 2048, 0, 0, 0)
+        hand_over(PIPE_MTE2, PIPE_MTE1)
+        load_cbuf_to_cb(cb(0, half), cbuf(read_at, half), 0, 64, 1, 0, 0, 0, 0)
+
+
+def test_reads_of_l1_lose_cycles_to_writes_in_the_same_half_only():
+    same, other = (
+        launch(reads_while_l1_fills, np.zeros(1 << 15, np.float16), read_at, l2="warm")
+        .cores[0]
+        .busy
+        for read_at in (0x20000, 0x40000)
+    )
+    assert other["MTE1"] == 8 * (257 + 42)
+    # A read needs the banks for 128 cycles, and a write for 256 of the 379 that it takes alone.
+    assert same["MTE2"] - other["MTE2"] == pytest.approx(6 * 128, abs=128)
+    assert same["MTE1"] - other["MTE1"] == pytest.approx(7 * 257 * 256 / (379 + 128), rel=0.05)

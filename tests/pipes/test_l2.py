@@ -3,22 +3,22 @@ from collections import OrderedDict
 import numpy as np
 import pytest
 
-from ascendsim.pipes.l2 import SECTOR_BYTES, L2Cache
+from ascendsim.pipes.l2 import LINE_BYTES, L2Cache
 
-CAPACITY = 2048  # sectors
+CAPACITY = 2048  # lines
 
 
 def cache():
-    return L2Cache(CAPACITY * SECTOR_BYTES, 64 * CAPACITY * SECTOR_BYTES)
+    return L2Cache(CAPACITY * LINE_BYTES, 64 * CAPACITY * LINE_BYTES)
 
 
 def absent_from_true_lru(uses, capacity):
     held = OrderedDict()
-    for sectors in uses:
-        yield sum(sector not in held for sector in sectors)
-        for sector in sectors:
-            held[sector] = None
-            held.move_to_end(sector)
+    for lines in uses:
+        yield sum(line not in held for line in lines)
+        for line in lines:
+            held[line] = None
+            held.move_to_end(line)
         while len(held) > capacity:
             held.popitem(last=False)
 

@@ -160,7 +160,8 @@ def test_a_multiply_add_counts_twice():
 
 
 def test_the_hit_rate_follows_the_state_of_l2():
-    assert run_double(l2="cold").analysis.l2_hit_rate == 0
+    assert run_double(1, l2="cold").analysis.l2_hit_rate == 0
+    assert run_double(2, l2="cold").analysis.l2_hit_rate == 0.5  # the two share a line
     assert run_double(l2="warm").analysis.l2_hit_rate == 1
     assert RUNS["empty"]().analysis.l2_hit_rate is None
 

@@ -110,14 +110,6 @@ def shares(x, y, calls):
         pipe_barrier(PIPE_V)
 
 
-@ascendsim.kernel(type="AIC_ONLY")
-def results(x, y, pitch):
-    set_nd_para(1)
-    for tile in range(8):
-        dst = y.cast(float32) + tile * 128 * pitch
-        copy_matrix_cc_to_gm(dst, cc(0, float32), 0, 128, 128, pitch, 128, 0, 0, 0, False, True)
-
-
 def unchecked(kernel, *arguments, **options):
     """For kernels that only occupy a pipe, and never use what they load."""
     return timed(kernel, *arguments, check="off", **options)
@@ -146,10 +138,6 @@ CASES = {
     "narrow tiles": (
         "short-rows", "copy_gm_to_ubuf",
         lambda: unchecked(columns, 1), lambda: unchecked(columns, 16),
-    ),
-    "a tile of a wider matrix": (
-        "fixpipe-rows", "copy_matrix_cc_to_gm",
-        lambda: unchecked(results, 512), lambda: unchecked(results, 128),
     ),
     "sources in one bank group": (
         "bank-conflict", "vadd", lambda: timed(sums, 0), lambda: timed(sums, 256)

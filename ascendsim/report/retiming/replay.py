@@ -78,6 +78,7 @@ class Replay:
             options=options,
             gm=GlobalMemory(arrays),
             resident=recording.resident,
+            dirty_l2=recording.dirty_l2,
         )
         machine.counters.addressees.update(recording.addressees)
         machine.run(race_checks(machine, _FirstRace(machine, self)) if checked else [])
@@ -169,7 +170,7 @@ class _Player:
         self._core.set_flag(self._flag(step.subject), self._site)
 
     def _wait(self, step: Step) -> None:
-        self._core.wait_flag(self._flag(step.subject), self._site)
+        self._core.wait_flag(self._flag(step.subject), self._site, by_queue=bool(step.address))
 
     def _barrier(self, step: Step) -> None:
         self._core.barrier(step.pipe, self._site)
