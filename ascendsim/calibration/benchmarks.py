@@ -55,22 +55,23 @@ STAGES = (
     Stage({"cross_core_latency": "sync.cross_core_latency_cycles"}),
     _path("l2_to_ub", "gm_to_ub"),
     _path("ub_to_l2", "ub_to_gm"),
-    Stage(
-        {"hbm_latency": "gm.miss_latency_cycles", "hbm_to_ub_rate": "gm.core_bytes_per_cycle"},
-        ("l2_to_ub_latency",),
-    ),
+    Stage({"hbm_latency": "gm.miss_latency_cycles"}, ("l2_to_ub_latency",)),
     _path("l2_to_l1", "gm_to_l1"),
+    _path("l2_to_nz", "gm_to_l1_nd2nz"),
+    Stage({"hbm_short_rows": "gm.requests_in_flight"}, ("hbm_latency", "l2_to_nz_latency")),
+    Stage({"hbm_to_ub_rate": "gm.core_bytes_per_cycle"}, ("hbm_latency",)),
     Stage({"hbm_bandwidth": "gm.gb_per_s"}),
     Stage({"l2_bandwidth": "l2.bytes_per_cycle"}),
     _path("l1_to_l0a", "l1_to_l0a"),
     _path("l1_to_l0b", "l1_to_l0b"),
     Stage({"mmad_rate": "cube.setup_cycles"}),
     Stage({"mmad_latency": "cube.latency_cycles"}, ("mmad_rate",)),
+    Stage({"mmad_wake": "cube.wake_cycles"}, ("mmad_latency", "flag_latency")),
     _path("fixpipe", "l0c_to_gm"),
 )
 KEYS = {kernel: key for stage in STAGES for kernel, key in stage.keys.items()}
 # No constant is fitted to these.
-HELD_OUT = ("hbm_to_l1_rate", "whole_add", "whole_matmul")
+HELD_OUT = ("whole_add", "whole_matmul")
 KERNELS = (*KEYS, *HELD_OUT)
 
 
