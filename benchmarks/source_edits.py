@@ -10,7 +10,7 @@ from pathlib import Path
 
 _PLACE = r"([\w.]+):(\d+)"
 _ADD = re.compile(rf"add `([^`]*)` before {_PLACE}")
-_MOVE = re.compile(rf"move (.*) to (after|before) (?:the \S+ at )?{_PLACE}(, under the same)?")
+_MOVE = re.compile(rf"\bmove (`.*) to (after|before) (?:the \S+ at )?{_PLACE}(, under the same)?")
 _CHANGE = re.compile(r"change (?:`(.*)` to `(.*)`)?(?: and )?(?:the id to (\d))? at (.*)")
 _IMPORTS = ["from ascendsim.cce import *", "from ascendsim.ascendc import *"]
 
@@ -93,7 +93,7 @@ def obeyed(help, read):
 
     `read` gives the `Source` of a file's name.
     """
-    if found := _MOVE.fullmatch(help.removesuffix(" condition")):
+    if found := _MOVE.search(help):
         return _move(read, re.findall(_PLACE, found[1]), *found.groups()[1:])
     changes = {}
     if found := _CHANGE.fullmatch(help):

@@ -130,6 +130,8 @@ def _unreached_sets(wait: Place) -> Iterator[Repair]:
             is_set = re.search(names, there.source) and not statement.keyword
             if is_set and (there.file, there.line) not in reached:
                 help = f"move `{call_name(there)}` at {there} to before {obstacle}"
+                if kind == RECEIVE:  # the source does not show which flag it sets
+                    help = f"if it is the set that is missing, {help}"
                 yield Repair(help, [Label(there, "is never reached", wait[0].title)], set(), set())
 
 
