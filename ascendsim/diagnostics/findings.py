@@ -156,10 +156,6 @@ class Finding:
         help = f"; help: {self.help}" if self.help else ""
         return printable(f"{where}{self.severity}: {self.message} [{self.code}]{help}")
 
-    def reworded(self, reword: Callable[["Finding"], "Finding"]) -> "Finding":
-        """With `reword` applied to it, and to each that is folded under it."""
-        return evolve(reword(self), folded=tuple(map(reword, self.folded)))
-
     def __str__(self) -> str:
         times = f" ({self.count} times)" if self.count > 1 else ""
         lines = [f"{self.severity}[{self.code}]: {self.message}{times}"]
@@ -197,6 +193,11 @@ def _caller_dict(location: Location) -> dict[str, Any] | None:
         return None
     context = {"function": caller.function, "caller": _caller_dict(caller)}
     return {"file": caller.file, "line": caller.line} | {k: v for k, v in context.items() if v}
+
+
+def reworded(finding: Finding, reword: Callable[[Finding], Finding]) -> Finding:
+    """With `reword` applied to it, and to each that is folded under it."""
+    return evolve(reword(finding), folded=tuple(map(reword, finding.folded)))
 
 
 def listing(findings: Sequence[Finding]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from attrs import Factory, define, evolve
 
-from ascendsim.diagnostics.findings import Finding, Label, Language, Problem
+from ascendsim.diagnostics.findings import Finding, Label, Language, Problem, reworded
 from ascendsim.diagnostics.spelling import in_cpp
 
 _MOST_FOLDED = 100
@@ -84,7 +84,7 @@ class FindingLog:
             if entry.problem.code not in suppress or entry.problem.fatal:
                 (entry.root().folded if entry.under else roots).append(entry)
         findings = map(_finding, roots)
-        return [each.reworded(_in_cpp) if self._language == "cpp" else each for each in findings]
+        return [reworded(each, _in_cpp) if self._language == "cpp" else each for each in findings]
 
 
 def _precedence(entry: _Entry) -> tuple[bool, bool]:

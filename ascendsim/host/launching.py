@@ -11,6 +11,7 @@ from attrs import evolve
 from ascendsim.checks import observers_for
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics.findings import reworded
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import TilingData, map_arguments, note_writes, resident_ranges
@@ -126,7 +127,7 @@ def _simulate(
         machine.run(observers_for(machine))
         note_writes(gm, tracked=options.check != "off", moved_data=options.data)
         found = machine.log.findings(options.suppress)
-        findings = [finding.reworded(kernel._reworded) for finding in found]
+        findings = [reworded(finding, kernel._reworded) for finding in found]
         return result_of(
             machine, [_as_error(each) for each in findings] if options.strict else findings, tiling
         )

@@ -11,7 +11,7 @@ from ascendsim.diagnostics.locations import Chain, Wrappers
 from ascendsim.isa.pipe import Pipe, S
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.flights import Flight
-from ascendsim.pipes.lane import CALL, EXECUTE, GmOperand
+from ascendsim.pipes.lane import CALL, EXECUTE, SET, GmOperand
 
 RECEIVE = CALL + 1  # a wait for a cross-core flag; the other kinds are those of a lane's entries
 MOST_STEPS = 1 << 18
@@ -155,8 +155,8 @@ class _Reached(NamedTuple):
     def iteration(self) -> int | None:
         journal, path = self.journal, self.site.location.path()
         positions = journal._by_path.get(path, [])
-        # A queue call issues a flag only some of the time, so its steps do not count its visits.
-        if not any(journal.steps[at].kind == EXECUTE for at in positions[:8]):
+        # AllocTensor waits only some of the time, so waits do not count a line's visits.
+        if not any(journal.steps[at].kind in (EXECUTE, SET) for at in positions[:8]):
             return None
         visits = journal._visits[path]
         before = bisect_left(visits, self.length)
