@@ -55,7 +55,7 @@ class Tap(Observer):
             yield self
 
     def _tapped(self, method, meaning, of_core):
-        def tapped(*arguments):
+        def tapped(*arguments, **keywords):
             core, *_, site = own = arguments if of_core else arguments[1:]
             operation = meaning(*own)
             by_compiler = sys._getframe(1).f_globals["__name__"].endswith("auto_sync")
@@ -69,7 +69,7 @@ class Tap(Observer):
                 if event in self.dropped:
                     return
                 self.locations[event] = site.location
-            method(*arguments)
+            method(*arguments, **keywords)
             self._timed[core.index].append((core.time, operation))
 
         return tapped
