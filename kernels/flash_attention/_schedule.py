@@ -92,7 +92,7 @@ class Step(NamedTuple):
     def panels(self, side: int) -> Iterator[tuple[int, int]]:
         """The first key of each `Mmad` within the block, and how many keys it takes.
 
-        Scores cross GM as one dense panel for each, because the fixpipe is slow on separate rows.
+        Scores cross GM as one dense panel for each.
         """
         width = self.scores.width
         return ((key, min(side, width - key)) for key in range(0, width, side))
