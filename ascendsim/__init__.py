@@ -10,6 +10,7 @@ import typing as _typing
 if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing
     from ascendsim.chips import Chip
+    from ascendsim.comparison.comparing import Comparison, compare
     from ascendsim.cpp.errors import CompileError
     from ascendsim.diagnostics import Finding, Location
     from ascendsim.host.empties import empty
@@ -25,6 +26,7 @@ if _typing.TYPE_CHECKING:
 
 __all__ = [
     "Chip",
+    "Comparison",
     "CompileError",
     "Finding",
     "Kernel",
@@ -34,6 +36,7 @@ __all__ = [
     "Result",
     "Sweep",
     "TensorList",
+    "compare",
     "compile",
     "empty",
     "from_torch",
@@ -47,6 +50,7 @@ __all__ = [
 # Imported on first use, so that the command starts without loading NumPy.
 _HOMES = {
     "Chip": "chips",
+    "Comparison": "comparison.comparing",
     "CompileError": "cpp.errors",
     "Finding": "diagnostics",
     "Kernel": "host.kernels",
@@ -56,6 +60,7 @@ _HOMES = {
     "Result": "report.result",
     "Sweep": "tuning.table",
     "TensorList": "host.tensor_lists",
+    "compare": "comparison.comparing",
     "compile": "operators.lone_kernels",
     "empty": "host.empties",
     "from_torch": "host.tensors",

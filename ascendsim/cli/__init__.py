@@ -207,6 +207,23 @@ def sweep(
 
 @app.command()
 @leaving_quietly()
+def compare(
+    before: Annotated[Path, Argument(help="What `run --json` printed.")],
+    after: Annotated[Path, Argument(help="Another such file, or msprof's folder or CSV file.")],
+    max_slowdown: Annotated[
+        str | None, _option("PERCENT", "Exit with 1 if a kernel got slower by more than this.")
+    ] = None,
+    html: Annotated[Path | None, _option("FILE", "Also write an offline page.")] = None,
+    json: Json = False,
+) -> None:
+    """Show which lines and pipes got faster or slower, or how far a run is from a device."""
+    from ascendsim.cli.comparing import run_comparison
+
+    raise typer.Exit(run_comparison(before, after, max_slowdown, html, json))
+
+
+@app.command()
+@leaving_quietly()
 def calibrate(
     folder: Annotated[
         Path, Argument(metavar="DIR", help="What msprof wrote about the microbenchmarks.")

@@ -1,13 +1,13 @@
 """Where the cycles went."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from attrs import frozen
 
 from ascendsim.diagnostics import Location
-from ascendsim.diagnostics.locations import Wrappers
+from ascendsim.diagnostics.locations import Chain, Wrappers
 from ascendsim.memory.spaces import Space
 from ascendsim.report.critical_path import Cause, Path
 from ascendsim.report.rows import SCALAR, Rows, sum_by
@@ -122,7 +122,7 @@ class Balance:
 
 @frozen
 class Analysis:
-    """`lines` and `critical_path` need a timeline, and list the costliest first."""
+    """`lines`, `calls` and `critical_path` need a timeline, and list the costliest first."""
 
     pipes: tuple[PipeUse, ...]
     lines: tuple[LineCost, ...]
@@ -132,6 +132,7 @@ class Analysis:
     l2_hit_rate: float | None  # of the bytes read; None if there were none
     memories: tuple[MemoryUse, ...]
     balance: tuple[Balance, ...]
+    calls: tuple[LineCost, ...] = ()  # `lines`, split by their chains of callers
 
     def __str__(self) -> str:
         from ascendsim.report.line_table import line_table
@@ -140,10 +141,11 @@ class Analysis:
 
 
 def analyse(rows: Rows, path: Path) -> Analysis:
-    run = rows.run
+    run, sites = rows.run, outside_wrappers(rows)
     return Analysis(
         pipes=tuple(_pipes(run)),
-        lines=_lines(rows, path),
+        lines=_costs(rows, path, [Location(site.file, site.line) for site in sites]),
+        calls=_costs(rows, path, sites),
         critical_path=_path_shares(rows, path),
         bandwidth=tuple(_bandwidth(run)),
         compute=tuple(_compute(run)),
@@ -178,9 +180,11 @@ def outside_wrappers(rows: Rows) -> list[Location]:
     return [wrappers.outside(site) for site in sites]
 
 
-def _lines(rows: Rows, path: Path) -> tuple[LineCost, ...]:
-    numbers: dict[Location, int] = {}
-    of_site = np.array([numbers.setdefault(at, len(numbers)) for at in outside_wrappers(rows)])
+def _costs(rows: Rows, path: Path, places: Sequence[Location]) -> tuple[LineCost, ...]:
+    """`places` says where each site counts. Those with the same line and callers are one."""
+    numbers: dict[Chain, int] = {}
+    of_site = np.array([numbers.setdefault(at.path(), len(numbers)) for at in places])
+    distinct = {at.path(): at for at in places}.values()
     line, count = of_site[rows.site], len(numbers)
     by_pipe = np.bincount(line * len(PIPE_NAMES) + rows.pipe, minlength=count * len(PIPE_NAMES))
     by_pipe = by_pipe.reshape(count, -1)
@@ -189,11 +193,11 @@ def _lines(rows: Rows, path: Path) -> tuple[LineCost, ...]:
     critical = sum_by(line[path.row[own]], path.cycles[own], count)
     costs = (
         LineCost(
-            Location(location.file, location.line),
+            location,
             tuple(PIPE_NAMES[pipe] for pipe in np.flatnonzero(by_pipe[i])),
             *map(int, (by_pipe[i].sum(), busy[i], waiting[i], critical[i])),
         )
-        for location, i in numbers.items()
+        for i, location in enumerate(distinct)
         if by_pipe[i].any()
     )
     return tuple(sorted(costs, key=lambda cost: (-cost.critical, -cost.busy)))

@@ -15,7 +15,7 @@ from ascendsim.report.rows import Rows, sum_by
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Run
 from ascendsim.report.vendor_names import LANES, call_address, seats
 
-BASIC_INFO, _UTILIZATION = "OpBasicInfo.csv", "PipeUtilization.csv"
+BASIC_INFO, UTILIZATION = "OpBasicInfo.csv", "PipeUtilization.csv"
 _CORE_FOLDER = re.compile(r"core\d+\.(cube|vec)core\d")
 _PIPES = {"M": "cube", "V": "vec", "MTE1": "mte1", "MTE2": "mte2", "MTE3": "mte3", "FIX": "fixpipe"}
 _MOVERS = ("MTE1", "MTE2", "MTE3", "FIX")
@@ -33,7 +33,7 @@ def write_profile(run: Run, directory: Destination) -> None:
     folder, rows = as_path(directory), Rows(run)
     basics = _basic_info(run)
     write_csv(folder / BASIC_INFO, list(basics), [basics.values()])
-    write_csv(folder / _UTILIZATION, *_pipe_utilization(rows))
+    write_csv(folder / UTILIZATION, *_pipe_utilization(rows))
     if run.traced:
         _write_core_tables(rows, folder)
     written = {seat.name for seat in seats(run).values() if run.traced}
@@ -45,7 +45,7 @@ def write_profile(run: Run, directory: Destination) -> None:
 def is_in_profile(path: Path) -> bool:
     """Whether a path, relative to a profile's folder, is one that the profile may take."""
     top = path.parts[0]
-    return top in (BASIC_INFO, _UTILIZATION) or bool(_CORE_FOLDER.fullmatch(top))
+    return top in (BASIC_INFO, UTILIZATION) or bool(_CORE_FOLDER.fullmatch(top))
 
 
 def _core_table(folder: Path, table: str) -> Path:

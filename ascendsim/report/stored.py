@@ -55,7 +55,7 @@ def dump(stored: Stored, with_timeline: bool) -> dict[str, Any]:
         **({"tiling": plain(run.tiling)} if run.tiling else {}),
         "verdict": plain(stored.verdict),
         "findings": [finding.to_dict() for finding in run.findings],
-        "analysis": plain(stored.analysis),
+        "analysis": {k: v for k, v in plain(stored.analysis).items() if v or k != "calls"},
         "cores": [_dump_block(block) for block in run.blocks],
         "chip_constants": plain(stored.chip_constants),
         "timeline": _dump_timeline(run) if run.traced and with_timeline else None,
