@@ -20,6 +20,7 @@ if _typing.TYPE_CHECKING:
     from ascendsim.host.tensors import from_torch, to_torch
     from ascendsim.operators.lone_kernels import compile
     from ascendsim.operators.operator import Operator, load_operator
+    from ascendsim.operators.programs import run_program
     from ascendsim.report.result import KernelError, Result
     from ascendsim.tuning.sweeps import sweep
     from ascendsim.tuning.table import Sweep
@@ -43,6 +44,7 @@ __all__ = [
     "kernel",
     "launch",
     "load_operator",
+    "run_program",
     "sweep",
     "to_torch",
 ]
@@ -67,6 +69,7 @@ _HOMES = {
     "kernel": "host.kernels",
     "launch": "host.launching",
     "load_operator": "operators.operator",
+    "run_program": "operators.programs",
     "sweep": "tuning.sweeps",
     "to_torch": "host.tensors",
 }

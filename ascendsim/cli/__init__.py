@@ -54,6 +54,34 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+# What `run` and `sweep` share.
+Arguments = Annotated[
+    list[str] | None,
+    Argument(help="More C++ files and operator folders; after `--`, the target's own arguments."),
+]
+Include = Annotated[list[Path] | None, _option("DIR", "Look for headers here.", "-I")]
+NoAutoSync = Annotated[bool, Option("--no-auto-sync", help="Compile as with --cce-auto-sync=off.")]
+Shape = Annotated[str | None, _option("N,N", "The size of the inputs.")]
+Dtype = Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")]
+Seed = Annotated[int | None, _option("N", "For the random inputs.")]
+Inputs = Annotated[
+    list[str] | None,
+    _option("NAME=FILE", "Read an input from .npy or .bin; FILE:TYPE:N,N describes a .bin."),
+]
+Goldens = Annotated[list[str] | None, _option("FILE", "Compare an output with this.")]
+Rtol = Annotated[float | None, _option("X", "Relative tolerance of --golden.")]
+Atol = Annotated[float | None, _option("X", "Absolute tolerance of --golden.")]
+MaxMismatch = Annotated[
+    float | None, _option("SHARE", "How much may differ from --golden, from 0 to 1.")
+]
+L2 = Annotated[
+    str | None,
+    _option("cold|warm|dirty", "What L2 starts with: nothing, the inputs, or others' writes."),
+]
+Start = Annotated[str | None, _option("first|repeat", "A repeated launch starts sooner.")]
+NoData = Annotated[bool, Option("--no-data", help="Timing and findings only.")]
+
+
 class _Run(TyperCommand):
     """Notes how many arguments follow `--`, since those before it may be source files."""
 
@@ -71,17 +99,10 @@ def run(
     target: Annotated[
         str, Argument(help="A C++ program, an operator's folder, a script, or a kernel of `list`.")
     ],
-    arguments: Annotated[
-        list[str] | None,
-        Argument(
-            help="More C++ files and operator folders; after `--`, the target's own arguments."
-        ),
-    ] = None,
-    include: Annotated[list[Path] | None, _option("DIR", "Look for headers here.", "-I")] = None,
+    arguments: Arguments = None,
+    include: Include = None,
     define: Annotated[list[str] | None, _option("NAME=VALUE", "Define a macro.", "-D")] = None,
-    no_auto_sync: Annotated[
-        bool, Option("--no-auto-sync", help="Compile as with --cce-auto-sync=off.")
-    ] = False,
+    no_auto_sync: NoAutoSync = False,
     chip: Chip = None,
     html: Annotated[Path | None, _option("FILE", "Write an offline report.")] = None,
     trace: Annotated[Path | None, _option("FILE", "Write Trace Event JSON.")] = None,
@@ -94,36 +115,29 @@ def run(
         bool, Option("--what-if", help="Measure all advice, and list needless synchronisation.")
     ] = False,
     strict: Strict = False,
-    shape: Annotated[str | None, _option("N,N", "The size of the inputs.")] = None,
-    dtype: Annotated[str | None, _option("TYPE", "Their type, such as bfloat16.")] = None,
-    seed: Annotated[int | None, _option("N", "For the random inputs.")] = None,
+    shape: Shape = None,
+    dtype: Dtype = None,
+    seed: Seed = None,
     settings: Annotated[list[str] | None, _option("NAME=VALUE", "An attribute.", "--set")] = None,
-    input: Annotated[
-        list[str] | None,
-        _option("NAME=FILE", "Read an input from .npy or .bin; FILE:TYPE:N,N describes a .bin."),
+    tiling: Annotated[
+        list[str] | None, _option("FIELD=VALUE", "Override an operator's tiling function.")
     ] = None,
+    input: Inputs = None,
     output: Annotated[list[Path] | None, _option("FILE", "Save an output as .npy or .bin.")] = None,
-    golden: Annotated[list[str] | None, _option("FILE", "Compare an output with this.")] = None,
-    rtol: Annotated[float | None, _option("X", "Relative tolerance of --golden.")] = None,
-    atol: Annotated[float | None, _option("X", "Absolute tolerance of --golden.")] = None,
-    max_mismatch: Annotated[
-        float | None, _option("SHARE", "How much may differ from --golden, from 0 to 1.")
-    ] = None,
+    golden: Goldens = None,
+    rtol: Rtol = None,
+    atol: Atol = None,
+    max_mismatch: MaxMismatch = None,
     block_dim: Annotated[int | None, _option("N", "Use at most this many blocks.")] = None,
-    l2: Annotated[
-        str | None,
-        _option("cold|warm|dirty", "What L2 starts with: nothing, the inputs, or others' writes."),
-    ] = None,
-    start: Annotated[
-        str | None, _option("first|repeat", "A repeated launch starts sooner.")
-    ] = None,
+    l2: L2 = None,
+    start: Start = None,
     jitter_seed: Annotated[int | None, _option("N", "Perturb the latencies.")] = None,
-    no_data: Annotated[bool, Option("--no-data", help="Timing and findings only.")] = False,
+    no_data: NoData = False,
 ) -> None:
     """Run a program, a script or a kernel, and report each launch."""
     from ascendsim.cli.jobs import BuildFlags, Job
     from ascendsim.cli.reporting import Reports
-    from ascendsim.cli.running import is_source, run_target
+    from ascendsim.cli.running import run_target
     from ascendsim.cli.values import typed_path
     from ascendsim.host.watching import strictly
 
@@ -134,6 +148,7 @@ def run(
     job = Job(
         options=_given(shape=shape, dtype=dtype, seed=seed),
         settings=settings or [],
+        tiling=tiling or [],
         inputs=input or [],
         outputs=[typed_path(each) for each in output or []],
         goldens=golden or [],
@@ -146,11 +161,18 @@ def run(
     )
     html, trace, profile = (each and typed_path(each) for each in (html, trace, profile))
     reports = Reports(html, trace, profile, json, short=format == "short", what_if=what_if)
-    words = arguments or []
-    count = max(len(words) - context.meta["passed"], 0) if is_source(target) else 0
-    targets, is_last = [target, *words[:count]], context.obj is _WHOLE_PROCESS
+    targets, passed = _parted(context, target, arguments or [])
+    is_last = context.obj is _WHOLE_PROCESS
     with strictly(strict):
-        raise typer.Exit(run_target(targets, words[count:], chip, job, reports, is_last))
+        raise typer.Exit(run_target(targets, passed, chip, job, reports, is_last))
+
+
+def _parted(context: typer.Context, target: str, words: list[str]) -> tuple[list[str], list[str]]:
+    """The targets, and their own arguments."""
+    from ascendsim.cli.running import is_source
+
+    count = max(len(words) - context.meta["passed"], 0) if is_source(target) else 0
+    return [target, *words[:count]], words[count:]
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -180,13 +202,20 @@ def explain(code: Annotated[str, Argument(help="The code of a finding, such as r
     print_explanation(code)
 
 
-@app.command()
+@app.command(cls=_Run, epilog="The options from -D on are for C++, and work as in `run`.")
 @leaving_quietly()
 def sweep(
-    target: Annotated[str, Argument(metavar="FILE:FUNCTION", help="It returns a Result.")],
-    axes: Annotated[
-        list[str], Option("--set", metavar="NAME=V1,V2", help="A keyword and its values.")
+    context: typer.Context,
+    target: Annotated[
+        str,
+        Argument(
+            help="A C++ program, an operator's folder, or a FILE:FUNCTION that gives a Result."
+        ),
     ],
+    arguments: Arguments = None,
+    settings: Annotated[
+        list[str] | None, _option("NAME=V1,V2", "A keyword or attribute, and its values.", "--set")
+    ] = None,
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Local processes.  [default: one a CPU]")
     ] = None,
@@ -196,13 +225,48 @@ def sweep(
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as CSV.")] = None,
     json: Json = False,
     strict: Strict = False,
+    define: Annotated[
+        list[str] | None, _option("NAME=V1,V2", "A macro's values; - leaves it undefined.", "-D")
+    ] = None,
+    tiling: Annotated[
+        list[str] | None, _option("FIELD=V1,V2", "Values for a field of an operator's tiling.")
+    ] = None,
+    chip: Annotated[str | None, _option("NAME,NAME", "One chip, or several to try.")] = None,
+    include: Include = None,
+    no_auto_sync: NoAutoSync = False,
+    shape: Shape = None,
+    dtype: Dtype = None,
+    seed: Seed = None,
+    input: Inputs = None,
+    golden: Goldens = None,
+    rtol: Rtol = None,
+    atol: Atol = None,
+    max_mismatch: MaxMismatch = None,
+    l2: L2 = None,
+    start: Start = None,
+    no_data: NoData = False,
 ) -> None:
     """Try every combination of settings, and rank them by time."""
-    from ascendsim.cli.sweeping import run_sweep
+    from ascendsim.cli.jobs import BuildFlags, Job
+    from ascendsim.cli.sweeping import Sweeping, run_sweep
+    from ascendsim.cli.values import typed_path
     from ascendsim.host.watching import strictly
 
+    job = Job(
+        options=_given(shape=shape, dtype=dtype, seed=seed),
+        settings=settings or [],
+        tiling=tiling or [],
+        inputs=input or [],
+        outputs=[],
+        goldens=golden or [],
+        tolerances=_given(rtol=rtol, atol=atol, max_mismatch=max_mismatch),
+        launch_options=_given(l2=l2, start=start),
+        no_data=no_data,
+        build=BuildFlags(list(map(typed_path, include or [])), define or [], not no_auto_sync),
+    )
+    how = Sweeping(workers, scheduler, csv and typed_path(csv), json)
     with strictly(strict):
-        raise typer.Exit(run_sweep(target, axes, workers, scheduler, csv, json))
+        raise typer.Exit(run_sweep(*_parted(context, target, arguments or []), chip, job, how))
 
 
 @app.command()

@@ -39,6 +39,7 @@ class Job:
 
     options: dict[str, Any]
     settings: list[str]
+    tiling: list[str]
     inputs: list[str]
     outputs: list[Path]
     goldens: list[str]
@@ -51,6 +52,7 @@ class Job:
         """Those that were given."""
         others = {
             "set": self.settings,
+            "tiling": self.tiling,
             "input": self.inputs,
             "output": self.outputs,
             "golden": self.goldens,

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from ascendsim.operators.calls import OutputNeededError
 from ascendsim.operators.definition import Definition
 from ascendsim.operators.operator import load_operator
 from ascendsim.operators.type_codes import DTYPES, code_of
+from ascendsim.report.result import Result
 from ascendsim.testing import assert_close
 
 
@@ -39,36 +40,52 @@ def run_operator(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:
             raise ValueError(f"{error.reason}; {remedy}") from None
 
 
+class OperatorJob:
+    """An operator whose host code is built, and the files that `job` names."""
+
+    def __init__(self, target: str, job: Job) -> None:
+        self._job = job
+        self.saved = [Source.parse(str(path)) for path in job.outputs]
+        self.goldens = [Source.parse(text) for text in job.goldens]
+        evolve(job, outputs=[each.path for each in self.saved]).check()
+        folder, name = split_target(target)
+        self._operator = load_operator(
+            folder,
+            include=job.build.include,
+            define=job.build.macros(),
+            name=name,
+            auto_sync=None if job.build.auto_sync else False,
+        )
+        self.definition = self._operator._definition
+        self._files = _input_files(self.definition, job.inputs)
+        self.read = [each.path for group in (*self._files.values(), self.goldens) for each in group]
+
+    def run(self, **options: Any) -> tuple[list[Any], tuple[Any, ...], Result]:
+        """The inputs, the outputs and the result."""
+        job, definition = self._job, self.definition
+        attributes, numbers = _settings(definition, job.settings)
+        inputs = _inputs(definition, job.options, self._files, numbers)
+        outputs, result = self._operator.run(
+            *inputs,
+            attributes=attributes,
+            outputs=_described_outputs(definition, self.saved, self.goldens),
+            tiling={name: literal(value) for name, value in _assignments("--tiling", job.tiling)},
+            **job.launch_options,
+            **options,
+            check="report",
+            data=not job.no_data,
+        )
+        return inputs, outputs, result
+
+
 def _run(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:
-    saved = [Source.parse(str(path)) for path in job.outputs]
-    goldens = [Source.parse(text) for text in job.goldens]
-    evolve(job, outputs=[each.path for each in saved]).check()
-    folder, name = _split(target)
-    operator = load_operator(
-        folder,
-        include=job.build.include,
-        define=job.build.macros(),
-        name=name,
-        auto_sync=None if job.build.auto_sync else False,
-    )
-    definition = operator._definition
-    files = _input_files(definition, job.inputs)
-    read = [each.path for sources in (*files.values(), goldens) for each in sources]
-    reporter.check_paths(read, [each.path for each in saved])
-    attributes, numbers = _settings(definition, job.settings)
-    inputs = _inputs(definition, job.options, files, numbers)
+    ready = OperatorJob(target, job)
+    definition, saved, goldens = ready.definition, ready.saved, ready.goldens
+    reporter.check_paths(ready.read, [each.path for each in saved])
 
-    outputs, result = operator.run(
-        *inputs,
-        attributes=attributes,
-        outputs=_described_outputs(definition, saved, goldens),
-        **job.launch_options,
-        chip=chip,
-        check="report",
-        data=not job.no_data,
-    )
+    inputs, outputs, result = ready.run(chip=chip)
 
-    arrays = [each for output in outputs for each in _listed(output)]
+    arrays = flattened(outputs)
     for source, array in zip(saved, arrays, strict=False):
         reporter.write(source.path, write_array, array)
     compared = [_compare(*pair, job.tolerances) for pair in zip(goldens, arrays, strict=False)]
@@ -85,9 +102,13 @@ def _run(target: str, job: Job, chip: Chip, reporter: Reporter) -> int:
     return CLEAN if all(each["matches"] for each in compared) else FOUND_ERRORS
 
 
-def _split(target: str) -> tuple[str, str | None]:
+def split_target(target: str) -> tuple[str, str | None]:
     folder, colon, name = target.rpartition(":")
     return (folder, name) if colon and not Path(target).is_dir() else (target, None)
+
+
+def flattened(outputs: Sequence[Any]) -> list[Array]:
+    return [each for output in outputs for each in _listed(output)]
 
 
 def _listed(value: Any) -> list[Any]:
@@ -113,6 +134,14 @@ def _input_files(definition: Definition, texts: Sequence[str]) -> dict[str, list
     return files
 
 
+def _assignments(option: str, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for text in texts:
+        name, equals, written = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            raise ValueError(f"{option} expects NAME=VALUE, got {text!r}")
+        yield name, written
+
+
 def _settings(
     definition: Definition, texts: Sequence[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -120,10 +149,7 @@ def _settings(
     known = {each.name: each for each in definition.attributes}
     attributes: dict[str, Any] = {}
     numbers = {}
-    for text in texts:
-        name, equals, written = (part.strip() for part in text.partition("="))
-        if not equals:
-            raise ValueError(f"--set expects NAME=VALUE, got {text!r}")
+    for name, written in _assignments("--set", texts):
         if name in known and known[name].item == "String":
             attributes[name] = written
             continue

@@ -29,7 +29,7 @@ def is_source(name: str) -> bool:
     return Path(name).suffix.lower() in SOURCE_SUFFIXES
 
 
-def _is_folder(target: str) -> bool:
+def is_folder(target: str) -> bool:
     """`FOLDER`, or `FOLDER:NAME` for one of the operators in it."""
     return any(name and Path(name).is_dir() for name in (target, target.rpartition(":")[0]))
 
@@ -45,8 +45,8 @@ def run_target(
     """Only a C++ program has several `targets`. If `is_last`, the process ends after this."""
     target = targets[0]
     kernels, path = {} if is_source(target) else installed_kernels(), Path(target)
-    is_project = target not in kernels and _is_folder(target)
-    _check_options(targets, arguments, job, kernels, is_project)
+    is_project = target not in kernels and is_folder(target)
+    check_options(targets, arguments, job, kernels, is_project)
     chip, chip_files = _load_chip(chip_name)
     reporter = Reporter(reports, [path, *chip_files] if path.is_file() else chip_files)
 
@@ -84,7 +84,7 @@ def run_target(
     return interrupted_status() if was_stopped() else max(status, reporter.status)
 
 
-def _check_options(
+def check_options(
     targets: list[str], arguments: list[str], job: Job, kernels: Collection[str], is_project: bool
 ) -> None:
     """Each kind of target has options of its own."""
@@ -99,6 +99,8 @@ def _check_options(
             refuse(
                 f"an operator takes --input NAME=FILE and --set NAME=VALUE, not {arguments[0]!r}"
             )
+    elif job.tiling:
+        refuse("--tiling is for an operator's folder")
     elif job.build.are_given():
         refuse("-I, -D and --no-auto-sync are for C++; a script's own options follow `--`")
     elif target in kernels:

@@ -78,6 +78,17 @@ def items(text: str) -> list[str]:
     return [part.strip() for part in (parts if parts[-1].strip() else parts[:-1])]
 
 
+def axis(option: str, text: str) -> tuple[str, list[str]]:
+    """The name and the values of a sweep's `NAME=V1,V2` or `NAME=[V1,V2]`."""
+    name, _, values = (part.strip() for part in text.partition("="))
+    written = items(values)
+    if len(written) == 1 and values.startswith("[") and values.endswith("]"):
+        written = items(values[1:-1])
+    if not (name and written and all(written)):
+        raise ValueError(f"{option} expects NAME=V1,V2, such as tile=1024,2048, got {text!r}")
+    return name, written
+
+
 def typed_path(text: str | Path) -> Path:
     """The shell leaves `~` alone after `NAME=`, `--option=` or `-I`, and in quotes."""
     return Path(text if os.path.lexists(text) else os.path.expanduser(text))

@@ -1,5 +1,6 @@
 """A launch's arguments, converted to the types of a compiled kernel's parameters."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -53,6 +54,22 @@ def packed(name: str, value: Any, layout: DType) -> bytes:
     if layout.itemsize:
         _fill(name, storage, value)
     return storage.tobytes()
+
+
+def overwrite(struct: Array, path: str, value: Any) -> None:
+    """Set one member, such as `cube.baseM` or `sizes[2]`, of a struct in an array of one."""
+    target, name = struct, ""
+    for field, index in re.findall(r"([^.\[]+)|\[(\d+)\]", path):
+        names = target.dtype.names if target.ndim == 1 else None
+        if index and target.ndim > 1 and int(index) < target.shape[1]:
+            target, name = target[:, int(index)], f"{name}[{index}]"
+        elif field in (names or ()):
+            target, name = target[field], f"{name}.{field}".lstrip(".")
+        else:
+            hint = f"; {nearest(field, names)}" if names else ""
+            raise ValueError(f"the tiling has no field `{path}`{hint}")
+    target[...] = np.zeros((), target.dtype)
+    _fill(name, target, value)
 
 
 def _fill(name: str, target: Array, value: Any) -> None:

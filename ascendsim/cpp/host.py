@@ -37,6 +37,10 @@ class Outcome(NamedTuple):
     crash: str  # what happened then, or ""
     output: str  # if it was captured
 
+    @property
+    def ending(self) -> str:
+        return f"was ended by {self.crash}" if self.crash else f"exited with status {self.status}"
+
 
 def host_objects(paths: Sequence[Path], options: Options) -> list[HostObject]:
     headers.include_folder()  # once, before the threads

@@ -1,6 +1,6 @@
 """Whole programs, with their own `main`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from ascendsim.cpp.acl.status import Status
 from ascendsim.cpp.device import build_device
 from ascendsim.cpp.host import Outcome, host_objects, link_host, run_host
 from ascendsim.cpp.options import Options
+from ascendsim.report.result import Result
 
 
 class Program:
@@ -25,9 +26,14 @@ class Program:
         self._auto_sync = auto_sync
 
     def run(
-        self, arguments: Sequence[str], *libraries: acl.Library, **options: Any
+        self,
+        arguments: Sequence[str],
+        *libraries: acl.Library,
+        listener: Callable[[Result], None] | None = None,
+        capture: bool = False,
+        **options: Any,
     ) -> tuple[Outcome, int]:
         """`options` are for each launch. Also gives how many ACL calls were refused."""
-        status = Status()
+        status = Status(listener)
         services = acl.services(status, self._build, self._auto_sync, options, *libraries)
-        return run_host(self._executable, arguments, services), status.refusals
+        return run_host(self._executable, arguments, services, capture), status.refusals

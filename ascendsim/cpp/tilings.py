@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendsim.cpp.arguments import is_fields, packed
+from ascendsim.cpp.arguments import is_fields, overwrite, packed
 from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.host.arguments import TilingData
 from ascendsim.memory.dtypes import FLOATS, DType
@@ -32,14 +32,29 @@ def tiling_data(name: str, value: Any, layouts: Sequence[DType]) -> Any:
             raise ValueError(
                 f"`{name}` has {len(value)} bytes, but the kernel reads {layouts[0].itemsize}"
             )
-        layout = next((each for each in layouts if each.itemsize >= len(value)), layouts[-1])
-        return described(bytes(value), layout)
+        return described(bytes(value), _layout_for(len(value), layouts))
     recorded = value.dtype.names if isinstance(value, np.ndarray | np.void) else None
     if recorded or is_fields(value):
         given = set(value if isinstance(value, Mapping) else recorded or ())
         layout = min(layouts, key=lambda each: len(given ^ set(each.names or ())))
         return described(packed(name, value, layout), layout)
     return value
+
+
+def _layout_for(nbytes: int, layouts: Sequence[DType]) -> DType:
+    return next((each for each in layouts if each.itemsize >= nbytes), layouts[-1])
+
+
+def with_fields(raw: bytes, layouts: Sequence[DType], fields: Mapping[str, Any]) -> bytes:
+    """`raw` with other values in some of its fields."""
+    if not (layouts and (layout := _layout_for(len(raw), layouts)).names):
+        raise ValueError(
+            f"`{next(iter(fields))}` cannot be set: the kernel reads no struct by GET_TILING_DATA"
+        )
+    changed = bytearray(raw.ljust(layout.itemsize, b"\0"))
+    for path, value in fields.items():
+        overwrite(np.frombuffer(changed, layout, 1), path, value)
+    return bytes(changed)
 
 
 def _dumped(name: str, path: Path) -> bytes:

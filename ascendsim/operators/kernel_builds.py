@@ -16,7 +16,7 @@ from ascendsim.cpp.kernels import KernelInfo
 from ascendsim.cpp.module import CompiledKernel, raw_argument
 from ascendsim.cpp.options import Options
 from ascendsim.cpp.source import Source
-from ascendsim.cpp.tilings import described, layouts_of
+from ascendsim.cpp.tilings import described, layouts_of, with_fields
 from ascendsim.diagnostics import Finding
 from ascendsim.operators import toolkit
 from ascendsim.operators.calls import Call
@@ -140,6 +140,9 @@ class OperatorKernel(CompiledKernel):
         if not layouts:
             return described(tiling, np.dtype([]))
         return tiling.ljust(layouts[0].itemsize, b"\0")
+
+    def with_fields(self, tiling: bytes, fields: Mapping[str, Any]) -> bytes:
+        return with_fields(tiling, layouts_of(self._info), fields) if fields else tiling
 
     def uses_cube(self, tiling_key: int) -> bool:
         return launch_options.KERNEL_TYPES[self._type_for(tiling_key)].aics > 0

@@ -12,7 +12,7 @@ from ascendsim.cpp.options import Options
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host.empties import empty
 from ascendsim.host.launching import launch
-from ascendsim.host.options import switch
+from ascendsim.host.options import switch, whole_number
 from ascendsim.host.tensor_lists import TensorList
 from ascendsim.host.tensors import is_torch_tensor, to_torch
 from ascendsim.memory.dtypes import U8, U32, U64, Array
@@ -101,6 +101,7 @@ class Operator:
         *inputs: Any,
         attributes: Mapping[str, Any] | None = None,
         outputs: Any = None,
+        tiling: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> tuple[tuple[Any, ...], Result]:
         """Infer shapes, tile and launch. Returns the outputs, in order, and the result.
@@ -109,12 +110,17 @@ class Operator:
             a list of arrays. Numbers, or a list of them, take the type that the definition lists.
         attributes: by name. Those left out have their defaults.
         outputs: arrays to write, with `None` for each that is to be inferred.
+        tiling: what to use in place of the tiling function's choices: fields of its struct, such as
+            "tile" or "cube.baseM", and "block_dim" and "tiling_key".
         options: those of `launch`, but for `block_dim` and `tiling_key`.
         """
         __tracebackhide__ = True
         self._check_options(options)
         chip = Chip.load(options.pop("chip", None))
-        made, result = self._launch(self._prepare(inputs, outputs, attributes or {}, chip), options)
+        prepared = self._prepare(inputs, outputs, attributes or {}, chip)
+        if tiling is not None:
+            prepared = self._overridden(prepared, tiling)
+        made, result = self._launch(prepared, options)
         if any(map(_has_tensors, inputs)):
             made = [list(map(to_torch, arrays)) for arrays in made]
         named = zip(self._definition.outputs, made, strict=True)
@@ -131,6 +137,20 @@ class Operator:
             tiling = self._host.tile(call.request(), chip, for_cube=True)
             kernel = self._builds.kernel_for(call, tiling.key)
         return Prepared(call, tiling, kernel, chip)
+
+    def _overridden(self, prepared: Prepared, given: Mapping[str, Any]) -> Prepared:
+        if not (isinstance(given, Mapping) and all(isinstance(name, str) for name in given)):
+            raise TypeError(f'`tiling` must be a dict, such as {{"tile": 1024}}; got {given!r}')
+        call, chosen, kernel, chip = prepared
+        fields = dict(given)
+        block_dim = whole_number("block_dim", fields.pop("block_dim", chosen.block_dim), 1)
+        key = whole_number("tiling_key", fields.pop("tiling_key", chosen.key), 0)
+        if key != chosen.key:
+            kernel = self._builds.kernel_for(call, key)
+        data = kernel.with_fields(chosen.data, fields)
+        return Prepared(
+            call, ChosenTiling(key, block_dim, chosen.workspace_bytes, data), kernel, chip
+        )
 
     def _launch(self, prepared: Prepared, options: dict[str, Any]) -> tuple[list[Any], Result]:
         """Also gives the list of arrays of each output."""
@@ -167,7 +187,10 @@ class Operator:
     def _check_options(self, options: Mapping[str, Any]) -> None:
         for name in options:
             if name in _CHOSEN_BY_TILING:
-                raise ValueError(f"`{name}` is chosen by the tiling function of {self.name}")
+                raise ValueError(
+                    f"`{name}` is chosen by the tiling function of {self.name}; "
+                    "override it with `tiling=`, or --tiling on the command line"
+                )
             if any(name == each.name for each in self._definition.attributes):
                 raise TypeError(f"`{name}` is an attribute: pass attributes={{{name!r}: ...}}")
 

@@ -1,16 +1,20 @@
 """Running one point of a sweep. This is what a worker does."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from attrs import frozen
 
 from ascendsim.chips import Chip
+from ascendsim.cpp.errors import CompileError
 from ascendsim.diagnostics import Finding
 from ascendsim.host.watching import unwatched
 from ascendsim.report.result import KernelError, Result
 
 Status = Literal["ok", "racy", "error", "incomplete", "illegal", "failed", "cancelled"]
+
+_FOLDERS = re.compile(r"^/[^:]*/")
 
 
 @frozen
@@ -18,7 +22,7 @@ class Row:
     """One point of a sweep. Only an "ok" row has a rank.
 
     "racy" and "error" are findings, "incomplete" left an output partly unwritten, "illegal" is a
-    refusal of these settings, and "failed" is any other exception or the death of the worker.
+    refusal of these settings, and "failed" is all else, such as source that does not compile.
     Each of `warnings` is a code, a colon and the message.
     """
 
@@ -49,37 +53,47 @@ def evaluate(function: Callable[..., Any], settings: Mapping[str, Any]) -> Row:
         return Row(settings, "illegal", str(error))
     except (Exception, SystemExit) as error:
         return failure(settings, error)
+    results = outcome if isinstance(outcome, list) and outcome else [outcome]
     # A port's `run` gives (output, Result).
-    result = outcome[-1] if isinstance(outcome, tuple) and outcome else outcome
-    if not isinstance(result, Result):
-        return Row(settings, "failed", f"returned {type(outcome).__name__}, not a Result")
+    results = [each[-1] if isinstance(each, tuple) and each else each for each in results]
+    if strays := [each for each in results if not isinstance(each, Result)]:
+        return Row(settings, "failed", f"returned {type(strays[0]).__name__}, not a Result")
+    return judged(settings, results)
 
-    lesser = (finding for finding in _unfolded(result) if finding.severity == "warning")
+
+def judged(settings: Mapping[str, Any], results: Sequence[Result]) -> Row:
+    """The times of several launches add up, and the longest names the bottleneck."""
+    findings = [finding for result in results for finding in result.findings]
+    lesser = (finding for finding in _unfolded(findings) if finding.severity == "warning")
     warnings = tuple(dict.fromkeys(map(_told, lesser)))
-    fault = next((finding for finding in result.findings if finding.fatal), None)
-    if fault:
+    if fault := next((finding for finding in findings if finding.fatal), None):
         status: Status = "error" if fault.code in ("deadlock", "runaway") else "illegal"
         return Row(settings, status, _told(fault), warnings=warnings)
-    status, reason = _verdict(result)
-    measures = result.duration_us, result.cycles, result.bottleneck
-    return Row(settings, status, reason, *measures, warnings=warnings)
+    return Row(
+        settings,
+        *_verdict(findings),
+        duration_us=sum(result.duration_us for result in results),
+        cycles=sum(result.cycles for result in results),
+        bottleneck=max(results, key=lambda result: result.cycles).bottleneck,
+        warnings=warnings,
+    )
 
 
-def _verdict(result: Result) -> tuple[Status, str]:
-    first = {finding.code: finding for finding in reversed(_unfolded(result))}
+def _verdict(findings: Sequence[Finding]) -> tuple[Status, str]:
+    first = {finding.code: finding for finding in reversed(_unfolded(findings))}
     # Even a doubtful race keeps a point from being recommended.
     if "race" in first:
         return "racy", _told(first["race"])
-    if result.errors:
-        return "error", _told(result.errors[0])
+    if error := next((finding for finding in findings if finding.severity == "error"), None):
+        return "error", _told(error)
     # Work that is skipped takes no time, so such a point would win.
     if "unwritten-output" in first:
         return "incomplete", _told(first["unwritten-output"])
     return "ok", ""
 
 
-def _unfolded(result: Result) -> list[Finding]:
-    return [each for finding in result.findings for each in (finding, *finding.folded)]
+def _unfolded(findings: Sequence[Finding]) -> list[Finding]:
+    return [each for finding in findings for each in (finding, *finding.folded)]
 
 
 def _told(finding: Finding) -> str:
@@ -87,4 +101,9 @@ def _told(finding: Finding) -> str:
 
 
 def failure(settings: Mapping[str, Any], error: BaseException) -> Row:
+    if isinstance(error, CompileError):
+        first = str(error).partition("\n")[0]
+        return Row(settings, "failed", f"does not compile: {_FOLDERS.sub('', first)}")
+    if isinstance(error, AssertionError | ChildProcessError) and (text := str(error).strip()):
+        return Row(settings, "failed", "; ".join(text.splitlines()))
     return Row(settings, "failed", f"{type(error).__name__}: {error}")

@@ -35,10 +35,10 @@ def sweep(
 ) -> Sweep:
     """Call `function` with every combination of `grid`'s values, and rank the results by time.
 
-    `function` takes the grid's keys as keywords and returns a `Result`. It runs in `workers`
-    local processes (by default one a CPU), or on `executor`, such as a Dask client's
-    `get_executor()`. Progress is shown if stderr is a terminal, unless `progress` says otherwise.
-    After Ctrl-C the rows that had finished are returned, with `interrupted` set.
+    `function` takes the grid's keys as keywords and returns a `Result`, or a list whose times add
+    up. It runs in `workers` local processes (by default one a CPU), or on `executor`, such as a
+    Dask client's `get_executor()`. Progress is shown if stderr is a terminal, unless `progress`
+    says otherwise. After Ctrl-C the rows that had finished are returned, with `interrupted` set.
     """
     points = _points(function, grid)
     function = partial(as_for_caller, Chip.load(), is_strict(), function)

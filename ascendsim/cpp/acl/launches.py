@@ -129,6 +129,8 @@ class Launches:
     def _run(self, pending: Pending) -> None:
         result = pending(check="report", **self._options)
         self._elapsed_us += result.duration_us
+        if self.status.listener:
+            self.status.listener(result)
         for finding in result.findings:
             if finding.fatal:
                 self.status.code, self.status.message = CORE_EXCEPTION, finding.message

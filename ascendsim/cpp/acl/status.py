@@ -6,12 +6,14 @@ from functools import wraps
 from typing import Any
 
 from ascendsim.chips import Chip
+from ascendsim.report.result import Result
 
 SUCCESS, INVALID_PARAMETER, CORE_EXCEPTION = 0, 107000, 507015
 
 
 class Status:
-    def __init__(self) -> None:
+    def __init__(self, listener: Callable[[Result], None] | None = None) -> None:
+        self.listener = listener  # which is given each launch's result
         self.code, self.message = SUCCESS, ""
         self.refusals = 0
 
