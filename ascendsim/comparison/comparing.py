@@ -93,7 +93,7 @@ class Comparison:
                 for number, each in enumerate(self._launches, 1)
             }
         return [
-            f"{name} is {time.percent:.3g}% slower, beyond the limit of {limit:g}%"
+            f"{name} is {time.percent:,.2f}% slower, beyond the limit of {limit:g}%"
             for name, time in judged.items()
             if time.percent > limit
         ]

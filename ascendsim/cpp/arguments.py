@@ -59,7 +59,7 @@ def packed(name: str, value: Any, layout: DType) -> bytes:
 def overwrite(struct: Array, path: str, value: Any) -> None:
     """Set one member, such as `cube.baseM` or `sizes[2]`, of a struct in an array of one."""
     target, name = struct, ""
-    for field, index in re.findall(r"([^.\[]+)|\[(\d+)\]", path):
+    for index, field in re.findall(r"\[(\d+)\]|\.?([^.\[]+|.|^$)", path):
         names = target.dtype.names if target.ndim == 1 else None
         if index and target.ndim > 1 and int(index) < target.shape[1]:
             target, name = target[:, int(index)], f"{name}[{index}]"
