@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import linecache
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, overload
@@ -24,6 +25,7 @@ class Kernel:
             raise TypeError(f'@kernel takes a function, got {function!r}; write type="..."')
         if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
             raise TypeError("a kernel is a plain function: it needs no `yield` or `async`")
+        linecache.checkcache()  # after an edit and a reload, reports must quote the new text
         functools.update_wrapper(self, function)
         self.function = function
         self.name: str = getattr(function, "__name__", "kernel")

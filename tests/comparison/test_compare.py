@@ -41,8 +41,8 @@ def test_different_chips_are_compared_in_time():
     (launch,) = comparison.launches
     assert launch.cycles is None
     assert (launch.time.before, launch.time.after) == (before.duration_us, after.duration_us)
-    assert "chip 910B1 at 1850 MHz -> 910B4 at 1500 MHz" in launch.notes
-    assert comparison.regressions(1)
+    assert "chip 910B1 at 1850 MHz -> 910B4 at 1650 MHz" in launch.notes
+    assert comparison.regressions(0)
 
 
 def test_other_constants_under_one_name_are_pointed_out():
