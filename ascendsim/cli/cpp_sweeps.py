@@ -80,7 +80,7 @@ def planned(
     job.check()
     options_of(job.build.include, None)
     if is_source(targets[0]):
-        source_files(filter(is_source, targets))
+        source_files(name for name in targets if is_source(name))
     else:
         Project(Path(split_target(targets[0])[0]))
     names = items(chips) if chips else []

@@ -43,7 +43,7 @@ def profile_of(side: Side) -> list[Launch] | None:
 def runs_of(side: Side) -> list[Simulated]:
     if path := path_of(side):
         return _stored(path)
-    results = side if isinstance(side, list | tuple) else [side]
+    results: Sequence[Any] = side if isinstance(side, list | tuple) else [side]
     if strays := [each for each in results if not isinstance(each, Result)]:
         raise TypeError(
             f"compare takes a Result, a list of them or a path, not {type(strays[0]).__name__}"
