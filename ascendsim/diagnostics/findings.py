@@ -156,12 +156,22 @@ class Finding:
         help = f"; help: {self.help}" if self.help else ""
         return printable(f"{where}{self.severity}: {self.message} [{self.code}]{help}")
 
+    def caption(self, label: Label) -> str:
+        """Where and when one of its labels ran, and what it did."""
+        where = " ".join(filter(None, (label.core, label.pipe)))
+        is_later = any(each.iteration for each in self.labels)  # than the first time round
+        if is_later and label.iteration is not None:
+            where += f", iteration {label.iteration}"
+        return ": ".join(filter(None, (where, label.text)))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
     def __str__(self) -> str:
         times = f" ({self.count} times)" if self.count > 1 else ""
         lines = [f"{self.severity}[{self.code}]: {self.message}{times}"]
-        is_later = any(label.iteration for label in self.labels)  # than the first time round
         for chain, labels in groupby((*self.labels, *self.related), _chain):
-            lines += excerpt(chain[0], (_caption(label, is_later) for label in labels))
+            lines += excerpt(chain[0], map(self.caption, labels))
         lines += [f"      = note: {note}" for note in self.notes]
         if self.help:
             lines.append(f"      = help: {self.help}")
@@ -173,13 +183,6 @@ class Finding:
 
 def _chain(label: Label) -> list[Location]:
     return [label.location, *label.location.callers()]
-
-
-def _caption(label: Label, with_iteration: bool) -> str:
-    where = " ".join(filter(None, (label.core, label.pipe)))
-    if with_iteration and label.iteration is not None:
-        where += f", iteration {label.iteration}"
-    return ": ".join(filter(None, (where, label.text)))
 
 
 def _summary(finding: Finding) -> str:

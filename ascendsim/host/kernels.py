@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any, overload
 
 from ascendsim.diagnostics import Finding, Location
+from ascendsim.diagnostics.sources import file_of
 from ascendsim.host.options import switch
 from ascendsim.host.python_frontend import PythonFrontEnd
 from ascendsim.pipes.frontend import FrontEnd
@@ -52,7 +53,7 @@ class Kernel:
         code = getattr(inspect.unwrap(self.function), "__code__", None)
         if code is None:
             return Location("<kernel>", 0, self.name)
-        return Location(code.co_filename, code.co_firstlineno, self.name)
+        return Location(file_of(code), code.co_firstlineno, self.name)
 
     def _parameter_names(self) -> Collection[str]:
         return inspect.signature(self.function).parameters.keys()

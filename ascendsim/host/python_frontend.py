@@ -8,6 +8,7 @@ from typing import Any
 
 from ascendsim.diagnostics import Fault, Language, Location, Site
 from ascendsim.diagnostics.locations import MAX_CALLERS, is_simulator
+from ascendsim.diagnostics.sources import file_of
 from ascendsim.host.missing_names import run_explaining
 from ascendsim.host.spinning import Spinning, allowed_seconds, stopping_spins
 from ascendsim.pipes.options import Options
@@ -111,7 +112,7 @@ class PythonPlayer:
     def _add(self, outermost_first: list[tuple[CodeType, int]], ascendc: bool) -> Site:
         location = None
         for code, line in outermost_first[-1 - MAX_CALLERS :]:
-            location = Location(code.co_filename, line, code.co_name, location)
+            location = Location(file_of(code), line, code.co_name, location)
         sites = self._core.sites
         return sites.add(location, ascendc) if location else sites.entry
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -138,6 +139,14 @@ class Analysis:
         from ascendsim.report.line_table import line_table
 
         return line_table(self.lines)
+
+    def _repr_html_(self) -> str:
+        from ascendsim.report.notebook import analysis_html
+
+        return analysis_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
 
 def analyse(rows: Rows, path: Path) -> Analysis:

@@ -13,7 +13,7 @@ from ascendsim.diagnostics.wording import printable
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.recording import Recording, record
 from ascendsim.report.capture import capture
-from ascendsim.report.run import Insertion, Run, Tiling
+from ascendsim.report.run import Findings, Insertion, Run, Tiling
 from ascendsim.report.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -95,11 +95,11 @@ class Result:
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+        return Findings(finding for finding in self.findings if finding.severity == "error")
 
     @property
     def warnings(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "warning"]
+        return Findings(finding for finding in self.findings if finding.severity == "warning")
 
     @property
     def ok(self) -> bool:
@@ -217,9 +217,9 @@ class Result:
         return as_text(self, self._run)
 
     def _repr_html_(self) -> str:
-        from ascendsim.report.notebook import as_html
+        from ascendsim.report.notebook import result_html
 
-        return as_html(self, self._run)
+        return result_html(self, self._run)
 
     def __repr__(self) -> str:
         return (

@@ -3,10 +3,10 @@
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ascendsim.chips import Chip
-from ascendsim.diagnostics import Finding, Location
+from ascendsim.diagnostics import Finding, Location, listing
 from ascendsim.isa.pipe import PIPES, QUEUED_PIPES_OF, S
 from ascendsim.pipes.totals import CoreTotals, StuckWait
 
@@ -83,6 +83,18 @@ class Insertion:
     count: int
 
 
+class Findings(list[Finding]):
+    """A list like any other, which IPython shows as text and Jupyter as a table."""
+
+    def _repr_html_(self) -> str:
+        from ascendsim.report.notebook import findings_html
+
+        return findings_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text("\n\n".join(listing(self)) or "[]")
+
+
 @frozen(kw_only=True, eq=False)
 class Run:
     kernel: str
@@ -92,7 +104,7 @@ class Run:
     chip: Chip
     cycles: int
     duration_us: float
-    findings: list[Finding]
+    findings: list[Finding] = field(converter=Findings)
     traced: bool
     blocks: list[CoreTotals]  # one for each block on each core
     ops: list[Op]

@@ -1,5 +1,7 @@
 """What bounds a kernel, in a few sentences."""
 
+from typing import Any
+
 import numpy as np
 from attrs import frozen
 
@@ -26,6 +28,9 @@ class Verdict:
 
     def __str__(self) -> str:
         return "\n".join(printable(str(each)) for each in (self.headline, *self.advice))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
 
 def conclude(evidence: Evidence, retimer: Retimer | None) -> Verdict:

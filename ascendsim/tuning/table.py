@@ -70,6 +70,14 @@ class Sweep:
             for row in self.to_dict()["rows"]
         ]
 
+    def _repr_html_(self) -> str:
+        from ascendsim.tuning.display import sweep_html
+
+        return sweep_html(self.to_dict())
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
     def __str__(self) -> str:
         duration = -len(_MEASURES)
         header, *rows = self._cells()

@@ -45,6 +45,11 @@ function fold(name, summary, contents) {
   return node;
 }
 
+// In the next frame, so that `action` may change sizes in its turn.
+function onResize(node, action) {
+  new ResizeObserver(() => requestAnimationFrame(action)).observe(node);
+}
+
 // Scrolls the page only if some of `node` is out of sight.
 function bringIntoView(node) {
   const { top, bottom, height } = node.getBoundingClientRect();

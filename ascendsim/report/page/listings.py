@@ -37,7 +37,7 @@ def listings(run: Run) -> list[dict[str, Any]]:
 
 
 def _listing(file: str, lines: Mapping[int, str], calls: set[int]) -> dict[str, Any]:
-    coloured = []
+    coloured: list[tuple[int, list[tuple[str, str]]]] = []
     for _, stretch in groupby(enumerate(sorted(lines)), lambda pair: pair[1] - pair[0]):
         numbers = [number for _, number in stretch]
         first_call = next((at for at, number in enumerate(numbers) if number in calls), 0)

@@ -13,6 +13,10 @@ showMemories();
 showInsertions();
 showRoofline();
 const source = new Source();
+// In a notebook, the page may be folded away at first, and then nothing can be measured.
+const laidOut = new Promise((resolve) =>
+  onResize(document.body, () => document.body.clientWidth && resolve()),
+).then(() => source.start());
 const loaded = loadTimeline().catch((error) => {
   showNotice(`The timeline could not be loaded: ${error.message}`, false);
   return null;
@@ -24,6 +28,7 @@ async function loadTimeline() {
   const data = embedded("timeline-data");
   const model = await Model.load(data);
   showNotice(data.notice, model.count > 0);
+  await laidOut;
   if (!model.count) return null;
   const timeline = new Timeline(model, (view) => {
     showSelection(model, view);

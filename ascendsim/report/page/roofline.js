@@ -9,7 +9,7 @@ function showRoofline() {
   card.hidden = !units.length || !(bandwidth[0].nbytes > 0);
   // It is drawn to its width, so that its text keeps its size.
   const draw = () => drawRoofline(byId("roofline"), units, bandwidth);
-  if (!card.hidden) new ResizeObserver(draw).observe(card);
+  if (!card.hidden) onResize(card, draw);
 }
 
 function drawRoofline(svg, units, [l2, hbm]) {

@@ -19,6 +19,11 @@ class Source {
     const digits = number(Math.max(...Object.values(this.scales))).length;
     this.pane.style.setProperty("--column-width", `${Math.max(digits, "critical".length) + 1}ch`);
     for (const file of listings.keys()) this.addTab(file);
+  }
+
+  // At the first finding, or else at the line whose own instructions cost most.
+  start() {
+    const lines = [...costs.values()].filter(({ at }) => listings.has(at.file));
     const own = (cost) => cost.sortedParts.reduce((sum, p) => sum + (p.at ? 0 : p.weight), 0);
     const first = [report.findings[0]?.labels[0], largest(lines, own)?.at].find((at) =>
       listings.has(at?.file),

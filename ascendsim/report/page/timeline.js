@@ -20,7 +20,7 @@ class Timeline {
     this.bindToolbar();
     this.fit();
     this.start();
-    new ResizeObserver(() => this.scrollTo(this.view.scroll)).observe(this.canvas);
+    onResize(this.canvas, () => this.scrollTo(this.view.scroll));
     matchMedia("(prefers-color-scheme: dark)").onchange = () => {
       this.painter.readTheme();
       this.redraw();
