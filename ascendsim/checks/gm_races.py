@@ -13,6 +13,7 @@ import numpy as np
 from ascendsim.checks.gm_replay import Replay
 from ascendsim.checks.gm_signals import Signals
 from ascendsim.checks.gm_uses import EVERYTHING, READ, WRITE, WRITE_BACK, Span, Use
+from ascendsim.checks.gm_writers import Writers
 from ascendsim.checks.races import RaceLog
 from ascendsim.checks.stale_cache import CacheHazards
 from ascendsim.isa.pipe import S
@@ -47,6 +48,7 @@ class GmRaceCheck(Observer):
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
         self._serves = machine.messages.serves
+        self._writers: dict[Allocation, Writers] = {}
         self._changes: dict[Flight, Span] = {}
         self._scalar_values: dict[int, tuple[Plan, int | None]] = {}
 
@@ -59,10 +61,17 @@ class GmRaceCheck(Observer):
             self._replay(allocation)
         flights.append(flight)
         plan = flight.plan
-        if plan.stores and self._compares:
-            start, stop = flight.address + plan.gm_start, flight.address + plan.gm_stop
-            if plan.pipe is S or allocation.is_shared(start, stop) or self._serves(flight.core):
-                self._changes[flight] = self._change_by(flight)
+        is_compared = plan.stores and self._compares
+        if is_compared and (plan.pipe is S or self._may_rewrite(flight, allocation)):
+            self._changes[flight] = self._change_by(flight)
+
+    def _may_rewrite(self, store: Flight, allocation: Allocation) -> bool:
+        """Whether it may land on what was stored for another core."""
+        if allocation not in self._writers:
+            self._writers[allocation] = Writers(allocation)
+        start, stop = store.address + store.plan.gm_start, store.address + store.plan.gm_stop
+        is_shared = self._writers[allocation].add(store.core.index, start, stop)
+        return is_shared or self._serves(store.core)
 
     def _change_by(self, flight: Flight) -> Span:
         if flight.plan.pipe is S:

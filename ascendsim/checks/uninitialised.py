@@ -16,13 +16,15 @@ from ascendsim.memory.dtypes import U8, Array, DType
 from ascendsim.memory.poison import NEVER_WRITTEN
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, Space
-from ascendsim.memory.storage import POOL_BYTES, Allocation, LazyPlanes, overhanging
+from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.memory.units import POOL_BYTES
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
-_ZEROS = memoryview(bytes(1 << 20))
+_ZERO_BYTES = bytes(1 << 20)
+_ZEROS = memoryview(_ZERO_BYTES)
 _PAST_THE_END = np.full(POOL_BYTES, NEVER_WRITTEN, U8)
 _KEPT_PLANS = 1 << 15
 _HELP = "write those bytes first, or leave them out of the count or mask"
@@ -42,7 +44,7 @@ class _Shadow(LazyPlanes):
         span = region.stop - region.start
         if span <= min(len(_ZEROS), 16 * region.nbytes):
             start = region.start + (self.gm_offset if region.space is GM else 0)
-            if plane.startswith(_ZEROS[:span], start):
+            if _ZERO_BYTES.startswith(plane[start : start + span]):
                 return True
             if region.dense:
                 return False
@@ -54,7 +56,7 @@ class _Shadow(LazyPlanes):
             return
         if region.dense and span <= len(_ZEROS):
             start = region.start + (self.gm_offset if region.space is GM else 0)
-            memoryview(plane)[start : start + span] = _ZEROS[:span]
+            plane[start : start + span] = _ZEROS[:span]
         else:
             region.write(self, np.zeros((), region.dtype))
 
@@ -95,9 +97,9 @@ class UninitialisedCheck(Observer):
         self._shadows.pop(core, None)
 
     def _new_shadow(self, core: Core) -> _Shadow:
-        def fresh(space: Space) -> bytearray:
+        def fresh(space: Space) -> memoryview:
             mark = 0 if space is REG else NEVER_WRITTEN
-            return bytearray([mark]) * self._machine.chip.capacity(space)
+            return memoryview(bytearray([mark]) * self._machine.chip.capacity(space))
 
         shadow = self._shadows[core] = _Shadow(fresh)
         shadow.clean_plans = set()
@@ -227,18 +229,20 @@ def _only_overhangs(flight: Flight) -> bool:
     if allocation is None or flight.address + flight.plan.gm_stop <= allocation.stop:
         return False
     start = flight.address + flight.plan.gm_start - allocation.start
-    return allocation.marks is None or not any(allocation.marks[start : allocation.data.size])
+    return allocation.marks is None or not allocation.marks.any(start, allocation.data.size)
 
 
 def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:
     """Make the GM plane that of the flight's operand."""
-    marks, offset = allocation.marks, flight.address - allocation.start
-    if flight.address + flight.plan.gm_stop > allocation.stop and not flight.plan.stores:
-        if marks is None:
-            marks, offset = bytearray(max(allocation.stop - flight.address, 0)), 0
-        marks = bytearray(overhanging(marks, offset, flight.plan.gm_stop, _PAST_THE_END))
-        offset = 0
-    shadow[GM], shadow.gm_offset = marks, offset
+    plan, offset = flight.plan, flight.address - allocation.start
+    marks, plane = allocation.marks, None
+    if marks is not None:
+        plane = marks.plane(offset + plan.gm_start, offset + plan.gm_stop)
+    if flight.address + plan.gm_stop > allocation.stop and not plan.stores:
+        if plane is None:
+            plane, offset = memoryview(bytes(max(allocation.stop - flight.address, 0))), 0
+        plane, offset = overhanging(plane, offset, plan.gm_stop, _PAST_THE_END).data, 0
+    shadow[GM], shadow.gm_offset = plane, offset
 
 
 def _unwritten_part(shadow: _Shadow, region: Region, flight: Flight) -> str:
@@ -250,9 +254,9 @@ def _unwritten_part(shadow: _Shadow, region: Region, flight: Flight) -> str:
     unwritten = (span == NEVER_WRITTEN) & edges.cumsum(dtype=np.int8)[:-1].view(bool)
     if region.space is GM and flight.allocation:
         first = flight.address + region.start - flight.allocation.start
-        return f"bytes {ranges_of(unwritten, first)} of `{flight.allocation.name}`"
+        return f"bytes {ranges_of([unwritten], first)} of `{flight.allocation.name}`"
     name = f" in `{region.buffer.name}`" if region.buffer else ""
-    return f"{region.space.name} bytes {ranges_of(unwritten, region.start)}{name}"
+    return f"{region.space.name} bytes {ranges_of([unwritten], region.start)}{name}"
 
 
 def _bytes_of(marks: Array) -> Array:

@@ -14,6 +14,7 @@ from ascendsim.host.tensor_lists import TensorList, blank_descriptor
 from ascendsim.host.tensors import from_torch, is_torch_tensor
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import F32, F64, S4, U8, Array, DType, element_type
+from ascendsim.memory.known_bytes import KnownBytes
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, GlobalMemory
 from ascendsim.memory.units import round_up
@@ -132,13 +133,14 @@ def _allocate(group: list[_Argument], start: int, moves_data: bool) -> Allocatio
     if not all(each.array.flags.c_contiguous for each in group):
         allocation.gaps = gaps_between((each.array for each in group), first, size)
     if not moves_data:
-        allocation.follow_stores()
+        allocation.known = KnownBytes(size)
     if size and (state := state_of(data)):
         allocation.scratch = state.scratch
         if state.is_output and not SCRATCH_NAME.search(name):
             allocation.output_itemsize = group[0].array.itemsize
         allocation.find_marks = lambda: (state if moves_data else state.rehearsal()).marks(data)
-        allocation.find_blanks = partial(state.marks, data)
+        if not moves_data:
+            allocation.known = KnownBytes(size, partial(state.marks, data))
     return allocation
 
 
@@ -173,10 +175,9 @@ def note_writes(memory: GlobalMemory, tracked: bool, moved_data: bool) -> None:
         if state is None:
             continue
         if tracked and allocation.marks is not None:
-            (state if moved_data else state.rehearsal()).update(
-                allocation.data,
-                allocation.marks[: allocation.data.size] if allocation.padded else allocation.marks,
-            )
+            record = state if moved_data else state.rehearsal()
+            for start, marks in allocation.marks.used_pages():
+                record.update(allocation.data[start : start + marks.size], marks != 0)
         else:
             stored = (allocation.stored_from, allocation.stored_to)
             mark = state.mark_written if moved_data else state.mark_rehearsed

@@ -10,18 +10,12 @@ from attrs import define, field
 
 from ascendsim.memory.address import Address, Buffer
 from ascendsim.memory.dtypes import Array
-from ascendsim.memory.poison import NEVER_WRITTEN
+from ascendsim.memory.known_bytes import KnownBytes
+from ascendsim.memory.marks import Marks
 from ascendsim.memory.spaces import Space
+from ascendsim.memory.units import POOL_BYTES
 
-# Who has stored where is kept coarsely, in a byte for each granule.
-_GRANULE = 512
-_OWNERS = [bytes([number]) for number in range(1, 255)]
-_SEVERAL = b"\xff"
-# A framework's memory pool hands out multiples of this.
-POOL_BYTES = 512
-# With `data=False`, stores to a table up to this size are kept by the byte, and others by bounds.
 CONSTANT_BYTES = 4 << 20  # room after the arguments, for the tables in a kernel's own image
-_SMALL_TABLE = 64 * 1024
 
 
 class LazyPlanes(dict[Space, Any]):
@@ -50,15 +44,13 @@ class Allocation:
     padded: bool = False  # a transfer may run on into `POOL_BYTES` of padding, which keeps nothing
     gaps: Array | None = None  # 1 for each byte that lies between the elements of strided views
     # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
-    find_marks: Callable[[], bytearray | None] = lambda: None
+    find_marks: Callable[[], Marks | None] = lambda: None
+    known: KnownBytes | None = None  # with `data=False`
     stop: int = field(init=False)
     view: memoryview = field(init=False)  # of `data`, for copies without NumPy's overhead
     # The bounds of the stores issued so far.
     stored_from: int = field(init=False)
     stored_to: int = 0
-    # For `data=False`: which bytes hold no real value at launch, and which have been stored to.
-    find_blanks: Callable[[], bytearray | None] = lambda: None
-    overwritten: bytearray | None = None
 
     def __attrs_post_init__(self) -> None:
         self.stop = self.stored_from = self.start + self.data.size
@@ -66,54 +58,25 @@ class Allocation:
 
     def unmap(self) -> None:
         self.data = np.empty(0, np.uint8)
-        self.view, self.find_marks, self.marks = self.data.data, lambda: None, None
-        self.find_blanks, self._blanks = self.find_marks, None
+        self.view, self.find_marks = self.data.data, lambda: None
+        self.marks = self.known = None
 
-    def follow_stores(self) -> None:
-        if self.data.size <= _SMALL_TABLE:
-            self.overwritten = bytearray(self.data.size)
-
-    def note_overwritten(self, start: int, stop: int) -> None:
-        assert self.overwritten is not None
-        self.overwritten[start - self.start : stop - self.start] = b"\1" * (stop - start)
+    def note_store(self, start: int, stop: int) -> None:
+        if start < self.stored_from:
+            self.stored_from = start
+        if stop > self.stored_to:
+            self.stored_to = stop
+        if self.known is not None:
+            self.known.note_store(start - self.start, stop - self.start)
 
     def is_known(self, address: int, size: int) -> bool:
         """Whether these bytes are what they would be if data were moving."""
-        span = slice(address - self.start, address - self.start + size)
-        stored = self.stored_from < address + size and address < self.stored_to
-        if stored and (self.overwritten is None or any(self.overwritten[span])):
-            return False
-        return self._blanks is None or not any(self._blanks[span])
-
-    def claim(self, core: int, start: int, stop: int) -> bool:
-        """Note that `core` stores between two addresses; give whether another may have too."""
-        first, last = self._granules(start, stop)
-        owner = _OWNERS[core] if core < len(_OWNERS) else _SEVERAL
-        shared = bool(self._owners[first:last].strip(b"\0" + owner)) or owner is _SEVERAL
-        self._owners[first:last] = (_SEVERAL if shared else owner) * (last - first)
-        return shared
-
-    def is_shared(self, start: int, stop: int) -> bool:
-        """Whether several cores may have claimed bytes between two addresses."""
-        return self._owners.find(_SEVERAL, *self._granules(start, stop)) >= 0
-
-    def _granules(self, start: int, stop: int) -> tuple[int, int]:
-        return (start - self.start) // _GRANULE, (stop - 1 - self.start) // _GRANULE + 1
+        offset = address - self.start
+        return self.known is None or self.known.include(offset, offset + size)
 
     @cached_property
-    def _owners(self) -> bytearray:
-        return bytearray(self.data.size // _GRANULE + 1)
-
-    @cached_property
-    def _blanks(self) -> bytearray | None:
-        return self.find_blanks()
-
-    @cached_property
-    def marks(self) -> bytearray | None:
-        marks = self.find_marks()
-        if marks is not None and self.padded:
-            marks += bytes([NEVER_WRITTEN]) * POOL_BYTES
-        return marks
+    def marks(self) -> Marks | None:
+        return self.find_marks()
 
 
 class GlobalMemory:

@@ -7,6 +7,7 @@ REPEAT_BYTES = 8 * BLOCK_BYTES  # of each operand, in one repeat of a vector ins
 MAX_REPEATS = 255
 FRACTAL_SIDE = 16
 FRACTAL_BYTES = FRACTAL_SIDE * BLOCK_BYTES
+POOL_BYTES = 512  # a framework's memory pool hands out multiples of this
 
 
 def ceil_div(value: int, divisor: int) -> int:

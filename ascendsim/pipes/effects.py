@@ -9,7 +9,8 @@ from ascendsim.isa.steps import Step, unchanged
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import GM
-from ascendsim.memory.storage import POOL_BYTES, Allocation, LazyPlanes, overhanging
+from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
+from ascendsim.memory.units import POOL_BYTES
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.plans import Plan
 

@@ -4,8 +4,8 @@ from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import NULL, Address
 from ascendsim.memory.dtypes import Array
-from ascendsim.memory.storage import POOL_BYTES, Allocation, LazyPlanes
-from ascendsim.memory.units import BLOCK_BYTES, round_up
+from ascendsim.memory.storage import Allocation, LazyPlanes
+from ascendsim.memory.units import BLOCK_BYTES, POOL_BYTES, round_up
 from ascendsim.pipes.plans import Plan
 
 

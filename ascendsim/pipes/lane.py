@@ -10,7 +10,7 @@ from attrs import define
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import MTE1, MTE2, M, Pipe, V
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.actor import Actor
+from ascendsim.pipes.actor import COMPLETION, Actor
 from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.gm import Port
@@ -247,8 +247,4 @@ class Lane(Actor):
             )  # fmt: skip
             flight.immediate = immediate
             self.in_flight.append(flight)
-            contested = False
-            if allocation is not None and plan.stores:
-                stored = address + plan.gm_start, address + plan.gm_stop
-                contested = allocation.claim(core.index, *stored)
-            core.machine.batches.complete_at(flight, end, contested)
+            self.env.schedule(flight, COMPLETION, end - self.env.now)

@@ -18,7 +18,6 @@ from ascendsim.memory.dtypes import Array
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.spaces import REG, Space
 from ascendsim.memory.storage import GlobalMemory
-from ascendsim.pipes.batching import Batches
 from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.flights import Flight, Observer
 from ascendsim.pipes.frontend import FrontEnd
@@ -66,7 +65,6 @@ class Machine:
         if dirty_l2:
             self.memory_system.l2.fill_with_dirty_lines()
         self.memory_system.warm(self.resident)
-        self.batches = Batches(self.env)
         self.counters = Counters(self)
         self.rendezvous = Rendezvous()
         self.polling = Polling()
@@ -164,8 +162,6 @@ class Machine:
         try:
             with np.errstate(all="ignore"):
                 self.env.run()
-                for index in self.running:
-                    self.batches.finish(index)
                 if self._error is not None:
                     raise self._error
                 for observer in observers:
@@ -186,7 +182,6 @@ class Machine:
             core = self.running[index] = Core(self, kind, index, name)
             if not (yield from core.run()):
                 return
-            self.batches.finish(index)
             for observer in self.observers:
                 observer.finished(core)
             self.totals[index] = totals_of(self.running.pop(index))

@@ -21,7 +21,6 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
     """
     if not core.machine.options.data:
         return None
-    core.machine.batches.stop()
     core.catch_up()
     planes = LazyPlanes(lambda space: core.planes[space].copy())
     copies: dict[Allocation, Allocation] = {}

@@ -71,14 +71,13 @@ class Rendezvous:
         site, plan = core.site(), core.plan((scalar_access, Address(GM, 0, S32), False))
         allocation = core.admit_gm(plan, first, site)[0]
         slots = range(first.address, min(first.address + count * stride, allocation.stop), stride)
-        core.machine.batches.stop()
         core.take_turn()
         use = SlotUse(call, allocation, slots, is_barrier, core.scalar_memory.moment(plan, site))
         if core.machine.tracks_order:
             self.slot_uses.append(use)
             if slots not in self._used_slots:
                 self._used_slots.add(slots)
-                use.flaw = _flaw(use, core.machine.options.data)
+                use.flaw = _flaw(use)
         return use
 
     def meet(self, core: "Core", key: Hashable, parties: int, what: str) -> None:
@@ -150,15 +149,15 @@ class Rendezvous:
         core.record(core.machine.ops.sync(what), core.site(), reached, sender)
 
 
-def _flaw(use: SlotUse, has_data: bool) -> str:
+def _flaw(use: SlotUse) -> str:
     allocation = use.allocation
     values = {}
     for slot in use.slots:
         offset = slot - allocation.start
         word = slice(offset, offset + SLOT_BYTES)
-        if allocation.marks is not None and any(allocation.marks[word]):
+        if allocation.marks is not None and allocation.marks.any(word.start, word.stop):
             return f"nothing has written its bytes {word.start}..{word.stop}"
-        if has_data or allocation.is_known(slot, SLOT_BYTES):
+        if allocation.is_known(slot, SLOT_BYTES):
             values[offset] = int.from_bytes(allocation.view[word], "little", signed=True)
     # A barrier counts up, so it goes on from where an earlier launch left all its slots.
     if use.is_barrier and len(set(values.values())) == 1 and min(values.values()) > 0:

@@ -324,12 +324,7 @@ class Core(Actor):
             self.report(problem, site, plan.pipe)
         if plan.stores:
             self._watchdog.progress += 1
-            if start < allocation.stored_from:
-                allocation.stored_from = start
-            if stop > allocation.stored_to:
-                allocation.stored_to = stop
-            if allocation.overwritten:
-                allocation.note_overwritten(start, stop)
+            allocation.note_store(start, stop)
         if plan.route is None and plan.pipe is not S:
             plan.route = self.machine.memory_system.route(plan.instruction)
         if at.bypass_l2:

@@ -94,7 +94,6 @@ class ScalarMemory:
         plan = core.plan((scalar_access, Address(GM, 0, at.dtype), False))
         allocation = core.admit_gm(plan, at, site)[0]
         core.spend("issue")
-        core.machine.batches.stop()
         core.take_turn()
         stamp = self.note_gm_access()
         fill = Flight(
@@ -118,7 +117,6 @@ class ScalarMemory:
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
         core.journal.note(EXECUTE, S, plan, site, allocation and (allocation, at.address, False))
-        core.machine.batches.stop()
         start = core.time
         if in_gm:
             core.spend(self._gm_cost(at.address))

@@ -62,7 +62,7 @@ class StoreHistory:
         offset, marks = start - allocation.start, allocation.marks
         is_small = stop - start <= _SMALL_BYTES and stop <= allocation.stop
         replaced = allocation.view[offset : offset + stop - start].tobytes() if is_small else None
-        was_first = marks is not None and any(marks[offset : offset + 1])
+        was_first = marks is not None and marks.any(offset, offset + 1)
         if len(self._unindexed) >= 2 * _KEPT_STORES:
             del self._unindexed[:_KEPT_STORES]
         self._unindexed.append(Store(self.count, flight, clock, start, stop, replaced, was_first))

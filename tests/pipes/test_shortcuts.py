@@ -11,7 +11,7 @@ from ascendsim.checks import local_races, uninitialised
 from ascendsim.isa.numerics import halves
 from ascendsim.kernels import cast, fft, matmul, rope, rotate_matrix, transpose021
 from ascendsim.memory.footprints import History
-from ascendsim.pipes import batching, effects, lane, plans
+from ascendsim.pipes import effects, lane, plans
 from benchmarks.streaming_add import operands, queue_add
 from tests.checks.random_programs import Program
 from tests.sync_harness import *
@@ -81,7 +81,6 @@ def observed(job):
 
 
 def take_plain_paths(monkeypatch):
-    monkeypatch.setattr(batching, "_BATCH", 0)
     monkeypatch.setattr(lane, "_HORIZON", 0)
     monkeypatch.setattr(plans, "_CACHED_PLANS", 0)
     monkeypatch.setattr(effects, "shortcut", lambda plan, planes: effects.plain_effect)
@@ -122,12 +121,3 @@ def test_they_agree_on_which_lines_of_random_programs_race(monkeypatch):
     assert sum(map(bool, fast[1])) > 20
     take_plain_paths(monkeypatch)
     assert verdicts() == fast
-
-
-def test_the_stream_is_long_enough_to_complete_a_batch_while_it_runs(monkeypatch):
-    sizes, land = [], batching._land
-    monkeypatch.setattr(
-        batching, "_land", lambda flights: (sizes.append(len(flights)), land(flights))
-    )
-    run_stream(False)
-    assert sum(size > 0 for size in sizes) > 4

@@ -101,9 +101,9 @@ class MemoryCalls:
 
     def copy(self, to: int, source: int, size: int) -> None:
         target, origin = self._memory.view(to, size), self._memory.view(source, size)
-        marks = state(origin).marks(origin)
+        unwritten = state(origin).unwritten(origin)
         target[:] = origin
-        state(target).update(target, marks)
+        state(target).update(target, unwritten)
 
 
 def state(data: Array) -> Unwritten:
