@@ -77,7 +77,7 @@ def _lines(result: Result, costs: Sequence[LineCost]) -> list[_Line]:
     def statement(at: Location) -> str:
         known = sources.get(at.file, {})
         numbers = range(at.line, last_line(at.file, at.line, lambda n: known.get(n, "")) + 1)
-        return " ".join(known.get(number, "").strip() for number in numbers)
+        return " ".join(known.get(number, "").strip().expandtabs(1) for number in numbers)
 
     def text(at: Location) -> str:
         return "".join(statement(at).split()) or f"{file_name(at)}:{at.line}"
