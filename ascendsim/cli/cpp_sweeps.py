@@ -28,7 +28,7 @@ _UNDEFINED = "-"
 _ROUNDING = 0.01
 
 # A worker's last job without --tiling, and its outputs.
-_references: dict[str, list[Array] | None] = {}
+_references: dict[str, list[Array]] = {}
 
 
 @frozen
@@ -148,19 +148,20 @@ def _operator_point(target: str, job: Job, chip: Chip) -> Result:
     for source, array in zip(ready.goldens, arrays, strict=False):
         _check(array, source.read(array), job.tolerances, str(source.path))
     if job.tiling and not job.goldens:
-        for array, expected in zip(arrays, _reference(target, job, chip) or (), strict=False):
+        for array, expected in zip(arrays, _reference(target, job, chip), strict=False):
             _check(array, expected, _lenient(expected), "that of the operator's own tiling")
     return result
 
 
-def _reference(target: str, job: Job, chip: Chip) -> list[Array] | None:
+def _reference(target: str, job: Job, chip: Chip) -> list[Array]:
     """The outputs under the tiling function's own choices, if those run without errors."""
     own = evolve(job, tiling=[])
-    if (key := repr((target, own, chip))) not in _references:
+    key = repr((target, own, chip))
+    if (arrays := _references.get(key)) is None:
         _, outputs, result = OperatorJob(target, own).run(chip=chip, trace=False)
         _references.clear()
-        _references[key] = flattened(outputs) if result.ok else None
-    return _references[key]
+        arrays = _references[key] = flattened(outputs) if result.ok else []
+    return arrays
 
 
 def _lenient(expected: Array) -> dict[str, float]:

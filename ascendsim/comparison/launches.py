@@ -69,6 +69,8 @@ def _both(old: Simulated, new: Simulated) -> LaunchChange:
     busy = [busy_us(each) for each in (before, after)]
     faults = [f"the second run {each}" for each in troubles(new)]
     notes = [f"the first run {each}" for each in troubles(old)]
+    if _leaves_output_unwritten(after) and not _leaves_output_unwritten(before):
+        faults.append("only the second run left part of an output unwritten")
     if run_of(before).stopped:
         faults.append(notes.pop(0))
     return LaunchChange(
@@ -126,17 +128,19 @@ def pipe_changes(
 
 
 def troubles(run: Simulated) -> Iterator[str]:
-    """Work that is skipped or left unordered takes less time, so these spoil a comparison."""
+    """A kernel that is wrong may well be faster for it."""
     result = run.result
     if fault := next((each for each in result.findings if each.fatal), None):
         yield f"was stopped by `{fault.code}`, so its figures cover only a part"
     elif result.errors:
         codes = ", ".join(dict.fromkeys(each.code for each in result.errors))
         yield f"has {counted(len(result.errors), 'error')} ({codes})"
-    elif any(each.code == "unwritten-output" for each in result.findings):
-        yield "left part of an output unwritten"
     if run.has_wrong_output:
         yield "gave a wrong output"
+
+
+def _leaves_output_unwritten(result: Result) -> bool:
+    return any(each.code == "unwritten-output" for each in result.findings)
 
 
 def _differences(before: Result, after: Result) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ascendsim.report.excerpts import last_line
 from ascendsim.report.result import Result, run_of
 
 _CALLED = re.compile(r"(\w+)(?:<[^()]*>|\[[^()]*\])?\(")
+_BREAK_AT_BRACKET = re.compile(r"(?<=\()\n|,?\n(?=\))")
 
 
 @frozen
@@ -77,7 +78,8 @@ def _lines(result: Result, costs: Sequence[LineCost]) -> list[_Line]:
     def statement(at: Location) -> str:
         known = sources.get(at.file, {})
         numbers = range(at.line, last_line(at.file, at.line, lambda n: known.get(n, "")) + 1)
-        return " ".join(known.get(number, "").strip().expandtabs(1) for number in numbers)
+        parts = (known.get(number, "").strip().expandtabs(1) for number in numbers)
+        return _BREAK_AT_BRACKET.sub("", "\n".join(parts)).replace("\n", " ")
 
     def text(at: Location) -> str:
         return "".join(statement(at).split()) or f"{file_name(at)}:{at.line}"

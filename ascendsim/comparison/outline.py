@@ -1,6 +1,7 @@
 """What the views of a comparison say, whatever their layout."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -52,10 +53,15 @@ def outline(
         numbered = [(f"{number}. {each.kernel}", each) for number, each in enumerate(launches, 1)]
         sections = [_overview(numbered, total, columns, against_device)]
         numbered.sort(key=lambda pair: (not pair[1].faults, -abs(pair[1].duration_us.difference)))
+        alike = defaultdict(list)
+        for label, each in numbered:
+            if _is_paired(each) and _has_news(each):
+                alike[each.kernel, each.duration_us, each.pipes, each.faults].append((label, each))
         sections += [
-            _section(each, label, columns, against_device)
-            for label, each in numbered
-            if _is_paired(each) and _has_news(each)
+            _section(
+                each, label + f" and {len(more):,} alike" * bool(more), columns, against_device
+            )
+            for (label, each), *more in alike.values()
         ]
     title = "{1} against {0}" if against_device else "{} -> {}"
     return Outline(title.format(*names), sections, against_device)

@@ -67,6 +67,13 @@ def test_runs_with_errors(first, second, status, words):
     assert (outcome.exit_code, words in outcome.stdout) == (status, True)
 
 
+def test_work_that_only_the_second_run_skips_fails():
+    own_input = ("load(b, y", "load(b, x")
+    whole, part = (version(own_input, output=ascendsim.empty(n, "float16")) for n in (128, 256))
+    assert "unwritten" in ascendsim.compare(whole, part).regressions()[0]
+    assert ascendsim.compare(part, part).regressions() == []
+
+
 def test_a_wrong_output_fails_however_fast_it_came():
     document = json.loads(command("run", "softmax", "--shape", "8,64", "--json").stdout)
     Path("a.json").write_text(json.dumps(document), "utf-8")
@@ -87,6 +94,13 @@ def test_several_launches_are_paired_by_name_and_judged_one_by_one():
     (regression,) = comparison.regressions(1)
     assert regression.startswith("other is ")
     assert str(comparison).startswith("all launches: ")
+
+
+def test_launches_that_changed_alike_are_shown_once():
+    text = str(ascendsim.compare([version()] * 30, [version(LONGER_LOAD)] * 30))
+    assert text.count("critical path") == 1
+    assert "1. add and 29 alike: " in text
+    assert "and 10 more" in text
 
 
 def test_fused_kernels_are_judged_together():

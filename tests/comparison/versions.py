@@ -32,7 +32,7 @@ RACE = (ADD + BARRIER, ADD)
 HANG = (ADD, ADD + "    wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0)\n")
 
 
-def version(*edits, file="kernel.py", **options):
+def version(*edits, file="kernel.py", output=None, **options):
     """The result of the kernel after `edits`, written to `file` in the working folder."""
     text = KERNEL
     for old, new in edits:
@@ -42,4 +42,5 @@ def version(*edits, file="kernel.py", **options):
     path.write_text(text, encoding="utf-8")
     (kernel,) = (v for v in runpy.run_path(str(path)).values() if isinstance(v, ascendsim.Kernel))
     x = np.ones(1 << 14, np.float16)
-    return ascendsim.launch(kernel, x, x.copy(), check="report", **options)
+    y = x.copy() if output is None else output
+    return ascendsim.launch(kernel, x, y, check="report", **options)
