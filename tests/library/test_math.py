@@ -161,11 +161,17 @@ def test_neighbouring_views_of_one_buffer_do_not_overlap():
 
 def test_too_little_scratch():
     x = np.ones(256, np.float32)
-    finding = only_finding(ascendc.Sin, x, x, scratch(736))
+    finding = only_finding(ascendc.Sin, x, x, scratch(352))
     assert finding.code == "buffer-overflow"
     assert (
-        "Sin needs at least 768 bytes of scratch, but `sharedTmpBuffer` has 736" in finding.message
+        "Sin needs at least 384 bytes of scratch, but `sharedTmpBuffer` has 352" in finding.message
     )
+
+
+def test_scratch_for_32_elements_is_enough():
+    x = np.linspace(-3, 3, 256, dtype=np.float32)
+    dst, *_ = run(ascendc.Sin, np.zeros_like(x), x, scratch(384))
+    np.testing.assert_allclose(dst, np.sin(x), atol=1e-6)
 
 
 def test_scratch_that_holds_all_of_a_short_source_is_enough():

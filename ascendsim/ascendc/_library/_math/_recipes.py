@@ -32,6 +32,8 @@ from ascendsim.memory.units import block_elements, round_up
 Formula: TypeAlias = Callable[..., Lanes]
 
 FLOATS = (F16, F32)
+# The vendor rounds its chunks down to this many elements, so less than its stated minimum serves.
+_SHORTEST_CHUNK = 32
 
 
 @frozen(eq=False)
@@ -77,7 +79,8 @@ class Recipe:
             scratch = Scratch(self.call, sharedTmpBuffer, **extents)
             # Chunks are no longer than the vendor's, so that a small scratch costs as much time.
             each, block = max(steps.element_bytes, budget), block_elements(src.dtype)
-            scratch.require(min(room.least(size, reuses), each * round_up(count, block)))
+            shortest = min(round_up(count, block), _SHORTEST_CHUNK)
+            scratch.require(min(room.least(size, reuses), each * shortest))
             chunk = scratch.chunk(count, each, block)
             temporaries = [scratch.take(dtype, min(chunk, count)) for dtype in steps.temporaries]
 
