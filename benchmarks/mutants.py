@@ -12,8 +12,8 @@ from ascendsim.host import launching
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.work import CubeWork
 from ascendsim.memory.spaces import GM, REG
-from ascendsim.pipes.cross_core import Counters
-from ascendsim.pipes.flights import Observer
+from ascendsim.pipes.cross_core import Counters, group_of
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.scalar import Core
 from benchmarks import oracle
 
@@ -34,7 +34,7 @@ class Tap(Observer):
             return lambda core, flag, site: kind(flag.src.name, flag.dst.name, flag.event_id)
 
         def signal(core, pipe, mode, flag_id, site):
-            receivers = core.machine.counters.group(core, mode, flag_id).receivers
+            receivers = group_of(core, mode, flag_id).receivers
             return oracle.Signal(pipe.name, flag_id, receivers)
 
         def observers_for(machine, original=launching.observers_for):

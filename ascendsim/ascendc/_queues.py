@@ -11,7 +11,7 @@ from ascendsim.ascendc._positions import TPosition, space_of
 from ascendsim.ascendc._tensors import LocalTensor, assign, extent_of, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
-from ascendsim.diagnostics import Fault, Problem, QueueRole, QueueRoles
+from ascendsim.diagnostics import Fault, Problem, QueueRole
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
@@ -114,7 +114,7 @@ class TQueBind:
         self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
         self._by_extent = {slot.extent: slot for slot in self._slots}
         role = QueueRole(name, self.position.name, self._forward.name, self._backward.name)
-        door.core_state(QueueRoles).update(dict.fromkeys(extents, role))
+        door.declare_queue(role, extents)
         for slot, successor in zip(self._slots, self._slots[1:] + self._slots[:1], strict=True):
             slot.successor = successor
         self._next = next(iter(self._slots), None)

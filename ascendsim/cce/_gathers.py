@@ -28,7 +28,7 @@ def vgather(
     """
     core = running_core()
     operands = dst, offsets, baseAddr, dstRepeatStride, repeat
-    ub_bytes, registers = core.machine.chip.ub_bytes, core.registers
+    ub_bytes, registers = core.launch.chip.ub_bytes, core.registers
     core.issue((gathers.vgather, ub_bytes, registers.mask, registers.ctrl, *operands))
 
 
@@ -47,7 +47,7 @@ def vgatherb(
     """
     core = running_core()
     operands = dst, offsets, baseAddr, dstRepeatStride, dstBlockStride, repeat
-    core.issue((gathers.vgatherb, core.machine.chip.ub_bytes, *operands))
+    core.issue((gathers.vgatherb, core.launch.chip.ub_bytes, *operands))
 
 
 @cpp(
@@ -74,7 +74,7 @@ def vreducev2(
     """
     core = running_core()
     tail = repeat, src0BlockStride, patternMode, src0RepeatStride, src1RepeatStride
-    state = core.machine.chip.ub_bytes, core.registers.mask, core.registers.ctrl
+    state = core.launch.chip.ub_bytes, core.registers.mask, core.registers.ctrl
     core.issue((compaction.vreducev2, *state, dst, src0, src1, *tail))
 
 

@@ -48,7 +48,7 @@ def vmrgsort4(
     if isinstance(src, Pointer) or not isinstance(src, Sequence) or len(src) != 4:
         raise TypeError(f"`src` of vmrgsort4 must be a list of four pointers, got {src!r}")
     core = running_core()
-    core.issue((sorting.vmrgsort4, core.machine.chip.ub_bytes, dst, lengths, config, *src))
+    core.issue((sorting.vmrgsort4, core.launch.chip.ub_bytes, dst, lengths, config, *src))
 
 
 def _packed(*operands: Int) -> tuple[int, int]:

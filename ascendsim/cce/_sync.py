@@ -19,8 +19,8 @@ from ascendsim.diagnostics import Fault
 from ascendsim.isa.decoder import integer, overflow
 from ascendsim.isa.pipe import ALL, Pipe, S
 from ascendsim.memory.spaces import GM
-from ascendsim.pipes.cross_core import COUNTERS
-from ascendsim.pipes.flags import as_pipe, find_flag
+from ascendsim.pipes.cross_core import COUNTERS, group_of
+from ascendsim.pipes.flags import as_pipe
 from ascendsim.pipes.plans import wrong_core
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp
@@ -67,7 +67,7 @@ def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) 
     core = running_core()
     site = core.api_site or core.player.site(False)
     flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
-    core.set_flag(flag or find_flag(core, "set_flag", pipe, tpipe, eventID, site), site)
+    core.set_flag(flag or core.flag("set_flag", pipe, tpipe, eventID, site), site)
 
 
 @cpp("(pipe_t pipe, pipe_t tpipe, int32_t eventID)")
@@ -79,7 +79,7 @@ def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex)
     core = running_core()
     site = core.api_site or core.player.site(False)
     flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
-    core.wait_flag(flag or find_flag(core, "wait_flag", pipe, tpipe, eventID, site), site)
+    core.wait_flag(flag or core.flag("wait_flag", pipe, tpipe, eventID, site), site)
 
 
 @cpp("(pipe_t pipe)")
@@ -95,9 +95,7 @@ def pipe_barrier(pipe: SupportsIndex) -> None:
     which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
     if which is not ALL and which not in core.lanes:
         if which is not S:
-            raise wrong_core(
-                f"pipe_barrier(PIPE_{which.name})", core.kind, core.machine.kernel_type
-            )
+            raise wrong_core(f"pipe_barrier(PIPE_{which.name})", core.kind, core.launch.kernel_type)
         message = "pipe_barrier: there is no barrier on PIPE_S"
         raise Fault("illegal-instruction", message, "remove it: scalar code runs in order")
     core.barrier(which, site)
@@ -114,8 +112,8 @@ def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
     call, core = "ffts_cross_core_sync", running_core()
     which, message = as_pipe(call, "pipe", pipe), integer(call, "config", config)
     mode, flag_id = message >> 4 & 3, _counter_id(call, message >> 8)
-    core.machine.counters.require_hardware(call)
-    core.machine.counters.group(core, mode, flag_id)
+    core.counters.require_hardware(call)
+    group_of(core, mode, flag_id)
     if which not in core.lanes:
         pipes = ", ".join(f"PIPE_{each.name}" for each in core.lanes)
         raise Fault(
@@ -134,9 +132,9 @@ def wait_flag_dev(flagID: SupportsIndex) -> None:
     """
     core = running_core()
     flag_id = _counter_id("wait_flag_dev", flagID)
-    core.machine.counters.require_hardware("wait_flag_dev")
+    core.counters.require_hardware("wait_flag_dev")
     core.spend("cross_core")
-    core.machine.counters.wait(core, flag_id, core.site())
+    core.counters.wait(core, flag_id, core.site())
 
 
 def _counter_id(call: str, value: SupportsIndex) -> int:

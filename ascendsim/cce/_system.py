@@ -42,7 +42,7 @@ def get_block_num() -> int:
 
     Pipe: S.
     """
-    return running_core().machine.options.block_dim
+    return running_core().launch.options.block_dim
 
 
 def get_subblockid() -> int:
@@ -59,7 +59,7 @@ def get_subblockdim() -> int:
     Pipe: S.
     """
     core = running_core()
-    return core.machine.kernel_type.aivs if core.kind == "aiv" else 1
+    return core.launch.kernel_type.aivs if core.kind == "aiv" else 1
 
 
 @cpp("() -> int64_t")
@@ -70,7 +70,7 @@ def get_sys_cnt() -> int:
     """
     core = running_core()
     core.spend("register")
-    chip = core.machine.chip
+    chip = core.launch.chip
     return int(core.time * chip.system_counter_mhz // chip.clock_mhz)
 
 
@@ -86,7 +86,7 @@ def get_coreid() -> int:
     core = running_core()
     if core.kind == "aic":
         return core.block_index
-    return core.machine.chip.aic_count + core.block_index * get_subblockdim() + core.sub_block
+    return core.launch.chip.aic_count + core.block_index * get_subblockdim() + core.sub_block
 
 
 @cpp("() -> int64_t")
@@ -124,8 +124,7 @@ def icache_preload(length: SupportsIndex) -> None:
     """
     core, fetches = running_core(), integer("icache_preload", "length", length)
     core.spend("issue")
-    if core.instruction_cache:
-        core.instruction_cache.preload(fetches)
+    core.instruction_cache.preload(fetches)
 
 
 @cpp("() -> int64_t")
@@ -161,7 +160,7 @@ def scalar_work(
     core = running_core()
     counts = integer_ops, float_ops, conversions, divisions
     checked = (integer("scalar_work", "a count", count) for count in counts)
-    core.advance(core.machine.chip.scalar_arithmetic.cycles(*checked), instructions=1)
+    core.advance(core.launch.chip.scalar_arithmetic.cycles(*checked), instructions=1)
 
 
 def peek(source: Any, count: SupportsIndex | None = None) -> Array | None:

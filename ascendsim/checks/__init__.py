@@ -10,8 +10,8 @@ from ascendsim.checks.overruns import OverrunCheck
 from ascendsim.checks.races import RaceLog
 from ascendsim.checks.skipped_calls import SkippedCallCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
-from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 
 __all__ = ["observers_for", "race_checks"]
 
@@ -27,10 +27,10 @@ def observers_for(machine: Machine) -> list[Observer]:
     if machine.options.check == "off":
         return always
     races = RaceLog(machine)
-    machine.polling.is_watching = len(machine.indices("aic")) + len(machine.indices("aiv")) > 1
+    has_several_cores = len(machine.indices("aic")) + len(machine.indices("aiv")) > 1
     has_outputs = any(each.output_itemsize for each in machine.gm.allocations)
     return [
-        *([machine.polling] if machine.polling.is_watching else []),
+        *([machine.polling] if has_several_cores else []),
         *race_checks(machine, races),
         UninitialisedCheck(machine),
         OverrunCheck(machine),

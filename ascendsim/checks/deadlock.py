@@ -11,11 +11,12 @@ from ascendsim.checks.repairs.trials import Bench
 from ascendsim.diagnostics import Label, Location, Problem, Site
 from ascendsim.isa.pipe import FIX, M, S
 from ascendsim.pipes.cross_core import Group
+from ascendsim.pipes.entries import SET, SIGNAL, WAIT
 from ascendsim.pipes.flags import Flag
-from ascendsim.pipes.flights import Observer
-from ascendsim.pipes.lane import SET, SIGNAL, WAIT, Lane
+from ascendsim.pipes.lane import Lane
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.messages import Expectation
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.scalar import Core
 from ascendsim.pipes.totals import StuckWait
 
@@ -68,7 +69,7 @@ class DeadlockCheck(Observer):
                 self._report(chain, party)
             explained.update(chain)
             if self._machine.options.trace:
-                held = [core, *(lane for lane in core.lanes.values() if lane.queue)]
+                held: list[Party] = [core, *(lane for lane in core.lanes.values() if lane.queue)]
                 self._machine.stuck += (_stuck(each, self._explained_wait(each)) for each in held)
 
     def _report(self, chain: dict[Party, _Wait], closes_at: Party | None) -> None:
@@ -110,10 +111,10 @@ class DeadlockCheck(Observer):
     def _explained_wait(self, party: Party) -> _Wait:
         if isinstance(party, Lane):
             kind, subject, site, issued, *_ = party.queue[0]
-            core = party.core
+            core = self._machine.running[party.core.index]
             if kind == WAIT:
                 return self._flag_wait(core, subject, site, issued)
-            return _unit_flag_wait(party, site, issued)
+            return _unit_flag_wait(core, party, site, issued)
         assert party.blocked
         (reason, subject), site = party.blocked
         if reason == "flag":
@@ -132,7 +133,7 @@ class DeadlockCheck(Observer):
         awaited = f"flag {flag}"
         label = Label(site.location, f"waits for {awaited}", core.title, flag.dst.name, issued)
         call = flag.spell("set", site.ascendc)
-        lane = flag.setter
+        lane = core.lanes.get(flag.src)
         for kind, subject, set_site, *_ in lane.queue if lane else ():
             if lane and kind == SET and subject is flag:
                 at, behind = _caller(core, set_site), _caller(core, lane.queue[0][2])
@@ -163,7 +164,7 @@ class DeadlockCheck(Observer):
 
     def _counter_wait(self, core: Core, flag_id: int, site: Site) -> _Wait:
         machine = self._machine
-        if site in machine.counters.barriers:
+        if site in machine.barriers:
             return self._barrier_wait(core, flag_id, site)
         awaited = f"cross-core flag {flag_id}"
         label = core.label(site, f"waits for {awaited}")
@@ -281,6 +282,7 @@ def _stuck(party: Party, wait: _Wait) -> StuckWait:
         assert party.blocked
         name = "end of the kernel" if party.returned else _HELD_IN[party.blocked[0][0]]
         since = party.time
+    awaited_core, awaited_pipe = _seat(wait.blocker) if wait.blocker else (None, "")
     return StuckWait(
         *_seat(party),
         name,
@@ -288,7 +290,8 @@ def _stuck(party: Party, wait: _Wait) -> StuckWait:
         since,
         wait.label.text,
         wait.why,
-        *(_seat(wait.blocker) if wait.blocker else (None, "")),
+        awaited_core,
+        awaited_pipe,
         wait.stuck_set.location if wait.stuck_set else None,
     )
 
@@ -304,8 +307,8 @@ def _similar_flag(core: Core, flag: Flag) -> Flag | None:
     return next((f for f in unanswered if {f.src, f.dst} == pipes), None)
 
 
-def _unit_flag_wait(lane: Lane, site: Site, issued: int) -> _Wait:
-    core, fills = lane.core, lane.pipe is M
+def _unit_flag_wait(core: Core, lane: Lane, site: Site, issued: int) -> _Wait:
+    fills = lane.pipe is M
     awaited = f"its units of L0C to be {'emptied by a fixpipe' if fills else 'filled by a mad'}"
     label = Label(site.location, f"waits for {awaited}", core.title, lane.pipe.name, issued)
     help = (

@@ -23,12 +23,11 @@ from ascendsim.memory.regions import Region, Scattered
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import SCALAR_GM
-from ascendsim.pipes.data_cache import Line
 from ascendsim.pipes.effects import map_gm
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.flights import Flight, Line
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.plans import Plan
-from ascendsim.pipes.scalar import Core
 
 # So many transfers are replayed before the end, which forgets those that a loop has repeated.
 _BATCH = 1 << 18
@@ -47,7 +46,6 @@ class GmRaceCheck(Observer):
         )
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
-        self._serves = machine.messages.serves
         self._writers: dict[Allocation, Writers] = {}
         self._changes: dict[Flight, Span] = {}
         self._scalar_values: dict[int, tuple[Plan, int | None]] = {}
@@ -71,7 +69,7 @@ class GmRaceCheck(Observer):
             self._writers[allocation] = Writers(allocation)
         start, stop = store.address + store.plan.gm_start, store.address + store.plan.gm_stop
         is_shared = self._writers[allocation].add(store.core.index, start, stop)
-        return is_shared or self._serves(store.core)
+        return is_shared or store.core.is_server
 
     def _change_by(self, flight: Flight) -> Span:
         if flight.plan.pipe is S:
@@ -95,15 +93,15 @@ class GmRaceCheck(Observer):
         self._scalar_values[flight.address] = value
         return (0, 0) if value == before else EVERYTHING
 
-    def written_back(self, core: Core, line: Line) -> None:
+    def written_back(self, line: Line) -> None:
         """A dirty line also rewrites its clean bytes, with what they held when it was filled."""
         store = line.last_store
         if store is None or store.allocation is None or store.site.vouched:
             return
         # It spans the line's stay in the cache: it starts with the fill, and ends now.
         stay = self._cache.write_backs[line] = Flight(
-            core, store.plan, store.site, store.issued, store.start, store.allocation,
-            line.address, SCALAR_GM, core.scalar_memory.gm_accesses, line.filled.clock,
+            store.core, store.plan, store.site, store.issued, store.start, store.allocation,
+            line.address, SCALAR_GM, store.core.gm_accesses, line.filled.clock,
         )  # fmt: skip
         stay.line = line
         if clean := ((1 << line.gm.size) - 1) & ~line.dirty:

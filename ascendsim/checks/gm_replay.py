@@ -55,7 +55,7 @@ class Replay:
                     use.origin = previous.origin or previous.flight
                     use.repeats = previous.repeats + 1
                     # A Matmul server writes for several cores.
-                    if kind == WRITE and flight.core.machine.messages.serves(flight.core):
+                    if kind == WRITE and flight.core.is_server:
                         self._note_writers(flight.site.location, _left_unchanged(previous, use))
                 earlier = [
                     old

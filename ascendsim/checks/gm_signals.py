@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 from ascendsim.checks.gm_uses import READ, Use
 from ascendsim.diagnostics import FindingLog, Problem
+from ascendsim.diagnostics.locations import parting
 from ascendsim.isa.pipe import S
 from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.flights import Flight
@@ -53,11 +54,12 @@ class Signals:
         where = f"GM bytes {start}..{stop} of `{access.allocation.name}`"
         verbs = ["reads" if each.kind == READ else "writes" for each in (first, second)]
         signal = sighting.signal
+        _, before = parting(access.site.location, signal.site.location)
         problem = Problem(
             "race",
             f"{access.core.title} {verbs[0]} and {later.core.title} {verbs[1]} {where} in no fixed "
             f"order, since the signal can overtake the {verbs[0].removesuffix('s')}",
-            f"add `{_fence(access, signal)}` before {signal.site.location}",
+            f"add `{_fence(access, signal)}` before {before}",
             subjects=(access.allocation.name,),
         )
         labels = [

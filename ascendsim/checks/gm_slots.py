@@ -5,10 +5,11 @@ show in the run.
 """
 
 from ascendsim.diagnostics import Label, Problem
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.rendezvous import SLOT_BYTES, SlotUse
-from ascendsim.pipes.scalar import Core
 from ascendsim.pipes.store_history import Store
 
 _NOTE = ("on a device the wait may then pass too early, or never end",)
@@ -17,7 +18,7 @@ _NOTE = ("on a device the wait may then pass too early, or never end",)
 class SlotCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._first_uses: dict[tuple[Core, range], SlotUse] = {}
+        self._first_uses: dict[tuple[CoreState, range], SlotUse] = {}
         self._own_stores: dict[range, list[Flight]] = {}
         self._zeroed: dict[SlotUse, bool] = {}
         # The manual lets every core zero all the slots of a SyncAll, in no order.

@@ -6,8 +6,8 @@ from ascendsim.diagnostics import Label, Problem
 from ascendsim.isa.atomics import OPERATION
 from ascendsim.isa.pipe import M
 from ascendsim.isa.registers import COUNTER_MASK, HF32
-from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.scalar import Core
 
 _NOTE = ("on a device it may stay set, and let a wait in a later kernel pass early",)

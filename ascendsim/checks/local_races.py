@@ -11,9 +11,10 @@ from ascendsim.memory.footprints import Clash, Footprint, History
 from ascendsim.memory.spaces import L0C
 from ascendsim.memory.units import FRACTAL_SIDE
 from ascendsim.pipes.clocks import FIELD
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.plans import Plan
-from ascendsim.pipes.scalar import Core
 
 # From this many fractals of C up, the cube orders successive accumulations itself.
 _LARGE_MAD = 10
@@ -31,7 +32,7 @@ class LocalRaceCheck(Observer):
 
     def __init__(self, races: RaceLog) -> None:
         self._races = races
-        self._cores: dict[Core, tuple[dict[int, History[Flight]], dict[Plan, Flight]]] = {}
+        self._cores: dict[CoreState, tuple[dict[int, History[Flight]], dict[Plan, Flight]]] = {}
         # In a small kernel, each plan's list of the plans that it clashes with. If the latest
         # flights of those are all ordered before it, there is no need to search.
         self._is_small = True
@@ -62,7 +63,7 @@ class LocalRaceCheck(Observer):
                         self._judge(earlier, flight, clashes)
         histories[own].add(key, flight.stamp, footprint, flight)
 
-    def _new_core(self, core: Core) -> tuple[dict[int, History[Flight]], dict[Plan, Flight]]:
+    def _new_core(self, core: CoreState) -> tuple[dict[int, History[Flight]], dict[Plan, Flight]]:
         return self._cores.setdefault(core, (defaultdict(History), {}))
 
     def _follows_rivals(self, flight: Flight, latest: dict[Plan, Flight]) -> bool:
@@ -105,7 +106,7 @@ class LocalRaceCheck(Observer):
             Access(later, clash.later, clash.later_writes),
         )
 
-    def finished(self, core: Core) -> None:
+    def finished(self, core: CoreState) -> None:
         self._cores.pop(core, None)
 
 

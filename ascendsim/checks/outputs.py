@@ -9,8 +9,9 @@ from ascendsim.checks.byte_ranges import ranges_of
 from ascendsim.diagnostics import Label, Problem, Site
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 
 _SHOWN_LINES = 3
 _PIECE = 1 << 18  # elements
@@ -46,7 +47,7 @@ class OutputCheck(Observer):
     def _examine(self, output: Allocation) -> None:
         count = total = 0
         for elements in _unwritten_elements(output):
-            count, total = count + np.count_nonzero(elements), total + elements.size
+            count, total = count + int(np.count_nonzero(elements)), total + elements.size
         stores = list(self._stores[output].values())
         if not count or (count < total and not stores):
             return  # what the host has partly filled, and the kernel ignores, is no output
@@ -77,4 +78,4 @@ def _unwritten_elements(output: Allocation) -> Iterator[Array]:
         if unwritten.any() == unwritten.all():
             yield unwritten[:count]
         else:
-            yield unwritten[: count * itemsize].reshape(count, itemsize).any(1)
+            yield np.any(unwritten[: count * itemsize].reshape(count, itemsize), axis=1)

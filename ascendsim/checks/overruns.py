@@ -8,9 +8,10 @@ from ascendsim.diagnostics import Problem
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.regions import Region
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.machine import Machine
-from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.observers import Observer
 
 
 @define(eq=False)
@@ -26,16 +27,16 @@ class OverrunCheck(Observer):
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._spills: defaultdict[Core, list[_Spill]] = defaultdict(list)
+        self._spills: defaultdict[CoreState, list[_Spill]] = defaultdict(list)
         for planner in machine.planners.values():
             planner.on_spill = self._start
 
     def _start(self) -> None:
-        if self._watch not in self._machine.local_hooks:
-            self._machine.local_hooks.append(self._watch)
-            self._machine.gm_hooks.append(self._watch)
+        if self._watch not in self._machine.hooks.local:
+            self._machine.hooks.local.append(self._watch)
+            self._machine.hooks.gm.append(self._watch)
 
-    def finished(self, core: Core) -> None:
+    def finished(self, core: CoreState) -> None:
         self._spills.pop(core, None)
 
     def _watch(self, flight: Flight) -> None:

@@ -7,12 +7,12 @@ from functools import cached_property
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.repairs.edits import Insertion, barrier_call, flag_call
 from ascendsim.checks.stale_cache import clean_call
-from ascendsim.diagnostics import Location, QueueRoles
+from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.locations import parting
 from ascendsim.isa.pipe import ALL, EVENT_IDS, FLAG_PAIRS_OF, MTE2, S, V
+from ascendsim.pipes.entries import SET, WAIT
 from ascendsim.pipes.flags import AUTO_SYNC_ID, spell_flag
 from ascendsim.pipes.flights import Flight
-from ascendsim.pipes.lane import SET, WAIT
 from ascendsim.pipes.machine import Machine
 
 _FREE_COUNTERS = range(11)  # SyncAll has the next four
@@ -31,7 +31,7 @@ class Fixes:
         if a.core is b.core:
             return self.insertion(a, b).help()
         apart = "give each core bytes of its own, or " if first.writes and second.writes else ""
-        if any(self._machine.messages.serves(each.core) for each in (a, b)):
+        if any(each.core.is_server for each in (a, b)):
             return apart + self._around_request(a, b)
         if a.core.block_index == b.core.block_index:
             return apart + self._handshake(first, second)
@@ -146,8 +146,7 @@ def queue_hints(first: Access, second: Access) -> list[str]:
 
 
 def _queue_hint(first: Access, second: Access) -> str:
-    roles = first.flight.core.library_state.get(QueueRoles, {})
-    role = roles.get(first.region.buffer)
+    role = first.flight.core.queue_roles.get(first.region.buffer)
     if role is None or first.region.buffer != second.region.buffer:
         return ""
     if first.pipe is second.pipe or S in (first.pipe, second.pipe):

@@ -13,8 +13,9 @@ from ascendsim.checks.repairs.for_races import repair_race
 from ascendsim.checks.repairs.occurrences import Occurrences, Pair
 from ascendsim.checks.repairs.trials import Bench, Repair
 from ascendsim.diagnostics import Label, Problem
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 
 _SAMPLES = 32
 _MANY = 10  # findings of one kind, beyond which they are shown as one

@@ -1,9 +1,8 @@
 """Calls that ran on no core, because the kernel's type has none of the kind that they need."""
 
 from ascendsim.diagnostics import Label, Location, Problem
-from ascendsim.pipes.flights import Observer
 from ascendsim.pipes.machine import Machine
-from ascendsim.pipes.plans import SkippedCalls
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.scalar import Core
 
 _SHOWN_LINES = 3
@@ -17,7 +16,7 @@ class SkippedCallCheck(Observer):
         self._issued = 0
 
     def finished(self, core: Core) -> None:
-        self._calls |= core.library_state.get(SkippedCalls, {})
+        self._calls |= core.skipped_calls
         self._issued += core.issued
 
     def conclude(self) -> None:

@@ -7,8 +7,8 @@ its line was filled. Two accesses that are ordered can still miss each other if 
 from collections import defaultdict
 
 from ascendsim.diagnostics import FindingLog, Problem
-from ascendsim.pipes.data_cache import LINE_BYTES, Line
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.data_cache import LINE_BYTES
+from ascendsim.pipes.flights import Flight, Line
 
 
 class CacheHazards:

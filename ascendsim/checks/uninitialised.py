@@ -18,10 +18,11 @@ from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, Space
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
 from ascendsim.memory.units import POOL_BYTES
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.plans import Plan
-from ascendsim.pipes.scalar import Core
 
 _ZERO_BYTES = bytes(1 << 20)
 _ZEROS = memoryview(_ZERO_BYTES)
@@ -64,7 +65,7 @@ class _Shadow(LazyPlanes):
 class UninitialisedCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._shadows: dict[Core, _Shadow] = {}
+        self._shadows: dict[CoreState, _Shadow] = {}
         self._marks: dict[tuple[Site, Space | None, bool], int] = {}
         self._origins: dict[int, Label] = {}
         self._overhang_marks: set[int] = set()  # of bytes from past the end of an array
@@ -93,10 +94,10 @@ class UninitialisedCheck(Observer):
             if len(shadow.clean_plans) > _KEPT_PLANS:
                 shadow.clean_plans.clear()
 
-    def finished(self, core: Core) -> None:
+    def finished(self, core: CoreState) -> None:
         self._shadows.pop(core, None)
 
-    def _new_shadow(self, core: Core) -> _Shadow:
+    def _new_shadow(self, core: CoreState) -> _Shadow:
         def fresh(space: Space) -> memoryview:
             mark = 0 if space is REG else NEVER_WRITTEN
             return memoryview(bytearray([mark]) * self._machine.chip.capacity(space))

@@ -2,7 +2,7 @@
 
 import struct
 import subprocess
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from operator import attrgetter
@@ -78,7 +78,7 @@ class _Player:
         self._place = launch.outermost
         self._channel: Channel | None = None
         self._has_ended = False
-        self._services = {
+        self._services: dict[str, Callable[..., Any]] = {
             "locate": _locate,
             "assertion_failed": _fail,
             "field_wrapped": _warn_of_wrap,
@@ -138,7 +138,7 @@ class _Player:
                 handlers[code](words, peer)
 
     def _constant_in_gm(self, name: str, content: bytes) -> Pointer:
-        table = self._core.machine.gm.constant(name, bytes(content))
+        table = self._core.launch.gm.constant(name, bytes(content))
         return Pointer(GM, table.start, U8, Buffer(name, table.start, table.stop))
 
     def _call_with_callbacks(self, target: str, *operands: Any) -> None:
@@ -155,7 +155,7 @@ class _Player:
     def _orders(self) -> bytes:
         """What `main` in `runtime/core.cpp` reads."""
         core, launch = self._core, self._launch
-        machine = core.machine
+        machine = core.launch
         options, rates = machine.options, machine.chip.scalar_arithmetic
         number = [kernel.symbol for kernel in self._image.kernels].index(launch.symbol)
         sub_blocks = machine.kernel_type.aivs if core.kind == "aiv" else 1
@@ -179,7 +179,7 @@ class _Player:
     def _on_arithmetic(self, words: Words, peer: Peer) -> None:
         *counts, new_code, covered, operations = islice(words, 7)
         core = self._core
-        rates = core.machine.chip.scalar_arithmetic
+        rates = core.launch.chip.scalar_arithmetic
         cycles = max(rates.cycles(*counts) - covered * rates.integer_op, 0)
         core.advance(cycles, operations // _OPERATIONS_AN_INSTRUCTION)
         if new_code:
@@ -207,7 +207,7 @@ class _Player:
 
     def _on_fault(self, words: Words, peer: Peer) -> NoReturn:
         kind, address = next(words), next(words)
-        limit = self._core.machine.options.max_instructions
+        limit = self._core.launch.options.max_instructions
         raise [
             addresses.wild_pointer(address),
             Fault("trap", "integer division by zero", "test the divisor first"),

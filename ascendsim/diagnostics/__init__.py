@@ -12,7 +12,7 @@ from ascendsim.diagnostics.findings import (
 )
 from ascendsim.diagnostics.locations import Location, Site, SiteTable
 from ascendsim.diagnostics.log import FindingLog
-from ascendsim.diagnostics.queues import QueueRole, QueueRoles
+from ascendsim.diagnostics.queues import QueueRole
 
 __all__ = [
     "CODES",
@@ -24,7 +24,6 @@ __all__ = [
     "Location",
     "Problem",
     "QueueRole",
-    "QueueRoles",
     "Severity",
     "Site",
     "SiteTable",

@@ -1,6 +1,5 @@
 """What a finding may need to say about the queue that a buffer belongs to."""
 
-from collections.abc import Hashable
 from typing import NamedTuple
 
 
@@ -9,7 +8,3 @@ class QueueRole(NamedTuple):
     position: str
     forward: str  # the event of EnQue and DeQue, such as "MTE2_V"
     backward: str  # the event of FreeTensor and AllocTensor
-
-
-class QueueRoles(dict[Hashable, QueueRole]):
-    """One core's queues, by the extent of each of their buffers."""

@@ -61,7 +61,7 @@ class PythonPlayer:
         self._in_frame: dict[int, Site] = {}
 
     def run(self) -> None:
-        machine = self._core.machine
+        machine = self._core.launch
         self._front_end.watchdog = machine.watchdog
         try:
             run_explaining(self._front_end.function, *self._front_end.arguments)

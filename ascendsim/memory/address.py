@@ -38,7 +38,8 @@ if TYPE_CHECKING:
 else:
     Address = namedtuple("Address", "space address dtype buffer bypass_l2", defaults=(None, False))
 
-_joined: Callable[[Any, tuple[()]], tuple[Any, ...]] = tuple.__add__
+# `fields_of(address, ())` is a plain tuple.
+fields_of: Callable[[Any, tuple[()]], tuple[Any, ...]] = tuple.__add__
 
 
 def cache_key(operands: Iterable[Any]) -> list[Any]:
@@ -49,7 +50,7 @@ def cache_key(operands: Iterable[Any]) -> list[Any]:
     return [
         each
         if type(each) is int or not isinstance(each, tuple)
-        else _joined(each, ())
+        else fields_of(each, ())
         if isinstance(each, Address)
         else tuple(cache_key(each))
         for each in operands

@@ -5,7 +5,7 @@ clash and the kernel's own flags and barriers do not already order them.
 """
 
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ascendsim.diagnostics import Problem, Site
 from ascendsim.isa.pipe import ALL, EVENT_IDS, MTE2, MTE3, Pipe, S, V
@@ -13,19 +13,26 @@ from ascendsim.memory.footprints import History
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.flags import AUTO_SYNC_ID, Flag
+from ascendsim.pipes.kernel_thread import KernelThread
 from ascendsim.pipes.plans import Plan
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
 
 _GUARDED_AGAINST = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
 _TICK = {pipe: 1 << COMPONENT[pipe] for pipe in _GUARDED_AGAINST}
 _COMPILERS_ID = EVENT_IDS - 1
 
 
+class Queues(Protocol):
+    """Where what is inserted goes."""
+
+    def set_flag(self, flag: Flag, site: Site) -> None: ...
+    def wait_flag(self, flag: Flag, site: Site) -> None: ...
+    def barrier(self, pipe: Pipe, site: Site) -> None: ...
+
+
 class AutoSync:
-    def __init__(self, core: "Core") -> None:
-        self._core = core
+    def __init__(self, core: KernelThread, queues: Queues) -> None:
+        self._core, self._queues = core, queues
+        self.flags: dict[tuple[Pipe, Pipe], Flag] = {}  # its own
         # What has finished once all that was issued to a pipe has; and how much of V's own work
         # has finished before its next instruction starts.
         self._clocks: dict[Pipe, Clock] = dict.fromkeys(_GUARDED_AGAINST, 0)
@@ -60,17 +67,16 @@ class AutoSync:
 
     def _order(self, src: Pipe, dst: Pipe, site: Site) -> None:
         core = self._core
-        core.machine.insertions[site, src, dst] += 1
+        core.launch.insertions[site, src, dst] += 1
         if src is dst:
-            core.barrier(src, site)
+            self._queues.barrier(src, site)
             return
         if (held := core.flags.get((src, dst, _COMPILERS_ID))) and held.balance:
             self._warn_of_clash(held, site)
-        key = (src, dst, AUTO_SYNC_ID)
-        if key not in core.private_flags:
-            core.private_flags[key] = Flag(core, *key)
-        core.set_flag(core.private_flags[key], site)
-        core.wait_flag(core.private_flags[key], site)
+        if (src, dst) not in self.flags:
+            self.flags[src, dst] = Flag(core.launch.ops, src, dst, AUTO_SYNC_ID)
+        self._queues.set_flag(self.flags[src, dst], site)
+        self._queues.wait_flag(self.flags[src, dst], site)
 
     def _warn_of_clash(self, held: Flag, site: Site) -> None:
         """Only a warning, since a compiler may put its flag elsewhere than this pass does."""
@@ -80,7 +86,7 @@ class AutoSync:
         labels = [core.label(site, "the compiler sets it for this call", held.src)]
         if held.balance > 0 and held.last_set:
             labels.append(core.label(held.last_set, "set here, and not yet waited for", held.src))
-        core.machine.log.add(Problem("double-set", message, help, "warning"), *labels)
+        core.launch.log.add(Problem("double-set", message, help, "warning"), *labels)
 
     def saw_wait(self, flag: Flag) -> None:
         clock, flag.carried = flag.carried, 0

@@ -3,20 +3,19 @@
 from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import simpy
 
 from ascendsim.diagnostics import Fault, Label, Problem, Severity, Site
 from ascendsim.isa.pipe import S
-from ascendsim.pipes.actor import COMPLETION, Moment
+from ascendsim.pipes.actor import COMPLETION, Actor, Moment
 from ascendsim.pipes.clocks import EPOCH, Knowledge, merge
+from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.journal import RECEIVE
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.lane import Lane
-    from ascendsim.pipes.machine import Machine
-    from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.kernel_thread import KernelThread
+from ascendsim.pipes.lane import Lane
+from ascendsim.pipes.launch import Launch
 
 COUNTERS = 16
 COUNTER_LIMIT = 15
@@ -35,7 +34,7 @@ class Counter:
     def __init__(self) -> None:
         self.counts: deque[Signal] = deque()
         self.received = 0
-        self.awaited = False
+        self.waiter: Actor | None = None
         self.stalled = 0
         # The receiver's epoch after each of its waits.
         self.wait_epochs: list[int] = []
@@ -50,25 +49,42 @@ class Group(NamedTuple):
     receivers: range
 
 
+def group_of(core: CoreState, mode: int, flag_id: int) -> Group:
+    launch, kind = core.launch, core.launch.kernel_type
+    aics, aivs = (
+        launch.indices("aic", core.block_index),
+        launch.indices("aiv", core.block_index),
+    )
+    if mode == 0:
+        everyone = launch.indices(core.kind)
+        return Group(mode, flag_id, everyone, everyone)
+    if mode == 1 and core.kind == "aiv":
+        return Group(mode, flag_id, aivs, aivs)
+    if mode == 2 and aics and aivs:
+        aivs = launch.addressees.get((core.index, flag_id), aivs)
+        return Group(mode, flag_id, *((aics, aivs) if core.kind == "aic" else (aivs, aics)))
+    raise Fault(
+        "illegal-instruction",
+        f"the {core.kind.upper()} of a {kind.name} kernel has no cross-core mode {mode}",
+        "mode 0 joins all cores of one kind, 1 the two AIVs of a block, 2 an AIC and its AIVs",
+    )
+
+
 class Counters:
-    def __init__(self, machine: "Machine") -> None:
-        self._machine = machine
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
         self.counters: defaultdict[tuple[int, int], Counter] = defaultdict(Counter)
         # For each group, the sets of each sender that still wait for the rest of their round.
         self.pending: defaultdict[Group, dict[int, deque[Signal]]] = defaultdict(dict)
-        # By cube core and flag: the one vector core that counts its sets, where not both do.
-        self.addressees: dict[tuple[int, int], range] = {}
         self.waits: defaultdict[int, int] = defaultdict(int)  # how many each core has made
-        # The calls of SyncAll, and the flags that they use.
-        self.barriers: set[Site] = set()
-        self.barrier_ids: set[int] = set()
+        self.barrier_ids: set[int] = set()  # the flags that SyncAll uses
 
     def of(self, core: int) -> list[tuple[int, Counter]]:
         """The counters of one core that have been used, with their ids."""
         return [(i, self.counters[core, i]) for i in range(COUNTERS) if (core, i) in self.counters]
 
     def require_hardware(self, call: str) -> None:
-        kernel_type = self._machine.kernel_type
+        kernel_type = self._launch.kernel_type
         if not kernel_type.syncs:
             enabled = "MIX_AIV_1_0" if kernel_type.aivs else "MIX_AIC_1_0"
             raise Fault(
@@ -78,31 +94,11 @@ class Counters:
                 'or "MIX_AIC_1_2" for cube and vector cores together',
             )
 
-    def group(self, core: "Core", mode: int, flag_id: int) -> Group:
-        machine, kind = self._machine, self._machine.kernel_type
-        aics, aivs = (
-            machine.indices("aic", core.block_index),
-            machine.indices("aiv", core.block_index),
-        )
-        if mode == 0:
-            everyone = machine.indices(core.kind)
-            return Group(mode, flag_id, everyone, everyone)
-        if mode == 1 and core.kind == "aiv":
-            return Group(mode, flag_id, aivs, aivs)
-        if mode == 2 and aics and aivs:
-            aivs = self.addressees.get((core.index, flag_id), aivs)
-            return Group(mode, flag_id, *((aics, aivs) if core.kind == "aic" else (aivs, aics)))
-        raise Fault(
-            "illegal-instruction",
-            f"the {core.kind.upper()} of a {kind.name} kernel has no cross-core mode {mode}",
-            "mode 0 joins all cores of one kind, 1 the two AIVs of a block, 2 an AIC and its AIVs",
-        )
-
-    def signal(self, lane: "Lane", mode: int, flag_id: int, site: Site, time: int) -> None:
+    def signal(self, lane: Lane, mode: int, flag_id: int, site: Site, time: int) -> None:
         """A set fires on `lane` at `time`."""
-        core, machine = lane.core, self._machine
-        group = self.group(core, mode, flag_id)
-        text = "calls SyncAll()" if site in self.barriers else f"sets flag {flag_id}"
+        core, launch = lane.core, self._launch
+        group = group_of(core, mode, flag_id)
+        text = "calls SyncAll()" if site in self._launch.barriers else f"sets flag {flag_id}"
         label = Label(site.location, text, core.title, lane.pipe.name, time)
         signal = Signal(time, core.knowledge(lane.finished_clock()), core.index, label)
         waiting = self.pending[group]
@@ -115,7 +111,7 @@ class Counters:
         self.pending[group] = {sender: rest for sender, rest in waiting.items() if rest}
         last = max(signals, key=lambda each: each.time)
         count = last._replace(
-            time=last.time + machine.chip.sync.cross_core_latency,
+            time=last.time + launch.chip.sync.cross_core_latency,
             knowledge=reduce(merge, (each.knowledge for each in signals)),
         )
         self._arrive(count.time, self._deliver, group, count)
@@ -123,7 +119,7 @@ class Counters:
     def _arrive(
         self, time: int, action: Callable[[Group, Signal], None], group: Group, signal: Signal
     ) -> None:
-        env = self._machine.env
+        env = self._launch.env
         event: simpy.Event = Moment(env)
         event.callbacks.append(lambda _: action(group, signal))
         env.schedule(event, COMPLETION, time - env.now)
@@ -140,18 +136,18 @@ class Counters:
             counter.counts.append(count)
             counter.received += 1
             self._check_room(counter, receiver, group.flag_id, count)
-            if counter.awaited:
-                counter.awaited = False
-                self._machine.running[receiver].wake(count.time)
+            if counter.waiter is not None:
+                counter.waiter.wake(count.time)
+                counter.waiter = None
 
     def _check_room(self, counter: Counter, receiver: int, flag_id: int, count: Signal) -> None:
         needed = counter.received - COUNTER_LIMIT
         if needed <= 0:
             return
-        whose = f"the counter of cross-core flag {flag_id} on {self._machine.title_of(receiver)}"
+        whose = f"the counter of cross-core flag {flag_id} on {self._launch.title_of(receiver)}"
         if len(counter.counts) > COUNTER_LIMIT:
             self._overflow(f"{whose} passes {COUNTER_LIMIT}", "error", count)
-        elif self._machine.tracks_order:
+        elif self._launch.tracks_order:
             seen_epoch = count.knowledge.get(receiver, 0) >> EPOCH
             if seen_epoch < counter.wait_epochs[needed - 1]:
                 message = f"nothing but timing keeps {whose} from passing {COUNTER_LIMIT}"
@@ -162,26 +158,26 @@ class Counters:
             "have the receiver answer with a flag of its own, and wait for that answer "
             f"before getting more than {COUNTER_LIMIT} sets ahead"
         )
-        self._machine.log.add(Problem("flag-overflow", message, help, severity), signal.label)
+        self._launch.log.add(Problem("flag-overflow", message, help, severity), signal.label)
 
-    def wait(self, core: "Core", flag_id: int, site: Site) -> None:
+    def wait(self, core: KernelThread, flag_id: int, site: Site) -> None:
         """Block the scalar unit until it can take a count."""
         counter = self.counters[core.index, flag_id]
         core.journal.note(RECEIVE, S, flag_id, site, None)
         if core.api_site is site and core.api_calls and core.api_calls[-1][1] == "SyncAll":
-            self.barriers.add(site)
+            self._launch.barriers.add(site)
             self.barrier_ids.add(flag_id)
         self.waits[core.index] += 1
         core.catch_up()
         reached = core.time
         if not counter.counts:
-            counter.awaited = True
+            counter.waiter = core
             core.block(("counter", flag_id), site)
         count = counter.counts.popleft()
         core.time = max(reached, count.time)
         counter.stalled += core.time - reached
-        if self._machine.tracks_order:
+        if self._launch.tracks_order:
             core.learn(count.knowledge)
             counter.wait_epochs.append(core.clock >> EPOCH)
-        op = self._machine.ops.sync("wait_flag_dev", counter=(None, flag_id))
+        op = self._launch.ops.sync("wait_flag_dev", counter=(None, flag_id))
         core.record(op, site, reached, count.sender)

@@ -5,35 +5,19 @@ crowded out only takes the time of a miss.
 """
 
 from collections import OrderedDict
-from typing import TYPE_CHECKING
 
-from attrs import define
-
-from ascendsim.memory.dtypes import Array
-from ascendsim.pipes.flights import Flight
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.flights import Flight, Hooks, Line
+from ascendsim.pipes.launch import Launch
 
 LINE_BYTES = 64
 
 
-@define(eq=False)
-class Line:
-    address: int
-    gm: Array  # its bytes in GM; fewer than a line's at the end of an allocation
-    copy: Array
-    filled: Flight
-    last_store: Flight | None = None
-    dirty: int = 0  # one bit a byte
-
-
 class DataCache:
-    def __init__(self, core: "Core") -> None:
-        self._core = core
+    def __init__(self, launch: Launch, hooks: Hooks) -> None:
+        self._launch, self._hooks = launch, hooks
         self.lines: dict[int, Line] = {}
         self._recent: OrderedDict[int, None] = OrderedDict()
-        self._capacity = core.machine.chip.scalar_caches.data_bytes // LINE_BYTES
+        self._capacity = launch.chip.scalar_caches.data_bytes // LINE_BYTES
 
     def hits(self, address: int) -> bool:
         number = address // LINE_BYTES
@@ -59,11 +43,10 @@ class DataCache:
 
     def clean(self, address: int | None = None) -> None:
         """Write back and drop the line that holds `address`, or every line."""
-        machine = self._core.machine
         for number in list(self.lines) if address is None else [address // LINE_BYTES]:
             if line := self.lines.pop(number, None):
-                for observer in machine.observers:
-                    observer.written_back(self._core, line)
-                if line.dirty and machine.options.data:
+                for observe in self._hooks.write_backs:
+                    observe(line)
+                if line.dirty and self._launch.options.data:
                     line.gm[:] = line.copy
-                    machine.watchdog.progress += 1
+                    self._launch.watchdog.progress += 1

@@ -1,7 +1,7 @@
 """What happens when an instruction completes: observers see it, then its bytes move."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Any, TypeAlias
 
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.instruction import accesses_of
@@ -11,11 +11,9 @@ from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
 from ascendsim.memory.units import POOL_BYTES
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.flights import Flight, Hooks
 from ascendsim.pipes.plans import Plan
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.machine import Machine
 
 Effect: TypeAlias = Callable[[Flight], None]
 
@@ -112,20 +110,22 @@ def _memcpy(step: Step, planes: LazyPlanes) -> Effect:
 class Completions:
     """Completes the instructions of one core."""
 
-    __slots__ = ("_effects", "_gm_hooks", "_local_hooks", "_machine", "_moves_data", "_planes")
+    __slots__ = ("_core", "_effects", "_hooks", "_moves_data", "_planes", "callbacks", "in_flight")
 
-    def __init__(self, machine: "Machine", planes: LazyPlanes) -> None:
-        self._machine, self._planes = machine, planes
-        self._moves_data = machine.options.data
-        self._local_hooks, self._gm_hooks = machine.local_hooks, machine.gm_hooks
+    def __init__(self, core: CoreState, hooks: Hooks) -> None:
+        self._core, self._planes, self._hooks = core, core.planes, hooks
+        self._moves_data = core.launch.options.data
         self._effects: dict[Plan, Effect] = {}
+        self.in_flight: set[Flight] = set()
+        # Of each flight. If nobody needs them, there are no flights.
+        self.callbacks: list[Any] = [self.land] * (self._moves_data or core.launch.tracks_order)
 
     def land(self, flight: Flight) -> None:
         plan = flight.plan
-        flight.core.lanes[plan.pipe].in_flight.popleft()
+        self.in_flight.remove(flight)
         if plan.resolves and self._moves_data and not self._resolve(flight):
             return
-        for observe in self._local_hooks if flight.allocation is None else self._gm_hooks:
+        for observe in self._hooks.local if flight.allocation is None else self._hooks.gm:
             observe(flight)
         if self._moves_data:
             if plan.immediate:
@@ -144,14 +144,14 @@ class Completions:
 
     def _resolve(self, flight: Flight) -> bool:
         """Find the addresses that depend on data; give whether they are legal."""
-        instruction, planner = flight.plan.instruction, self._machine.planners[flight.core.kind]
+        instruction, launch = flight.plan.instruction, self._core.launch
         assert instruction.resolve
         try:
             steps = tuple(step for step in instruction.resolve(self._planes) if step.dst.size)
             for region, writes in accesses_of(steps):
-                planner.check_bounds(instruction.name, region, writes)
+                launch.planners[self._core.kind].check_bounds(instruction.name, region, writes)
         except Fault as fault:
-            self._machine.fault(fault.problem, flight.label(""))
+            launch.fault(fault.problem, flight.label(""))
             return False
         flight.steps = steps
         return True

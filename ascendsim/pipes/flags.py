@@ -1,18 +1,14 @@
 """The flags that order the pipes of one core."""
 
 from collections import deque
-from typing import TYPE_CHECKING, Any
-
-from attrs import evolve
+from typing import Any
 
 from ascendsim.diagnostics import Fault, Problem, Site
 from ascendsim.isa.decoder import integer, overflow
 from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, Pipe
 from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import Clock
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.trace import OpTable
 
 # The compiler's own flags use an id that kernels cannot name.
 AUTO_SYNC_ID = EVENT_IDS
@@ -21,11 +17,10 @@ AUTO_SYNC_ID = EVENT_IDS
 class Flag:
     """One (source, destination, id). The k-th wait takes the k-th set."""
 
-    def __init__(self, core: "Core", src: Pipe, dst: Pipe, event_id: int) -> None:
+    def __init__(self, ops: OpTable, src: Pipe, dst: Pipe, event_id: int) -> None:
         self.key = self.src, self.dst, self.event_id = src, dst, event_id
-        self.setter, self.getter = core.lanes.get(src), core.lanes.get(dst)
-        self.set_op = core.machine.ops.sync("set_flag", self.key)
-        self.wait_op = core.machine.ops.sync("wait_flag", self.key)
+        self.set_op = ops.sync("set_flag", self.key)
+        self.wait_op = ops.sync("wait_flag", self.key)
         self.raised: deque[tuple[int, Clock]] = deque()
         self.waiter: Actor | None = None
         self.stalled = 0
@@ -66,36 +61,30 @@ def as_pipe(call: str, name: str, value: Any) -> Pipe:
         raise ValueError(f"`{name}` of {call} is {number}, which is none of {known}") from None
 
 
-def find_flag(core: "Core", call: str, src: Any, dst: Any, event_id: Any, site: Site) -> Flag:
-    """Check the arguments of a flag call, and give the flag that they name."""
+def flag_key(
+    call: str, kind: str, src: Any, dst: Any, event_id: Any
+) -> tuple[tuple[Pipe, Pipe, int], Problem | None]:
+    """The flag that a call names on a core of this kind, and what is wrong with its id."""
     src, dst = as_pipe(call, "pipe", src), as_pipe(call, "tpipe", dst)
     event_id = integer(call, "eventID", event_id)
-    if (src, dst) not in FLAG_PAIRS_OF[core.kind]:
+    if (src, dst) not in FLAG_PAIRS_OF[kind]:
         raise Fault(
             "illegal-instruction",
-            f"{call}: an {core.kind.upper()} has no flag from {src.name} to {dst.name}",
+            f"{call}: an {kind.upper()} has no flag from {src.name} to {dst.name}",
             f"order work within a pipe with pipe_barrier(PIPE_{src.name})"
             if src is dst
             else "go through a third pipe, or use pipe_barrier(PIPE_ALL); "
             "between a cube core and a vector core use CrossCoreSetFlag",
         )
-    if event_id >= EVENT_IDS:
-        core.report(overflow(call, "eventID", event_id, 3), site)
-    key = (src, dst, event_id % EVENT_IDS)
-    if key not in core.flags:
-        core.flags[key] = Flag(core, *key)
-    return core.flags[key]
+    problem = overflow(call, "eventID", event_id, 3) if event_id >= EVENT_IDS else None
+    return (src, dst, event_id % EVENT_IDS), problem
 
 
-def double_set(core: "Core", flag: Flag, site: Site) -> None:
-    assert flag.last_set
-    problem = Problem(
+def double_set(flag: Flag, site: Site) -> Problem:
+    return Problem(
         "double-set",
         f"flag {flag} is set again before it was waited for",
         f"put `{flag.spell('wait', site.ascendc)}` between the two sets, or give one of them "
         "another id" + (", from `AllocEventID`" if site.ascendc else ""),
         subjects=(flag.event,),
     )
-    again = evolve(core.label(site, "set again here", flag.src), origin=core.journal.of_step())
-    first = core.label(flag.last_set, "first set here", flag.src)
-    core.machine.log.add(problem, again, first, key=("double-set", site.location.path()))

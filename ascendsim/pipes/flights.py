@@ -1,16 +1,16 @@
-"""An instruction between its start and its completion, and those who watch it complete."""
+"""An instruction between its start and its completion."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from attrs import Factory, define
 
 from ascendsim.diagnostics import Label, Site
+from ascendsim.memory.dtypes import Array
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import Moment
 from ascendsim.pipes.clocks import EPOCH, FIELD, Clock
+from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.plans import Plan
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.data_cache import Line
-    from ascendsim.pipes.scalar import Core
 
 
 class Flight(Moment):
@@ -25,7 +25,7 @@ class Flight(Moment):
 
     def __init__(
         self,
-        core: "Core",
+        core: CoreState,
         plan: Plan,
         site: Site,
         issued: int,
@@ -36,7 +36,6 @@ class Flight(Moment):
         stamp: int,
         clock: Clock,
     ) -> None:
-        self.callbacks = core.on_completion
         self.core = core
         self.plan = plan
         self.site = site
@@ -62,19 +61,23 @@ class Flight(Moment):
         return Label(self.site.location, text, core.title, pipe, self.start, origin=origin)
 
 
-class Observer:
-    """Watches a run. It changes neither bytes nor cycles."""
+@define(eq=False)
+class Line:
+    """Of the scalar unit's data cache."""
 
-    gm_only = False  # whether `landing` is spared the flights that have no GM operand
+    address: int
+    gm: Array  # its bytes in GM; fewer than a line's at the end of an allocation
+    copy: Array
+    filled: Flight
+    last_store: Flight | None = None
+    dirty: int = 0  # one bit a byte
 
-    def landing(self, flight: Flight) -> None:
-        """`flight` is about to take effect. Calls respect happens-before."""
 
-    def written_back(self, core: "Core", line: "Line") -> None:
-        """A line leaves the data cache, clean or dirty."""
+@define
+class Hooks:
+    """Whom to call: as a flight lands, at a scalar load, and as a line leaves the data cache."""
 
-    def finished(self, core: "Core") -> None:
-        """A block has ended on `core`."""
-
-    def conclude(self) -> None:
-        """The run is over, perhaps by a fault."""
+    local: list[Callable[[Flight], None]] = Factory(list)  # for flights with no GM operand
+    gm: list[Callable[[Flight], None]] = Factory(list)
+    loads: list[Callable[[Flight], None]] = Factory(list)
+    write_backs: list[Callable[[Line], None]] = Factory(list)

@@ -5,6 +5,7 @@ of a fetch. Nothing is evicted.
 """
 
 from collections.abc import Hashable
+from math import inf
 
 from ascendsim.chips.records import ScalarCaches
 
@@ -16,9 +17,10 @@ class InstructionCache:
 
     __slots__ = ("_caches", "_prefetched", "held")
 
-    def __init__(self, caches: ScalarCaches) -> None:
+    def __init__(self, caches: ScalarCaches, is_warm: bool) -> None:
         self._caches = caches
-        self._prefetched = caches.fetch_bytes  # before the first instruction runs
+        # Before the first instruction runs. In a repeated launch, all the code is there.
+        self._prefetched = inf if is_warm else caches.fetch_bytes
         self.held: set[Hashable] = set()
 
     def fetch(self, code: Hashable, size: int) -> float:

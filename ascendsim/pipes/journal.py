@@ -4,17 +4,19 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ascendsim.diagnostics import Site
 from ascendsim.diagnostics.locations import Chain, Wrappers
 from ascendsim.isa.pipe import Pipe, S
 from ascendsim.memory.spaces import GM
-from ascendsim.pipes.flights import Flight
-from ascendsim.pipes.lane import CALL, EXECUTE, SET, GmOperand
+from ascendsim.memory.storage import Allocation
+from ascendsim.pipes.entries import CALL, EXECUTE, SET, GmOperand
+from ascendsim.pipes.plans import Plan
 
 RECEIVE = CALL + 1  # a wait for a cross-core flag; the other kinds are those of a lane's entries
 MOST_STEPS = 1 << 18
+_FULL_JOURNALS = 8  # more cores than this share the steps of so many
 
 
 class Step(NamedTuple):
@@ -28,17 +30,31 @@ class Step(NamedTuple):
 _WIDTH = len(Step._fields)
 
 
-class Journal:
-    """The first `MOST_STEPS` steps of one core."""
+class Execution(Protocol):
+    """What tells which step issued an instruction."""
 
-    def __init__(self, kept: bool) -> None:
+    plan: Plan
+    site: Site
+    address: int
+    stamp: int
+    allocation: Allocation | None
+
+
+class Journal:
+    """The first steps of one of `cores` cores: `MOST_STEPS` at most."""
+
+    def __init__(self, kept: bool, cores: int) -> None:
         # The fields of the steps, one after another, so that the collector has nothing to visit.
         self.fields: list[Any] = []
-        self.limit = _WIDTH * MOST_STEPS if kept else 0
+        self.limit = _WIDTH * (MOST_STEPS * _FULL_JOURNALS // max(cores, _FULL_JOURNALS)) * kept
 
     def note(self, *step: Any) -> None:
         if len(self.fields) < self.limit:
             self.fields += step
+
+    def close(self) -> None:
+        """Note no further step."""
+        self.limit = min(self.limit, len(self.fields))
 
     @property
     def is_whole(self) -> bool:
@@ -59,7 +75,7 @@ class Journal:
         working = {step.site for step in self.steps if step.kind in (EXECUTE, CALL)}
         return Wrappers(site.location for site in working)
 
-    def position(self, flight: Flight) -> int | None:
+    def position(self, flight: Execution) -> int | None:
         """Which of the steps issued `flight`."""
         if flight.plan.pipe is S and flight.allocation:
             found = self._instructions.get((flight.site, flight.address), [])[:1]
@@ -72,7 +88,7 @@ class Journal:
         visits = self._visits[self.paths[position]]
         return max(0, bisect_right(visits, position) - 1) if len(visits) > 1 else None
 
-    def of_flight(self, flight: Flight) -> "_Flown":
+    def of_flight(self, flight: Execution) -> "_Flown":
         return _Flown(self, flight)
 
     def of_step(self, position: int | None = None) -> "_Noted":
@@ -136,7 +152,7 @@ class _Noted(NamedTuple):
 
 class _Flown(NamedTuple):
     journal: Journal
-    flight: Flight
+    flight: Execution
 
     def iteration(self) -> int | None:
         return _Noted(self.journal, self.journal.position(self.flight)).iteration()

@@ -1,43 +1,35 @@
 """One queued pipe of one core, as a SimPy process."""
 
 from collections import deque
-from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
 
 import simpy
-from attrs import define
 
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import MTE1, MTE2, M, Pipe, V
-from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.actor import COMPLETION, Actor
 from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
+from ascendsim.pipes.effects import Completions
+from ascendsim.pipes.entries import BARRIER, EXECUTE, SET, SIGNAL, WAIT, Entry, GmOperand
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.gm import Port
 from ascendsim.pipes.jitter import Jitter
+from ascendsim.pipes.kernel_thread import KernelThread
+from ascendsim.pipes.l1_banks import L1Traffic
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.trace import pack_row
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
-
-# What an entry asks for, and its subject: a Plan, a Flag, a Flag, nothing, (mode, id), a function.
-EXECUTE, SET, WAIT, BARRIER, SIGNAL, CALL = range(6)
-
-GmOperand: TypeAlias = tuple[Allocation, int, bool]  # the allocation, address and L2 bypass
-# Kind, subject, site, cycle of issue, the scalar unit's clock then, GM operand and immediate.
-# The immediate of a wait says whether a TQue made it.
-Entry: TypeAlias = tuple[int, Any, Site, int, Clock, GmOperand | None, int]
+from ascendsim.pipes.unit_flags import UnitFlags
 
 # How far a pipe may work ahead of SimPy's time. It bounds the completions that are pending.
 _HORIZON = 4096
 
 
-@define(init=False, eq=False, repr=False)
+@dataclass(init=False, eq=False, repr=False, slots=True)
 class Lane(Actor):
     """Takes its entries in order. An instruction may start before the one before it ends."""
 
-    core: "Core"
+    core: KernelThread
     pipe: Pipe
     queue: deque[Entry]
     idle: bool
@@ -52,7 +44,6 @@ class Lane(Actor):
     count: int
     known: Clock  # finished before the next instruction starts
     implied: Clock  # finished once the last one has, by unit flags
-    in_flight: deque[Flight]
 
     busy: int
     barrier_stall: int
@@ -63,19 +54,35 @@ class Lane(Actor):
     trace: bytearray | None
     _jitter: Jitter | None
     _port: Port
+    _completions: Completions
+    _unit_flags: UnitFlags
+    _l1: L1Traffic
+    _on_signal: "Callable[[Lane, int, int, Site, int], None]"
     _horizon: int
     _barrier_cycles: int
     _wake_cycles: int  # that the next instruction pays if the pipe is idle
     _usual_wake_cycles: int
 
-    def __init__(self, core: "Core", pipe: Pipe, rank: int, start: int) -> None:
-        machine = core.machine
-        Actor.__init__(self, machine.env, rank)
+    def __init__(
+        self,
+        core: KernelThread,
+        pipe: Pipe,
+        rank: int,
+        completions: Completions,
+        unit_flags: UnitFlags,
+        l1: L1Traffic,
+        on_signal: "Callable[[Lane, int, int, Site, int], None]",
+    ) -> None:
+        """`on_signal` gets the mode, id, site and cycle of each cross-core set that fires."""
+        launch, start = core.launch, core.time
+        Actor.__init__(self, launch.env, rank)
         self.core = core
         self.pipe = pipe
+        self._completions, self._unit_flags, self._l1 = completions, unit_flags, l1
+        self._on_signal = on_signal
         self.queue = deque()
         self.idle = False
-        self.depth = machine.chip.queue_depth(pipe)
+        self.depth = launch.chip.queue_depth(pipe)
         self.vacancies = deque([start] * self.depth)
         self.vacancies_awaited = 0
         self.free = start
@@ -86,15 +93,14 @@ class Lane(Actor):
         self.count = 0
         self.known = 0
         self.implied = 0
-        self.in_flight = deque()
 
         self.busy = self.barrier_stall = self.unit_flag_stall = self.queue_stall = 0
         self.bank_delay = self.bandwidth_delay = 0
-        self.trace = bytearray() if machine.options.trace else None
-        seed = machine.options.jitter_seed
+        self.trace = bytearray() if launch.options.trace else None
+        seed = launch.options.jitter_seed
         self._jitter = None if seed is None else Jitter(seed, rank)
-        self._port = machine.memory_system.port()
-        chip = machine.chip
+        self._port = launch.memory_system.port()
+        chip = launch.chip
         self._horizon = _HORIZON
         if pipe is MTE1:
             # It must know of every write that reaches L1 before it starts.
@@ -111,14 +117,15 @@ class Lane(Actor):
 
     def _run(self) -> Generator[simpy.Event, None, None]:
         core, env, queue, vacancies = self.core, self.env, self.queue, self.vacancies
-        machine, trace = core.machine, self.trace
-        ordered, flag_latency = machine.tracks_order, machine.chip.sync.flag_latency
-        horizon, issuer = self._horizon, 0
-        queue_cycles = machine.chip.vector.queue_cycles if self.pipe is V else 0
+        launch, trace = core.launch, self.trace
+        ordered, flag_latency = launch.tracks_order, launch.chip.sync.flag_latency
+        horizon, issuer, now = self._horizon, 0, env.now
+        queue_cycles = launch.chip.vector.queue_cycles if self.pipe is V else 0
         while True:
             if not queue:
                 self.idle = True
                 yield self.park()
+                now = env.now
             kind, subject, site, issued, clock, gm, immediate = queue[0]
             time = self.free
             if issued > time:
@@ -129,11 +136,14 @@ class Lane(Actor):
 
             if kind == EXECUTE:
                 if subject.unit_flag:
-                    time = yield from core.unit_flags.admit(self, subject, site, time)
+                    time = yield from self._unit_flags.admit(self, subject, site, time)
+                    now = env.now
                 # GM is shared, so its requests must be made in order of time.
-                if time > (env.now + horizon if gm is None else env.now):
+                if time > (now + horizon if gm is None else now):
                     yield self.sleep_until(time)
-                self._execute(subject, site, issued, time, gm, immediate)
+                    now = time
+                if flight := self._execute(subject, site, issued, time, gm, immediate):
+                    env.schedule(flight, COMPLETION, self.done - now)
             elif kind == SET:
                 self.free = time
                 end = (self.done if self.done > time else time) + flag_latency
@@ -146,6 +156,7 @@ class Lane(Actor):
                 if not subject.raised:
                     subject.waiter = self
                     yield self.park()
+                    now = env.now
                 end, clock = subject.raised.popleft()
                 if end > time:
                     if end > self.done:  # with work in flight, the pipe still counts as busy
@@ -177,27 +188,27 @@ class Lane(Actor):
                 core.wake(time)
 
     def _barrier(self, site: Site, issued: int, start: int) -> int:
-        machine, end = self.core.machine, self.done + self._barrier_cycles
+        launch, end = self.core.launch, self.done + self._barrier_cycles
         if end < start:
             end = start
         self.barrier_stall += end - start
-        if machine.tracks_order:
+        if launch.tracks_order:
             self.known = self.finished_clock()
         if self.trace is not None:
-            self.trace += pack_row(machine.barrier_op, site.index, issued, start, end, 0, 0, 0)
+            self.trace += pack_row(launch.barrier_op, site.index, issued, start, end, 0, 0, 0)
         return end
 
     def _signal(self, counter: tuple[int, int], site: Site, issued: int, time: int) -> None:
-        machine = self.core.machine
-        op = machine.ops.sync("ffts_cross_core_sync", counter=counter)
-        machine.counters.signal(self, *counter, site, time)
+        launch = self.core.launch
+        op = launch.ops.sync("ffts_cross_core_sync", counter=counter)
+        self._on_signal(self, *counter, site, time)
         if self.trace is not None:
             self.trace += pack_row(op, site.index, issued, time, time + 1, 0, 0, 0)
 
     def _load_l1(
         self, plan: Plan, address: int, bypass_l2: bool, start: int
     ) -> tuple[int, int, int]:
-        l1, route = self.core.l1, plan.route
+        l1, route = self._l1, plan.route
         # What the earlier loads lost matters only if this one follows them closely.
         held = l1.lost_by_writes(start) * (start <= self.done)
         self.bank_delay += held
@@ -207,7 +218,8 @@ class Lane(Actor):
 
     def _execute(
         self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None, immediate: int
-    ) -> None:
+    ) -> Flight | None:
+        """Start an instruction, and give its completion if that is needed."""
         core, done = self.core, self.done
         if gm is None:
             allocation, address, delay, extra = None, 0, plan.conflict, 0
@@ -215,7 +227,7 @@ class Lane(Actor):
                 extra = self._wake_cycles if start > done else 0
                 self._wake_cycles = self._usual_wake_cycles
             elif plan.l1_slabs and self.pipe is MTE1:
-                delay = extra = core.l1.read(start, plan.occupancy, plan.l1_slabs, plan.nbytes)
+                delay = extra = self._l1.read(start, plan.occupancy, plan.l1_slabs, plan.nbytes)
             free, end = start + plan.occupancy + extra, start + plan.latency + extra
             self.bank_delay += delay
         else:
@@ -231,20 +243,22 @@ class Lane(Actor):
             end = done
         self.count += 1
         if plan.unit_flag:
-            free, end = core.unit_flags.occupy(self, plan, start, free, end)
+            free, end = self._unit_flags.occupy(self, plan, start, free, end)
         self.busy += end - (start if start > done else done)
         self.free, self.done = free, end
 
         if self.trace is not None:
             op = plan.op
             if plan.immediate:
-                op = core.machine.ops.with_immediate(plan.instruction, immediate)
+                op = core.launch.ops.with_immediate(plan.instruction, immediate)
             self.trace += pack_row(op, site.index, issued, start, end, free - start, delay, address)
-        if core.on_completion:
-            flight = Flight(
-                core, plan, site, issued, start, allocation, address,
-                self.component, self.count, self.known,
-            )  # fmt: skip
-            flight.immediate = immediate
-            self.in_flight.append(flight)
-            self.env.schedule(flight, COMPLETION, end - self.env.now)
+        completions = self._completions
+        if not completions.callbacks:
+            return None
+        flight = Flight(
+            core, plan, site, issued, start, allocation, address,
+            self.component, self.count, self.known,
+        )  # fmt: skip
+        flight.callbacks, flight.immediate = completions.callbacks, immediate
+        completions.in_flight.add(flight)
+        return flight

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import Factory, define
 
@@ -10,10 +10,8 @@ from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import Pipe
 from ascendsim.pipes.actor import COMPLETION, Moment
 from ascendsim.pipes.clocks import Knowledge
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.lane import Lane
-    from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.issuing import Issuer
+from ascendsim.pipes.lane import Lane
 
 DEPTH = 64
 RECEIVE = "wait_message"  # the timeline's name for it
@@ -38,7 +36,7 @@ class Expectation(NamedTuple):
 class _Queue:
     arrived: deque[Message] = Factory(deque)
     unread: int = 0  # those still on their way included
-    blocked_sender: "Core | None" = None
+    blocked_sender: Issuer | None = None
 
 
 class Messages:
@@ -46,14 +44,9 @@ class Messages:
 
     def __init__(self) -> None:
         self._queues: defaultdict[tuple[int, int], _Queue] = defaultdict(_Queue)
-        self._receivers: set[int] = set()
-        self._listeners: dict[int, tuple[Core, Sequence[int]]] = {}
+        self._listeners: dict[int, tuple[Issuer, Sequence[int]]] = {}
 
-    def serves(self, core: "Core") -> bool:
-        """Whether it is a cube core that runs only what its vector cores ask."""
-        return core.kind == "aic" and core.index in self._receivers
-
-    def post(self, core: "Core", receiver: int, pipe: Pipe, payload: Any) -> None:
+    def post(self, core: Issuer, receiver: int, pipe: Pipe, payload: Any) -> None:
         """Send `payload` once `pipe` has finished its earlier work. A full queue blocks."""
         queue, site = self._queues[core.index, receiver], core.site()
         if queue.unread >= DEPTH:
@@ -64,9 +57,9 @@ class Messages:
             _block(core, Expectation(f"room in a queue of {DEPTH} messages", help, [receiver]))
         queue.unread += 1
 
-        def leave(lane: "Lane", time: int) -> None:
+        def leave(lane: Lane, time: int) -> None:
             message = Message(payload, site, core.index, core.knowledge(lane.finished_clock()))
-            arrival = time + core.machine.chip.paths["ub_to_gm"].latency_cycles
+            arrival = time + core.launch.chip.paths["ub_to_gm"].latency_cycles
             event = Moment(core.env)
             event.callbacks.append(lambda _: self._deliver(receiver, message, arrival))
             core.env.schedule(event, COMPLETION, arrival - core.env.now)
@@ -78,10 +71,10 @@ class Messages:
         if receiver in self._listeners and message.sender in self._listeners[receiver][1]:
             self._listeners.pop(receiver)[0].wake(time)
 
-    def receive(self, core: "Core", expectation: Expectation) -> Message:
+    def receive(self, core: Issuer, expectation: Expectation) -> Message:
         """The oldest message of the first partner that has one; block until one has."""
         queues = [self._queues[sender, core.index] for sender in expectation.partners]
-        self._receivers.add(core.index)
+        core.is_server = core.kind == "aic"
         core.take_turn()
         reached = core.time
         if not any(queue.arrived for queue in queues):
@@ -93,13 +86,13 @@ class Messages:
         if queue.blocked_sender is not None:
             queue.blocked_sender.wake(core.time + 1)
             queue.blocked_sender = None
-        if core.machine.tracks_order:
+        if core.launch.tracks_order:
             core.learn(message.knowledge)
-        core.record(core.machine.ops.sync(RECEIVE), message.site, reached, message.sender)
+        core.record(core.launch.ops.sync(RECEIVE), message.site, reached, message.sender)
         return message
 
 
-def _block(core: "Core", expectation: Expectation) -> None:
+def _block(core: Issuer, expectation: Expectation) -> None:
     core.block(("message", expectation), core.site())
     resumed = max(core.time, int(core.env.now))
     core.software_stall += resumed - core.time

@@ -1,23 +1,22 @@
 """Plans: instructions that have been decoded, checked against the chip, and priced."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
-from ascendsim.diagnostics import Fault, Location, Problem
+from ascendsim.chips import Chip
+from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import QUEUED_PIPES_OF, S
 from ascendsim.isa.work import TransferWork
-from ascendsim.memory.address import Address, cache_key
+from ascendsim.memory.address import Address, cache_key, fields_of
 from ascendsim.memory.footprints import Footprint
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, SPACES_OF, UB, Space
 from ascendsim.pipes.costs import price
 from ascendsim.pipes.l1_banks import slabs_of
 from ascendsim.pipes.options import KernelType
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.machine import Machine
+from ascendsim.pipes.tally import Tally
+from ascendsim.pipes.trace import OpTable
 
 _CORE_NAMES = {"aic": "a cube core", "aiv": "a vector core"}
 _CACHED_PLANS = 1 << 15
@@ -33,24 +32,19 @@ def wrong_core(name: str, kind: str, kernel_type: KernelType) -> Fault:
     return Fault("illegal-instruction", f"{name} cannot run on {_CORE_NAMES[kind]}", help)
 
 
-class SkippedCalls(dict[Location, str]):
-    """One core's library calls that need a kind of core which the kernel does not have."""
-
-
 class Plan:
     """All that is the same whenever an instruction is issued with the same operands."""
 
     spills: tuple[Region, ...] = ()  # the regions that it writes beyond their buffers
 
-    def __init__(self, instruction: Instruction, problems: list[Problem], machine: "Machine"):
+    def __init__(self, instruction: Instruction, problems: list[Problem], chip: Chip):
         self.instruction = instruction
         # What the hot paths ask of the instruction, one lookup nearer.
-        self.pipe, self.steps = instruction.pipe, instruction.steps
+        self.name, self.pipe, self.steps = instruction.name, instruction.pipe, instruction.steps
         self.unit_flag, self.resolves = instruction.unit_flag, instruction.resolve is not None
         self.immediate = instruction.immediate
         self.problems = problems
-        traced = machine.options.trace and self.immediate is None
-        self.op = machine.ops.instruction(instruction) if traced else 0
+        self.op = 0  # its number in the timeline's table
         self.issues = 0
         self.footprint = Footprint(instruction.accesses)
         # The footprint, with all that some data could add to it.
@@ -65,11 +59,11 @@ class Plan:
         # Routed on first issue: only then is it known that the GM footprint is of a sane size.
         self.route: Any = None
 
-        self.l1_slabs = slabs_of(instruction, machine.chip.l1_banks)
+        self.l1_slabs = slabs_of(instruction, chip.l1_banks)
         self.nbytes = instruction.work.nbytes if isinstance(instruction.work, TransferWork) else 0
         self.occupancy, self.latency, self.conflict = 1, 1, 0
         if not self.gm_accesses and (instruction.steps or not _is_transfer(instruction)):
-            self.occupancy, self.latency, self.conflict = price(instruction, machine.chip)
+            self.occupancy, self.latency, self.conflict = price(instruction, chip)
 
     @property
     def rounds_to_blocks(self) -> bool:
@@ -91,46 +85,72 @@ def _gm_alignment(instruction: Instruction) -> int:
     return 1
 
 
+# The plans of calls with the same types of operand, and where those have pointers and tuples.
+_Form: TypeAlias = tuple[dict[tuple[Any, ...], Plan], list[int], list[int]]
+
+
+def _form_of(types: tuple[type, ...]) -> _Form:
+    pointers = [at for at, kind in enumerate(types) if issubclass(kind, Address)]
+    tuples = [at for at, kind in enumerate(types) if issubclass(kind, tuple) and at not in pointers]
+    return {}, pointers, tuples
+
+
 class Planner:
     """Makes the plans of one kind of core, each only once."""
 
-    def __init__(self, machine: "Machine", kind: str) -> None:
-        self._machine = machine
-        self._kind = kind
+    def __init__(
+        self, chip: Chip, kind: str, kernel_type: KernelType, tally: Tally, ops: OpTable | None
+    ) -> None:
+        self._chip, self._kind, self._kernel_type = chip, kind, kernel_type
+        self._tally, self._ops = tally, ops
         self._plans: list[Plan] = []
+        # 1, 1.0 and True are equal, but not as operands. So calls go first by their types.
+        self._by_types: dict[tuple[type, ...], _Form] = {}
         self.high_water: dict[Space, int] = {}
         self.on_spill: Callable[[], None] = lambda: None  # called for each plan with `spills`
-        # For each call, a list that holds its plan once that is made.
-        self._slot = lru_cache(None, typed=True)(lambda *key: list[Plan]())
+        self.on_overflow: Callable[[], None] = lambda: None  # called when there are too many
 
     def plan(self, call: tuple[Any, ...]) -> Plan:
         """The plan of the instruction that `call[0](*call[1:])` defines."""
+        types = tuple(map(type, call))
         try:
-            slot = self._slot(*cache_key(call))
+            plans, pointers, tuples = self._by_types[types]
+        except KeyError:
+            plans, pointers, tuples = self._by_types[types] = _form_of(types)
+        parts = [*call]
+        for at in pointers:
+            parts[at] = fields_of(parts[at], ())
+        for at in tuples:
+            parts[at] = tuple(cache_key(parts[at]))
+        key = tuple(parts)
+        try:
+            return plans[key]
+        except KeyError:
+            pass
         except TypeError:
-            slot = []  # an operand is unhashable: let the definition name it
-        if not slot:
-            slot.append(self._make(*call))
-        return slot[0]
+            plans, key = {}, ()  # an operand is unhashable: let the definition name it
+        return plans.setdefault(key, self._make(*call))
 
     def retire(self) -> None:
-        """Add the plans so far to the machine's tally, and forget them."""
+        """Add the plans so far to the tally, and forget them."""
         for plan in self._plans:
-            self._machine.tally.add(plan.instruction, plan.issues)
+            self._tally.add(plan.instruction, plan.issues)
             plan.footprint.forget_clashes()
             plan.reach.forget_clashes()
         self._plans.clear()
-        self._slot.cache_clear()
+        for plans, _, _ in self._by_types.values():
+            plans.clear()
 
     def _make(self, define: Callable[..., Instruction], *operands: Any) -> Plan:
         if len(self._plans) >= _CACHED_PLANS:
             self.retire()
+            self.on_overflow()
         instruction = define(*operands)
         name = instruction.name
         pointers = [(key, at) for key, at in instruction.operands if isinstance(at, Address)]
         runs_here = instruction.pipe is S or instruction.pipe in QUEUED_PIPES_OF[self._kind]
         if not runs_here or any(at.space not in SPACES_OF[self._kind] for _, at in pointers):
-            raise wrong_core(name, self._kind, self._machine.kernel_type)
+            raise wrong_core(name, self._kind, self._kernel_type)
         for key, at in pointers:
             if at.space is not GM:
                 self._check_base(name, key, at)
@@ -141,7 +161,9 @@ class Planner:
                 if problem := _overrun(name, region, writes, instruction.overrun_help):
                     overruns.append(problem)
                     spills += [region] * writes
-        plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._machine)
+        plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._chip)
+        if self._ops is not None and plan.immediate is None:
+            plan.op = self._ops.instruction(instruction)
         if spills:
             plan.spills = tuple(spills)
             self.on_spill()
@@ -149,7 +171,7 @@ class Planner:
         return plan
 
     def _check_base(self, name: str, operand: str, at: Address) -> None:
-        capacity = self._machine.chip.capacity(at.space)
+        capacity = self._chip.capacity(at.space)
         if not 0 <= at.address < capacity:
             raise Fault(
                 "out-of-bounds",
@@ -160,7 +182,7 @@ class Planner:
 
     def check_bounds(self, name: str, region: Region, writes: bool) -> None:
         space = region.space
-        capacity = self._machine.chip.capacity(space)
+        capacity = self._chip.capacity(space)
         if region.start < 0 or region.stop > capacity:
             raise Fault(
                 "out-of-bounds",

@@ -7,21 +7,21 @@ store saw it by luck. A load is a poll if it sits in a retry loop, or has been s
 
 from bisect import bisect_left, insort
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ascendsim.diagnostics import Problem, Site
 from ascendsim.isa.pipe import FIX, MTE2, MTE3, M, S, V
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import merge
-from ascendsim.pipes.data_cache import Line
-from ascendsim.pipes.flights import Flight, Observer
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.flights import Flight, Line
+from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.retry_loops import Loop, retry_loop
+from ascendsim.pipes.scalar import Core
 from ascendsim.pipes.store_history import NUMBER, Store, StoreHistory
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
 
 
 class _Look(NamedTuple):
@@ -60,25 +60,27 @@ class Polling(Observer):
 
     gm_only = True
 
-    def __init__(self) -> None:
-        self.is_watching = False
+    def __init__(self, running: Mapping[int, Core]) -> None:
+        self._running = running
         self.histories = Histories()
         self._polls: dict[Site, Loop | None] = {}  # each with its loop, if the source shows it
         self._own_clears: set[Flight] = set()
         # By the store, or by its line if it went through the data cache.
         self.sightings: defaultdict[Flight | Line, list[Sighting]] = defaultdict(list)
-        self.sightings_of: defaultdict[Core, list[Sighting]] = defaultdict(list)  # by issue
+        self.sightings_of: defaultdict[CoreState, list[Sighting]] = defaultdict(list)  # by issue
         self._loops: dict[Site, Loop | None] = {}
         self._repeated: dict[tuple[Site, Site], bool] = {}
         self._filled_after: dict[Line, int] = {}
-        self._copies: defaultdict[Core, dict[Site, _Copy]] = defaultdict(dict)
-        self._last_copy: dict[Core, _Copy] = {}
+        self._copies: defaultdict[CoreState, dict[Site, _Copy]] = defaultdict(dict)
+        self._last_copy: dict[CoreState, _Copy] = {}
         # For each line: the core's work so far, and what the line has loaded since the last of it.
-        self._tries: defaultdict[Core, dict[Site, tuple[int, dict[int, _Look]]]] = defaultdict(dict)
-        self._learnt: dict[tuple[Core, int, int], int] = {}
+        self._tries: defaultdict[CoreState, dict[Site, tuple[int, dict[int, _Look]]]] = defaultdict(
+            dict
+        )
+        self._learnt: dict[tuple[CoreState, int, int], int] = {}
 
     def landing(self, flight: Flight) -> None:
-        allocation, plan, core = flight.allocation, flight.plan, flight.core
+        allocation, plan, core = flight.allocation, flight.plan, self._running[flight.core.index]
         assert allocation
         history = self.histories[allocation]
         if flight.line:
@@ -96,14 +98,15 @@ class Polling(Observer):
             copy = _Copy(flight, history.count, core.lanes[V].count, work, before)
             self._copies[core][flight.site] = self._last_copy[core] = copy
 
-    def written_back(self, core: "Core", line: Line) -> None:
+    def written_back(self, line: Line) -> None:
+        core = self._running[line.filled.core.index]
         self._filled_after.pop(line, None)
         if (store := line.last_store) and store.allocation:
             start = line.address + (line.dirty & -line.dirty).bit_length() - 1
             stop, clock = line.address + line.dirty.bit_length(), core.scalar_memory.visible_clock()
             self.histories[store.allocation].add(store, clock, start, stop)
 
-    def finished(self, core: "Core") -> None:
+    def finished(self, core: Core) -> None:
         for table in (self._copies, self._last_copy, self._tries):
             table.pop(core, None)
 
@@ -141,16 +144,18 @@ class Polling(Observer):
         return [look] if is_poll else self._if_spinning(load, look, stores)
 
     def _from_copies(self, load: Flight, loop: Loop | None) -> list[_Look]:
+        vector_work = self._running[load.core.index].lanes[V].count
         if loop:
             copies = self._copies[load.core].items()
             repeated = (copy for site, copy in copies if self._repeats(loop, load.site, site))
-            looks = (_look_through(copy, load) for copy in repeated if load.follows(copy.flight))
+            earlier = (copy for copy in repeated if load.follows(copy.flight))
+            looks = (_look_through(copy, load, vector_work) for copy in earlier)
             return [look for look in looks if look]
         copy = self._last_copy.get(load.core)
         if copy is None or (copy.stores_before is None and load.site not in self._polls):
             return []
-        is_plain = copy.vector_work == load.core.lanes[V].count and not load.site.vouched
-        if not (is_plain and (look := _look_through(copy, load))):
+        is_plain = copy.vector_work == vector_work and not load.site.vouched
+        if not (is_plain and (look := _look_through(copy, load, vector_work))):
             return []
         if load.site in self._polls and copy.flight.site in self._polls:
             return [look]
@@ -165,7 +170,7 @@ class Polling(Observer):
 
     def _if_spinning(self, load: Flight, look: _Look, stores_before: int) -> list[_Look]:
         """A line spins if it finds a change at an address, with only reads since its last try."""
-        core, work = load.core, _work_of(load.core)
+        core, work = load.core, _work_of(self._running[load.core.index])
         since, tries = self._tries[core].get(load.site, (-1, {}))
         if since != work:
             _, tries = self._tries[core][load.site] = (work, {})
@@ -183,7 +188,7 @@ class Polling(Observer):
         return changes[first:last]
 
     def _learn(self, load: Flight, look: _Look) -> None:
-        core, (fetch, stores, start, stop) = load.core, look
+        core, (fetch, stores, start, stop) = self._running[load.core.index], look
         assert fetch.allocation
         learnt = self._learnt.get((core, start, stop), 0)
         if stores <= learnt:
@@ -195,7 +200,7 @@ class Polling(Observer):
         if not signals:
             return
         core.learn(reduce(merge, (each.flight.core.knowledge(each.clock) for each in signals)))
-        moment = core.scalar_memory.moment(load.plan, load.site)
+        moment = core.moment(load.plan, load.site)
         if load.line:
             load.clock = fetch.clock = core.clock  # the line was filled after all that
         is_zero = not any(fetch.allocation.view[start - fetch.allocation.start :][: stop - start])
@@ -207,21 +212,21 @@ class Polling(Observer):
             insort(self.sightings_of[signal.core], sighting, key=lambda each: each.signal.issued)
 
 
-def _work_of(core: "Core") -> int:
+def _work_of(core: Core) -> int:
     """A count that goes up with all that a polling loop has no need of."""
     lanes = core.lanes
     computes, stores = (V, MTE3) if core.kind == "aiv" else (M, FIX)
     instructions = lanes[computes].count + lanes[stores].count + core.scalar_memory.gm_stores
-    return instructions + core.machine.counters.waits[core.index]
+    return instructions + core.counters.waits[core.index]
 
 
-def _look_through(copy: _Copy, load: Flight) -> _Look | None:
+def _look_through(copy: _Copy, load: Flight, vector_work: int) -> _Look | None:
     """The bytes of GM that a load from UB owes to `copy`: all, if V may have combined them."""
     flight, plan = copy.flight, copy.flight.plan
     whole = _Look(
         flight, copy.stores, flight.address + plan.gm_start, flight.address + plan.gm_stop
     )
-    if copy.vector_work != load.core.lanes[V].count:
+    if copy.vector_work != vector_work:
         return whole
     ((loaded, _),), target = load.plan.instruction.accesses, plan.steps[0].dst
     if loaded.space is not UB or not target.start <= loaded.start < target.stop:
@@ -244,4 +249,4 @@ def _require_zeroed(fetch: Flight, first: Store) -> None:
             explains=("uninitialised",),
         )
         labels = fetch.label("polls"), store.label("is the first to write there")
-        fetch.core.machine.log.add(problem, *labels)
+        fetch.core.launch.log.add(problem, *labels)

@@ -9,7 +9,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes
 from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.effects import map_gm, perform
-from ascendsim.pipes.lane import EXECUTE
+from ascendsim.pipes.entries import EXECUTE
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.scalar import Core
 
@@ -19,7 +19,7 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
 
     They run on copies, so the simulation does not move.
     """
-    if not core.machine.options.data:
+    if not core.launch.options.data:
         return None
     core.catch_up()
     planes = LazyPlanes(lambda space: core.planes[space].copy())
@@ -40,7 +40,7 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
             break  # addresses out of bounds, which the run itself reports when it gets there
 
     if at.space is GM:
-        allocation = core.machine.gm.find(at)
+        allocation = core.launch.gm.find(at)
         if allocation is None:
             raise ValueError(f"nothing is allocated at GM address {at.address:#x}")
         memory, offset = copies.get(allocation, allocation).data, at.address - allocation.start
@@ -64,14 +64,9 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
 
 def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int, int]]:
     by_issue: dict[int, tuple[Plan, Allocation | None, int, int]] = {}
+    for flight in core.completions.in_flight:
+        by_issue[flight.issued] = flight.plan, flight.allocation, flight.address, flight.immediate
     for lane in core.lanes.values():
-        for flight in lane.in_flight:
-            by_issue[flight.issued] = (
-                flight.plan,
-                flight.allocation,
-                flight.address,
-                flight.immediate,
-            )
         for kind, plan, _, issued, _, gm, immediate in lane.queue:
             if kind == EXECUTE:
                 by_issue[issued] = (plan, gm[0], gm[1], 0) if gm else (plan, None, 0, immediate)

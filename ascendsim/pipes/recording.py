@@ -47,6 +47,6 @@ def record(machine: Machine) -> Recording | None:
         resident=machine.resident,
         dirty_l2=machine.dirty_l2,
         bypassing_sites=frozenset(machine.bypassing_sites),
-        addressees=machine.counters.addressees,
+        addressees=machine.addressees,
         queue_stalls=dict(machine.queue_stalls),
     )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from attrs import define, field
 
@@ -15,9 +14,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import Knowledge, merge
 from ascendsim.pipes.flights import Flight
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.issuing import Issuer
 
 SLOT_BYTES = 4
 
@@ -26,6 +23,7 @@ SLOT_BYTES = 4
 class SlotUse:
     """One core's call that polls, or counts up, the words of GM at `slots`."""
 
+    core: Issuer
     call: str
     allocation: Allocation
     slots: range
@@ -35,7 +33,7 @@ class SlotUse:
     flaw: str = ""  # what is wrong with the slots, if this is their first use
 
     def end(self) -> None:
-        self.ended = self.began.core.scalar_memory.moment(self.began.plan, self.began.site)
+        self.ended = self.core.moment(self.began.plan, self.began.site)
 
 
 @define
@@ -45,42 +43,42 @@ class _Mailbox:
     sender: int = 0
     filled_by: Label | None = None
     knowledge: Knowledge = field(factory=dict)
-    waiting: "list[Core]" = field(factory=list)
+    waiting: list[Issuer] = field(factory=list)
 
 
 @define
 class _Counter:
     # After each count: who made it, and all that was known by then.
     steps: list[tuple[int, Knowledge]] = field(factory=list)
-    waiting: "list[Core]" = field(factory=list)
+    waiting: list[Issuer] = field(factory=list)
 
 
 class Rendezvous:
     def __init__(self) -> None:
-        self.meetings: defaultdict[Hashable, list[Core]] = defaultdict(list)
+        self.meetings: defaultdict[Hashable, list[Issuer]] = defaultdict(list)
         self._mailboxes: defaultdict[Hashable, _Mailbox] = defaultdict(_Mailbox)
         self._counters: defaultdict[Hashable, _Counter] = defaultdict(_Counter)
-        self._outcomes: dict[Core, tuple[int, Knowledge]] = {}
+        self._outcomes: dict[Issuer, tuple[int, Knowledge]] = {}
         self.slot_uses: list[SlotUse] = []
         self._used_slots: set[range] = set()
 
     def use_slots(
-        self, core: "Core", call: str, first: Address, count: int, stride: int, is_barrier: bool
+        self, core: Issuer, call: str, first: Address, count: int, stride: int, is_barrier: bool
     ) -> SlotUse:
         """Note the start of a call that relies on `count` words, `stride` bytes apart."""
         site, plan = core.site(), core.plan((scalar_access, Address(GM, 0, S32), False))
         allocation = core.admit_gm(plan, first, site)[0]
         slots = range(first.address, min(first.address + count * stride, allocation.stop), stride)
         core.take_turn()
-        use = SlotUse(call, allocation, slots, is_barrier, core.scalar_memory.moment(plan, site))
-        if core.machine.tracks_order:
+        use = SlotUse(core, call, allocation, slots, is_barrier, core.moment(plan, site))
+        if core.launch.tracks_order:
             self.slot_uses.append(use)
             if slots not in self._used_slots:
                 self._used_slots.add(slots)
                 use.flaw = _flaw(use)
         return use
 
-    def meet(self, core: "Core", key: Hashable, parties: int, what: str) -> None:
+    def meet(self, core: Issuer, key: Hashable, parties: int, what: str) -> None:
         site = core.site()
         core.take_turn()
         reached = core.time
@@ -97,7 +95,7 @@ class Rendezvous:
             core.block(("software", f"{parties} cores to reach {what}"), site)
         self._resume(core, what, reached, *self._outcomes.pop(core))
 
-    def await_mailbox(self, core: "Core", key: Hashable, fill: bool, what: str) -> None:
+    def await_mailbox(self, core: Issuer, key: Hashable, fill: bool, what: str) -> None:
         site = core.site()
         core.take_turn()
         reached, mailbox = core.time, self._mailboxes[key]
@@ -108,7 +106,7 @@ class Rendezvous:
         mailbox.in_use = True
         self._resume(core, what, reached, mailbox.sender, mailbox.knowledge)
 
-    def flip_mailbox(self, core: "Core", key: Hashable) -> None:
+    def flip_mailbox(self, core: Issuer, key: Hashable) -> None:
         core.take_turn()
         mailbox = self._mailboxes[key]
         mailbox.full, mailbox.in_use, mailbox.sender = not mailbox.full, False, core.index
@@ -120,7 +118,7 @@ class Rendezvous:
     def full_mailboxes(self) -> list[Label]:
         return [each.filled_by for each in self._mailboxes.values() if each.filled_by]
 
-    def count_up(self, core: "Core", key: Hashable) -> None:
+    def count_up(self, core: Issuer, key: Hashable) -> None:
         core.take_turn()
         counter, knowledge = self._counters[key], core.knowledge(core.finished_clock())
         if counter.steps:
@@ -129,7 +127,7 @@ class Rendezvous:
         while counter.waiting:
             counter.waiting.pop().wake(core.time + 1)
 
-    def await_count(self, core: "Core", key: Hashable, count: int, what: str, awaited: str) -> None:
+    def await_count(self, core: Issuer, key: Hashable, count: int, what: str, awaited: str) -> None:
         site = core.site()
         core.take_turn()
         reached, counter = core.time, self._counters[key]
@@ -140,13 +138,13 @@ class Rendezvous:
             self._resume(core, what, reached, *counter.steps[count - 1])
 
     def _resume(
-        self, core: "Core", what: str, reached: int, sender: int, knowledge: Knowledge
+        self, core: Issuer, what: str, reached: int, sender: int, knowledge: Knowledge
     ) -> None:
         core.time = max(reached, int(core.env.now))
         core.software_stall += core.time - reached
-        if core.machine.tracks_order:
+        if core.launch.tracks_order:
             core.learn(knowledge)
-        core.record(core.machine.ops.sync(what), core.site(), reached, sender)
+        core.record(core.launch.ops.sync(what), core.site(), reached, sender)
 
 
 def _flaw(use: SlotUse) -> str:

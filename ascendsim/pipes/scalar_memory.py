@@ -1,11 +1,10 @@
 """The scalar unit's own loads and stores."""
 
 from collections import deque
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import S, V
 from ascendsim.isa.scalars import scalar_access
 from ascendsim.memory.address import Address
@@ -14,21 +13,16 @@ from ascendsim.memory.placeholder import Placeholder
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, Clock, advance
 from ascendsim.pipes.data_cache import DataCache
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.entries import EXECUTE
+from ascendsim.pipes.flights import Flight, Hooks
+from ascendsim.pipes.issuing import Issuer
 from ascendsim.pipes.l2 import LINE_BYTES
-from ascendsim.pipes.lane import EXECUTE
-from ascendsim.pipes.plans import Plan
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
 
 
 class ScalarMemory:
-    def __init__(self, core: "Core") -> None:
-        self._core = core
-        self.cache = DataCache(core)
-        self.local_accesses = 0
-        self.gm_accesses = 0
+    def __init__(self, core: Issuer, hooks: Hooks) -> None:
+        self._core, self._hooks = core, hooks
+        self.cache = DataCache(core.launch, hooks)
         self.gm_stores = 0
         self.loads = 0
         self.bypasses_cache = False
@@ -44,17 +38,17 @@ class ScalarMemory:
         flight, element = self.access(at, None)
         self.loads += 1
         allocation = flight.allocation
-        if not core.machine.options.data and (
+        if not core.launch.options.data and (
             allocation is None or not allocation.is_known(at.address, element.size)
         ):
-            core.machine.watchdog.progress += 1
+            core.launch.watchdog.progress += 1
             return Placeholder(flight.site.location)
         raw = element.tobytes()
         if self._last_loaded.get(key := (at.space, at.address)) != raw:
             self._last_loaded[key] = raw
-            core.machine.watchdog.progress += 1
-        if core.machine.polling.is_watching:
-            core.machine.polling.loaded(flight)
+            core.launch.watchdog.progress += 1
+        for observe in self._hooks.loads:
+            observe(flight)
         value = element.view(at.dtype)[0]
         return float(value) if at.dtype in FLOATS else int(value)
 
@@ -62,7 +56,7 @@ class ScalarMemory:
         """Store `value`, converted as in C."""
         core, bits = self._core, to_bits(value, at.dtype)
         flight, element = self.access(at, bits)
-        if core.machine.options.data:
+        if core.launch.options.data:
             element.view(raw_type(at.dtype))[0] = np.uint64(bits)
         if at.space is GM:
             self.gm_stores += 1
@@ -70,7 +64,7 @@ class ScalarMemory:
                 self._unsettled = (core.issued, flight.stamp)
         elif at.address not in self._lately_stored:
             self._lately_stored.append(at.address)
-            core.machine.watchdog.progress += 1
+            core.launch.watchdog.progress += 1
 
     def visible_clock(self) -> Clock:
         """What has finished before another core can see the store or `dcci` in progress.
@@ -79,13 +73,8 @@ class ScalarMemory:
         `dsb` nor other work has followed.
         """
         issued, stamp = self._unsettled
-        first_in_flight = stamp if issued == self._core.issued else self.gm_accesses
+        first_in_flight = stamp if issued == self._core.issued else self._core.gm_accesses
         return advance(self._core.clock, SCALAR_GM, first_in_flight - 1)
-
-    def moment(self, plan: Plan, site: Site) -> Flight:
-        """The present, as a flight that others can follow. It takes no time."""
-        core, stamp = self._core, self.note_gm_access()
-        return Flight(core, plan, site, core.time, core.time, None, 0, SCALAR_GM, stamp, core.clock)
 
     def preload(self, at: Address) -> None:
         """Fill a line of the data cache in the background."""
@@ -95,7 +84,7 @@ class ScalarMemory:
         allocation = core.admit_gm(plan, at, site)[0]
         core.spend("issue")
         core.take_turn()
-        stamp = self.note_gm_access()
+        stamp = core.note_gm_access()
         fill = Flight(
             core, plan, site, core.time, core.time, allocation, at.address,
             SCALAR_GM, stamp, core.clock,
@@ -120,13 +109,14 @@ class ScalarMemory:
         start = core.time
         if in_gm:
             core.spend(self._gm_cost(at.address))
-            component, stamp = SCALAR_GM, self.note_gm_access()
+            component, stamp = SCALAR_GM, core.note_gm_access()
             core.take_turn()
         else:
             core.spend("store" if is_store else "load")
-            self.local_accesses += 1
-            component, stamp = COMPONENT[S], self.local_accesses
-            core.catch_up()
+            core.local_accesses += 1
+            component, stamp = COMPONENT[S], core.local_accesses
+            if core.has_work_pending():
+                core.catch_up()
         core.record(plan.op, site, start, at.address if in_gm else 0)
 
         flight = Flight(
@@ -141,7 +131,7 @@ class ScalarMemory:
             element = line.copy[at.address - line.address :][:size]
         else:
             element = core.planes[at.space][at.address : at.address + size]
-        for observe in core.machine.gm_hooks if in_gm else core.machine.local_hooks:
+        for observe in self._hooks.gm if in_gm else self._hooks.local:
             observe(flight)
         return flight, element
 
@@ -149,13 +139,8 @@ class ScalarMemory:
         if self.cache.hits(address) and not self.bypasses_cache:
             return "gm_hit"
         self._core.take_turn()
-        absent = self._core.machine.memory_system.l2.use_run(address // LINE_BYTES, 1, False)
+        absent = self._core.launch.memory_system.l2.use_run(address // LINE_BYTES, 1, False)
         return "gm_miss" if absent else "gm_l2_hit"
-
-    def note_gm_access(self) -> int:
-        self.gm_accesses += 1
-        self._core.clock = advance(self._core.clock, SCALAR_GM, self.gm_accesses)
-        return self.gm_accesses
 
     def clean(self, address: int | None) -> None:
         """`dcci`, on one line or on the whole cache."""
@@ -163,9 +148,9 @@ class ScalarMemory:
         site, start = core.site(), core.time
         core.spend("dcci_all" if address is None else "dcci")
         core.take_turn()
-        self.note_gm_access()
+        core.note_gm_access()
         self.cache.clean(address)
-        core.record(core.machine.ops.sync("dcci"), site, start)
+        core.record(core.launch.ops.sync("dcci"), site, start)
 
     def settle(self, local: bool) -> None:
         """`dsb`: earlier scalar accesses, to UB too if `local`, precede all that follows."""
@@ -177,4 +162,4 @@ class ScalarMemory:
             core.clock = core.finished_clock()
             if core.auto_sync:
                 core.auto_sync.saw_barrier(S)
-        core.record(core.machine.ops.sync("dsb"), site, start)
+        core.record(core.launch.ops.sync("dsb"), site, start)

@@ -1,15 +1,13 @@
 """What is kept of a core once its block has ended."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from attrs import frozen
 
 from ascendsim.diagnostics import Location
 from ascendsim.isa.pipe import PIPES, S
-
-if TYPE_CHECKING:
-    from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.scalar import Core
 
 
 class Stall(NamedTuple):
@@ -54,10 +52,11 @@ class CoreTotals:
     traces: dict[str, bytearray]  # rows of `trace.ROW` for each pipe, in program order
 
 
-def totals_of(core: "Core") -> CoreTotals:
+def totals_of(core: Core) -> CoreTotals:
     lanes = core.lanes.values()
     stalls: Counter[Stall] = Counter()
-    for flag in (*core.flags.values(), *core.private_flags.values()):
+    inserted = core.auto_sync.flags.values() if core.auto_sync else ()
+    for flag in (*core.flags.values(), *inserted):
         stalls[Stall(flag.dst.name, "flag", f"{flag.src.name}_{flag.dst.name}")] += flag.stalled
     for lane in lanes:
         name = lane.pipe.name
@@ -68,7 +67,7 @@ def totals_of(core: "Core") -> CoreTotals:
         stalls[Stall("S", "full queue", name)] = lane.queue_stall
     stalls[Stall("S", "barrier")] = core.drain_stall
     stalls[Stall("S", "cross-core", "software")] = core.software_stall
-    for flag_id, counter in core.machine.counters.of(core.index):
+    for flag_id, counter in core.counters.of(core.index):
         stalls[Stall("S", "cross-core", str(flag_id))] = counter.stalled
 
     busy = {pipe.name: 0 for pipe in PIPES} | {lane.pipe.name: lane.busy for lane in lanes}

@@ -1,7 +1,7 @@
 """Unit flags: a full bit for each 512 B of L0C, by which M and FIX hand results over."""
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import simpy
 
@@ -10,10 +10,21 @@ from ascendsim.isa.pipe import FIX, M, Pipe
 from ascendsim.pipes.clocks import Clock, join
 from ascendsim.pipes.plans import Plan
 
-if TYPE_CHECKING:
-    from ascendsim.pipes.lane import Lane
-
 _FLIPS = 3
+
+
+class Side(Protocol):
+    """The pipe M or FIX."""
+
+    env: simpy.Environment
+    pipe: Pipe
+    known: Clock
+    implied: Clock
+    unit_flag_stall: int
+
+    def finished_clock(self) -> Clock: ...
+    def park(self) -> simpy.Event: ...
+    def wake(self, time: int) -> None: ...
 
 
 class _Handover(NamedTuple):
@@ -33,11 +44,11 @@ class UnitFlags:
     def __init__(self) -> None:
         self.full = 0
         self.filled_at: Site | None = None  # by the latest mad that did
-        self.waiters: list[Lane] = []
+        self.waiters: list[Side] = []
         self._awaited_by: dict[Pipe, list[_Handover]] = {M: [], FIX: []}
 
     def admit(
-        self, lane: "Lane", plan: Plan, site: Site, time: int
+        self, lane: Side, plan: Plan, site: Site, time: int
     ) -> Generator[simpy.Event, None, int]:
         """Wait until the units are empty (for M) or full (for FIX); give the start time."""
         assert plan.instruction.unit_flag
@@ -55,7 +66,7 @@ class UnitFlags:
         lane.unit_flag_stall += start - time
         return start
 
-    def occupy(self, lane: "Lane", plan: Plan, start: int, free: int, end: int) -> tuple[int, int]:
+    def occupy(self, lane: Side, plan: Plan, start: int, free: int, end: int) -> tuple[int, int]:
         """Flip the units as the mode asks; give `free` and `end`, held back by the other side."""
         flag = plan.instruction.unit_flag
         assert flag

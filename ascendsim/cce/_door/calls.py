@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
-from ascendsim.cce._door.cores import core_state
 from ascendsim.diagnostics import Location, Problem, Site
 from ascendsim.memory.address import Address
-from ascendsim.pipes.flags import Flag, find_flag
-from ascendsim.pipes.plans import SkippedCalls
+from ascendsim.pipes.flags import Flag
 from ascendsim.pipes.scalar import running_core
 
 P = ParamSpec("P")
@@ -31,7 +29,7 @@ def api(on: str | None = None, **synonyms: str) -> Callable[[Callable[P, R]], Ca
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
             core = running_core()
             if on is not None and core.kind != on:
-                if core.api_site is None and not core.machine.kernel_type.is_mixed:
+                if core.api_site is None and not core.launch.kernel_type.is_mixed:
                     skip(name, *args, *kwargs.values())
                 return cast(R, None)
             if kwargs and synonyms:
@@ -55,9 +53,9 @@ def skip(name: str, *operands: object) -> None:
     """Note a call that is left to the other kind of core. One that only sets a mode is no loss."""
     core = running_core()
     moves_data = (isinstance(each, Address) or hasattr(each, "GetPhyAddr") for each in operands)
-    if not core.machine.kernel_type.is_mixed and any(moves_data):
+    if not core.launch.kernel_type.is_mixed and any(moves_data):
         site = core.api_site or core.player.site(True)
-        core_state(SkippedCalls).setdefault(site.location, name)
+        core.skipped_calls.setdefault(site.location, name)
 
 
 def _rename(call: str, keywords: dict[str, Any], synonyms: dict[str, str]) -> None:
@@ -87,7 +85,7 @@ class Bookkeeper:
 
     def flag(self, src: int, dst: int, event_id: int) -> Flag:
         core = self._core
-        return find_flag(core, "a queue", src, dst, event_id, core.site())
+        return core.flag("a queue", src, dst, event_id, core.site())
 
 
 def report(problem: Problem) -> None:

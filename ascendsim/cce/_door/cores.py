@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TypeVar, cast
 
 from ascendsim.chips import Chip
-from ascendsim.diagnostics import Language
+from ascendsim.diagnostics import Language, QueueRole
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.spaces import Space
 from ascendsim.pipes.scalar import running_core
@@ -13,19 +13,19 @@ T = TypeVar("T")
 
 
 def chip() -> Chip:
-    return running_core().machine.chip
+    return running_core().launch.chip
 
 
 def kernel_type() -> str:
-    return running_core().machine.kernel_type.name
+    return running_core().launch.kernel_type.name
 
 
 def tiling_key() -> int:
-    return running_core().machine.options.tiling_key
+    return running_core().launch.options.tiling_key
 
 
 def language() -> Language:
-    return running_core().machine.front_end.language
+    return running_core().launch.language
 
 
 def core_kind() -> str:
@@ -48,7 +48,12 @@ def declare(space: Space, buffers: Iterable[Buffer]) -> None:
     """Name parts of a local memory, for the reports."""
     core, declared = running_core(), list(buffers)
     core.extents.declare(space, declared)
-    core.machine.buffers.update((space, buffer) for buffer in declared)
+    core.launch.buffers.update((space, buffer) for buffer in declared)
+
+
+def declare_queue(role: QueueRole, buffers: Iterable[Buffer]) -> None:
+    """Say which queue some buffers belong to, for the findings."""
+    running_core().queue_roles.update(dict.fromkeys(buffers, role))
 
 
 def buffer_at(space: Space, address: int) -> Buffer | None:

@@ -13,34 +13,34 @@ def use_slots(
 ) -> SlotUse:
     """Have it checked that `count` words of GM start at zero, and are left to the library."""
     core = running_core()
-    return core.machine.rendezvous.use_slots(core, call, first, count, stride, is_barrier)
+    return core.rendezvous.use_slots(core, call, first, count, stride, is_barrier)
 
 
 def meet(key: Hashable, parties: int, what: str) -> None:
     """Block until `parties` cores have called this with `key`, and order them."""
     core = running_core()
-    core.machine.rendezvous.meet(core, key, parties, what)
+    core.rendezvous.meet(core, key, parties, what)
 
 
 def count_up(key: Hashable) -> None:
     """Add one to a counter that all cores share."""
     core = running_core()
-    core.machine.rendezvous.count_up(core, key)
+    core.rendezvous.count_up(core, key)
 
 
 def await_count(key: Hashable, count: int, what: str, awaited: str) -> None:
     """Block until a counter has reached `count`, and order this core after those that raised it."""
     core = running_core()
-    core.machine.rendezvous.await_count(core, key, count, what, awaited)
+    core.rendezvous.await_count(core, key, count, what, awaited)
 
 
 @contextmanager
 def mailbox(key: Hashable, fill: bool, what: str) -> Iterator[None]:
     """Block until a one-place mailbox can be filled (or emptied), and do so on leaving."""
     core = running_core()
-    core.machine.rendezvous.await_mailbox(core, key, fill, what)
+    core.rendezvous.await_mailbox(core, key, fill, what)
     yield
-    core.machine.rendezvous.flip_mailbox(core, key)
+    core.rendezvous.flip_mailbox(core, key)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from ascendsim.pipes.scalar import Core, KernelReturn, running_core
 
 def _partners(core: Core) -> range:
     """The block's cores of the other kind, by sub-block."""
-    return core.machine.indices("aiv" if core.kind == "aic" else "aic", core.block_index)
+    return core.launch.indices("aiv" if core.kind == "aic" else "aic", core.block_index)
 
 
 def partner_count() -> int:
@@ -22,7 +22,7 @@ def partner_count() -> int:
 def post(pipe: int, payload: Any, to: int = 0) -> None:
     """Send `payload` to a partner, once `pipe` has finished its earlier work."""
     core = running_core()
-    core.machine.messages.post(core, _partners(core)[to], Pipe(pipe), payload)
+    core.messages.post(core, _partners(core)[to], Pipe(pipe), payload)
 
 
 def receive(senders: Sequence[int], awaited: str, help: str) -> tuple[int, Any, Site]:
@@ -30,14 +30,14 @@ def receive(senders: Sequence[int], awaited: str, help: str) -> tuple[int, Any, 
     core = running_core()
     partners = _partners(core)
     expectation = Expectation(awaited, help, [partners[sender] for sender in senders])
-    message = core.machine.messages.receive(core, expectation)
+    message = core.messages.receive(core, expectation)
     return partners.index(message.sender), message.payload, message.site
 
 
 def address_flag(flag_id: int, to: int) -> None:
     """Have this cube core's sets of a cross-core flag counted by one of its vector cores only."""
     core = running_core()
-    core.machine.counters.addressees[core.index, flag_id] = _partners(core)[to : to + 1]
+    core.launch.addressees[core.index, flag_id] = _partners(core)[to : to + 1]
 
 
 @contextmanager

@@ -14,7 +14,7 @@ def is_unknown(value: object) -> bool:
 
 def as_the_host_left(start: Address, size: int) -> bytes:
     """Bytes of GM that no kernel writes, even with `data=False`. This takes no time."""
-    allocation = running_core().machine.gm.find(start)
+    allocation = running_core().launch.gm.find(start)
     if allocation is None:
         return bytes(size)
     return allocation.data[start.address - allocation.start :][:size].tobytes().ljust(size, b"\0")

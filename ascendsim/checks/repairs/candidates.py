@@ -15,8 +15,8 @@ from ascendsim.diagnostics.excerpts import call_name
 from ascendsim.diagnostics.locations import Chain, Line
 from ascendsim.diagnostics.outline import Statement, block_of, nesting
 from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, QUEUED_PIPES_OF, Pipe
-from ascendsim.pipes.lane import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT
-from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.entries import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT
 
 _MOST_LINES = 6  # tried on each side of an instruction
 _MOST_STATEMENTS = 5  # that a call is moved past, unless it is to pass the instruction itself
@@ -32,7 +32,7 @@ _Use = tuple[Line, Call]  # a call, and the line of its chain that the author wo
 class Synchronisation:
     """The lines at which one core synchronises, and the ways to edit them."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: CoreState) -> None:
         self._core = core
         self._source = cache(lambda line: Location(*line).source)
         self._block = cache(block_of)

@@ -11,7 +11,7 @@ from ascendsim.checks.repairs.rehearsal import Rehearsal
 from ascendsim.isa.pipe import FIX, MTE2, MTE3, PIPES, M, Pipe, S, V
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG
-from ascendsim.pipes.scalar import Core
+from ascendsim.pipes.core_state import CoreState
 
 _MOST_RUNS = 64  # a region of more is taken with its gaps
 _BY_AUTO_SYNC = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
@@ -19,7 +19,7 @@ _BY_AUTO_SYNC = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
 _Use = tuple[Hashable, Region, int]  # a memory, and a region at an address in it
 
 
-def dependences(cores: Sequence[Core], rehearsal: Rehearsal) -> dict[Place, int]:
+def dependences(cores: Sequence[CoreState], rehearsal: Rehearsal) -> dict[Place, int]:
     """For each instruction, the clock of the last ones that clash with it on each pipe."""
     uses = {place: list(_uses(place)) for place in rehearsal.clocks}
     cells, count = _cells({use for each in uses.values() for use, _ in each})
@@ -77,12 +77,12 @@ def _runs(region: Region, address: int) -> list[tuple[int, int]]:
     return list(zip(*((address + ends).tolist() for ends in region.runs), strict=True))
 
 
-def _ordered_otherwise(place: Place, raw: set[tuple[Core, Pipe]]) -> Iterator[Pipe]:
+def _ordered_otherwise(place: Place, raw: set[tuple[CoreState, Pipe]]) -> Iterator[Pipe]:
     """The pipes that an instruction waits for as it needs to, whatever the author's flags."""
     core, (_, pipe, plan, site, _) = place[0], step_at(place)
     if pipe is M:
         yield M
     if plan.unit_flag:
         yield from (M, FIX)
-    if core.auto_sync and site.ascendc:
+    if core.has_auto_sync and site.ascendc:
         yield from (other for other in _BY_AUTO_SYNC[pipe] if (core, other) not in raw)

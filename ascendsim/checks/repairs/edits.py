@@ -13,9 +13,9 @@ from ascendsim.diagnostics.excerpts import call_name
 from ascendsim.diagnostics.locations import Chain, Line
 from ascendsim.diagnostics.outline import Statement, nesting, statement_at
 from ascendsim.isa.pipe import Pipe
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.entries import BARRIER, EXECUTE, SET, SIGNAL, WAIT
 from ascendsim.pipes.journal import RECEIVE
-from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT
-from ascendsim.pipes.scalar import Core
 
 
 class Edit(Protocol):
@@ -32,12 +32,12 @@ def edited(program: Program, edit: Edit) -> Program:
     return {core: edit.applied(calls) for core, calls in program.items()}
 
 
-def flag_call(core: Core, kind: int, key: tuple[Pipe, Pipe, int]) -> Call:
+def flag_call(core: CoreState, kind: int, key: tuple[Pipe, Pipe, int]) -> Call:
     """A set or a wait that the kernel does not have."""
     return Call(kind, key[1] if kind == WAIT else key[0], key, (), (core, -1))
 
 
-def barrier_call(core: Core, pipe: Pipe) -> Call:
+def barrier_call(core: CoreState, pipe: Pipe) -> Call:
     return Call(BARRIER, pipe, None, (), (core, -1))
 
 
@@ -242,7 +242,7 @@ def pipes_of(call: Call) -> tuple[Pipe, ...]:
 
 def _deed(call: Call) -> str:
     step = step_at(call.place)
-    if step.site in call.place[0].machine.counters.barriers:
+    if step.site in call.place[0].launch.barriers:
         return "meets the other cores"
     if call.kind in (SET, WAIT):
         return f"{'sets' if call.kind == SET else 'waits for'} {step.subject}"

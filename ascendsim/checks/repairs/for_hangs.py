@@ -12,8 +12,8 @@ from ascendsim.checks.repairs.trials import FAR, Bench, Repair, Trial, mended_ev
 from ascendsim.diagnostics import Label
 from ascendsim.diagnostics.excerpts import call_name
 from ascendsim.diagnostics.outline import LOOPS, Statement, block_of, nesting, statement_at
+from ascendsim.pipes.entries import SET, SIGNAL, WAIT
 from ascendsim.pipes.journal import RECEIVE
-from ascendsim.pipes.lane import SET, SIGNAL, WAIT
 
 _CROSS_CORE_SET = r"CrossCoreSetFlag|NotifyEvent|ffts_cross_core_sync"
 

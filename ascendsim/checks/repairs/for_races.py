@@ -17,8 +17,8 @@ from ascendsim.checks.repairs.trials import (
     strangeness,
 )
 from ascendsim.isa.pipe import Pipe
+from ascendsim.pipes.entries import BARRIER, SET, SIGNAL, WAIT
 from ascendsim.pipes.journal import RECEIVE
-from ascendsim.pipes.lane import BARRIER, SET, SIGNAL, WAIT
 
 _MOST_PROOFS = 4
 _MOST_RACES = 6  # whose pipes a flag is tried on

@@ -14,9 +14,9 @@ from ascendsim.checks.accesses import Access
 from ascendsim.checks.repairs.passages import Place, passage
 from ascendsim.checks.repairs.rehearsal import Rehearsal
 from ascendsim.memory.spaces import GM
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.entries import EXECUTE
 from ascendsim.pipes.journal import Step
-from ascendsim.pipes.lane import EXECUTE
-from ascendsim.pipes.scalar import Core
 
 Pair: TypeAlias = tuple[Place, Place]
 
@@ -48,7 +48,7 @@ class Occurrences:
 
 
 class _Repeats:
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: CoreState) -> None:
         self._core, self._steps = core, core.journal.steps
         self._rehearsal = Rehearsal(passage({core: range(len(self._steps))}))
         self._positions: defaultdict[Hashable, list[int]] = defaultdict(list)

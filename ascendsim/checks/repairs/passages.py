@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ascendsim.diagnostics.locations import Chain
 from ascendsim.isa.pipe import PIPES, Pipe
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.cross_core import group_of
+from ascendsim.pipes.entries import CALL, EXECUTE, SET, SIGNAL, WAIT
 from ascendsim.pipes.journal import RECEIVE, Step
-from ascendsim.pipes.lane import CALL, EXECUTE, SET, SIGNAL, WAIT
-from ascendsim.pipes.scalar import Core
 
-Place: TypeAlias = tuple[Core, int]  # a position in a core's journal
+Place: TypeAlias = tuple[CoreState, int]  # a position in a core's journal
 
 FIELD_BITS = 32  # of each pipe of each core, in a rehearsal's clocks
 
@@ -29,7 +30,7 @@ class Call(NamedTuple):
     place: Place
 
 
-Program: TypeAlias = Mapping[Core, list[Call]]
+Program: TypeAlias = Mapping[CoreState, list[Call]]
 
 
 def step_at(place: Place) -> Step:
@@ -37,7 +38,7 @@ def step_at(place: Place) -> Step:
 
 
 def around(
-    core: Core, first: int, last: int, kinds: Container[int], calls: int, steps: int
+    core: CoreState, first: int, last: int, kinds: Container[int], calls: int, steps: int
 ) -> range:
     """Positions `first` to `last`, and on each side so many calls of `kinds`, or `steps` in all."""
     journal = core.journal.steps
@@ -54,7 +55,7 @@ def around(
     return range(first - extent(before), last + 1 + extent(after))
 
 
-def passage(ranges: Mapping[Core, range]) -> Program:
+def passage(ranges: Mapping[CoreState, range]) -> Program:
     """The calls in `ranges`, after those earlier ones whose partners are still to come."""
     open_calls = {core: _unanswered_flags(core, span.start) for core, span in ranges.items()}
     for core, position in _unanswered_signals(ranges):
@@ -65,7 +66,7 @@ def passage(ranges: Mapping[Core, range]) -> Program:
     }
 
 
-def _calls(core: Core, positions: list[int], first_field: int) -> Iterator[Call]:
+def _calls(core: CoreState, positions: list[int], first_field: int) -> Iterator[Call]:
     steps, paths = core.journal.steps, core.journal.paths
     ticks = {pipe: 1 << FIELD_BITS * field for field, pipe in enumerate(PIPES, first_field)}
     clocks = dict.fromkeys(PIPES, 0)
@@ -76,12 +77,12 @@ def _calls(core: Core, positions: list[int], first_field: int) -> Iterator[Call]
         elif kind in (SET, WAIT):
             key = key.key
         elif kind == SIGNAL:
-            key = key[1], core.machine.counters.group(core, *key).receivers
+            key = key[1], group_of(core, *key).receivers
         if kind != CALL:
             yield Call(kind, pipe, key, paths[position], (core, position))
 
 
-def _unanswered_flags(core: Core, stop: int) -> list[int]:
+def _unanswered_flags(core: CoreState, stop: int) -> list[int]:
     steps = core.journal.steps
     pending: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for position in range(stop):
@@ -94,9 +95,9 @@ def _unanswered_flags(core: Core, stop: int) -> list[int]:
     return [position for queue in pending.values() for position in queue]
 
 
-def _unanswered_signals(ranges: Mapping[Core, range]) -> Iterator[Place]:
+def _unanswered_signals(ranges: Mapping[CoreState, range]) -> Iterator[Place]:
     """The cross-core calls before `ranges`, without the rounds that every core has completed."""
-    earlier: defaultdict[int, dict[tuple[Core, int], list[int]]] = defaultdict(dict)
+    earlier: defaultdict[int, dict[tuple[CoreState, int], list[int]]] = defaultdict(dict)
     for core, span in ranges.items():
         for position, (kind, _, subject, _, _) in enumerate(core.journal.steps[: span.stop]):
             if kind in (SIGNAL, RECEIVE):

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator
 
 from ascendsim.checks.repairs.passages import FIELD_BITS, Call, Place, Program
 from ascendsim.isa.pipe import ALL, PIPES, S
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.entries import BARRIER, EXECUTE, SET, SIGNAL, WAIT
 from ascendsim.pipes.journal import RECEIVE
-from ascendsim.pipes.lane import BARRIER, EXECUTE, SET, SIGNAL, WAIT
-from ascendsim.pipes.scalar import Core
 
 _GUARD_BIT = FIELD_BITS - 1
 
@@ -24,7 +24,7 @@ class Rehearsal:
         self._guards = sum(1 << FIELD_BITS * n + _GUARD_BIT for n in range(self._fields))
         self._raised: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         self._owed: Counter[Hashable] = Counter()  # sets that stuck waits will take
-        self._senders: defaultdict[tuple[int, int], set[Core]] = defaultdict(set)
+        self._senders: defaultdict[tuple[int, int], set[CoreState]] = defaultdict(set)
         for core, calls in program.items():
             for flag_id, receivers in {call.key for call in calls if call.kind == SIGNAL}:
                 for other in program:
@@ -62,7 +62,7 @@ class Rehearsal:
             if (flag := next(core, None)) is not None:
                 awaited[core] = flag
 
-    def _play(self, core: Core, calls: list[Call]) -> Iterator[Hashable]:
+    def _play(self, core: CoreState, calls: list[Call]) -> Iterator[Hashable]:
         join, clocks, stamps = self._join, self.clocks, self.stamps
         known, issued = dict.fromkeys(PIPES, 0), dict.fromkeys(PIPES, 0)
         for kind, pipe, key, _, place in calls:
@@ -110,5 +110,5 @@ class Rehearsal:
         return b ^ ((a ^ b) & (a_wins - (a_wins >> _GUARD_BIT)))
 
 
-def _index(core: Core) -> int:
+def _index(core: CoreState) -> int:
     return core.index

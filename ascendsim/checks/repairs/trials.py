@@ -11,9 +11,9 @@ from ascendsim.checks.repairs.occurrences import Pair
 from ascendsim.checks.repairs.passages import Call, Place, around, passage, step_at
 from ascendsim.checks.repairs.rehearsal import Rehearsal
 from ascendsim.diagnostics import Label
+from ascendsim.pipes.core_state import CoreState
+from ascendsim.pipes.entries import SET, SIGNAL, WAIT
 from ascendsim.pipes.journal import RECEIVE
-from ascendsim.pipes.lane import SET, SIGNAL, WAIT
-from ascendsim.pipes.scalar import Core
 
 Races: TypeAlias = Mapping[Hashable, Sequence[Pair]]  # some occurrences of each
 
@@ -33,7 +33,7 @@ class Repair(NamedTuple):
 class Trial:
     """A passage as it ran, against which edited ones are judged."""
 
-    def __init__(self, ranges: Mapping[Core, range], races: Races) -> None:
+    def __init__(self, ranges: Mapping[CoreState, range], races: Races) -> None:
         self.ranges, self.program = ranges, passage(ranges)
         self.size = sum(map(len, self.program.values()))
         self.before = Rehearsal(self.program)

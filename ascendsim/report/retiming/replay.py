@@ -80,7 +80,7 @@ class Replay:
             resident=recording.resident,
             dirty_l2=recording.dirty_l2,
         )
-        machine.counters.addressees.update(recording.addressees)
+        machine.addressees.update(recording.addressees)
         machine.run(race_checks(machine, _FirstRace(machine, self)) if checked else [])
         if len(machine.totals) == len(self.programs) and not (machine.running or self.race):
             self.cycles = max(each.end for each in machine.totals.values())
@@ -164,7 +164,7 @@ class _Player:
     def _flag(self, token: Token) -> Flag:
         if token in self._flags:
             return self._flags.pop(token)
-        return self._flags.setdefault(token, Flag(self._core, token.src, token.dst, 0))
+        return self._flags.setdefault(token, Flag(self._core.launch.ops, token.src, token.dst, 0))
 
     def _set(self, step: Step) -> None:
         self._core.set_flag(self._flag(step.subject), self._site)
@@ -183,7 +183,7 @@ class _Player:
         self._core.signal(step.pipe, mode, flag_id, self._site)
 
     def _receive(self, step: Step) -> None:
-        self._core.machine.counters.wait(self._core, step.subject, self._site)
+        self._core.counters.wait(self._core, step.subject, self._site)
 
     def _meet(self, step: Step) -> None:
         core, replay, (row, lag) = self._core, self._replay, step.subject

@@ -1,0 +1,250 @@
+"""How a scalar unit feeds the other pipes of its core, and orders them."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from attrs import evolve
+
+from ascendsim.diagnostics import Site
+from ascendsim.isa.pipe import ALL, QUEUED_PIPES_OF, Pipe, S
+from ascendsim.memory.address import Address
+from ascendsim.memory.storage import Allocation
+from ascendsim.pipes import gm_bounds
+from ascendsim.pipes.auto_sync import AutoSync
+from ascendsim.pipes.clocks import join
+from ascendsim.pipes.cross_core import Counters
+from ascendsim.pipes.effects import Completions
+from ascendsim.pipes.entries import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand
+from ascendsim.pipes.flags import Flag, double_set, flag_key
+from ascendsim.pipes.flights import Hooks
+from ascendsim.pipes.kernel_thread import KernelThread
+from ascendsim.pipes.l1_banks import L1Traffic
+from ascendsim.pipes.lane import Lane
+from ascendsim.pipes.launch import Launch
+from ascendsim.pipes.operand_registers import OperandRegisters
+from ascendsim.pipes.plans import Plan
+from ascendsim.pipes.unit_flags import UnitFlags
+
+_QUEUE = attrgetter("queue")
+
+
+@dataclass(init=False, eq=False, repr=False, slots=True)
+class Issuer(KernelThread):
+    """A core as far as it has queues."""
+
+    lanes: dict[Pipe, Lane]
+    plan: Callable[[tuple[Any, ...]], Plan]
+    completions: Completions
+    unit_flags: UnitFlags
+    counters: Counters
+    auto_sync: AutoSync | None  # from the first tensor call on
+    issued: int  # instructions for the other pipes
+    drain_stall: int
+    _operands: OperandRegisters
+    _fetched: set[Hashable]
+    _issue_cost: int
+    _flag_cost: int
+
+    def __init__(
+        self, launch: Launch, kind: str, index: int, name: str, hooks: Hooks, counters: Counters
+    ) -> None:
+        KernelThread.__init__(self, launch, kind, index, name)
+        self.plan = launch.planners[kind].plan
+        self.completions = Completions(self, hooks)
+        self.unit_flags, self.counters = UnitFlags(), counters
+        shared = self.completions, self.unit_flags, L1Traffic(launch.chip.l1_banks), counters.signal
+        self.lanes = {
+            pipe: Lane(self, pipe, self._rank + pipe, *shared) for pipe in QUEUED_PIPES_OF[kind]
+        }
+        self.auto_sync = None
+        self.issued = self.drain_stall = 0
+        self._operands = OperandRegisters(launch.chip)
+        self._fetched = self.instruction_cache.held
+        self._issue_cost, self._flag_cost = self.costs["issue"], self.costs["flag"]
+
+    def issue(self, call: tuple[Any, ...], gm: Address | None = None, immediate: int = 0) -> None:
+        """Queue the instruction that `call[0](*call[1:])` defines.
+
+        `gm` is its GM operand, and `immediate` the bits of its `Immediate`.
+        """
+        site = self.api_site or self.player.site(False)
+        plan = self.plan(call)
+        operand = self.admit_gm(plan, gm, site) if gm is not None and plan.gm_accesses else None
+        plan.issues += 1
+        self.issued += 1
+        if plan.problems or self.api_site:
+            self.admit(plan, site, operand[0] if operand else None)
+        code = site, plan.name
+        if cycles := self._operands.prepare(code):
+            self.advance(cycles)
+        elif code not in self._fetched:
+            self._fetch_call(code)
+        self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate)
+
+    def admit(self, plan: Plan, site: Site, allocation: Allocation | None) -> None:
+        """Report what is wrong with `plan` and, within an Ascend C call, give it auto-sync."""
+        for problem in plan.problems:
+            self.report(problem, site, plan.pipe)
+        if self.has_auto_sync and self.api_site:
+            if self.auto_sync is None:
+                self.auto_sync = AutoSync(self, self)
+            self.auto_sync.before(plan, site, allocation)
+
+    def admit_gm(self, plan: Plan, at: Address, site: Site) -> GmOperand:
+        address = at.address
+        memory = self.launch.gm
+        allocation = memory.by_buffer.get(at.buffer) or memory.find(at)
+        if allocation is None:
+            raise gm_bounds.unmapped(plan, at)
+        start, stop = address + plan.gm_start, address + plan.gm_stop
+        if (
+            start < allocation.start
+            or stop > allocation.stop
+            or address % plan.gm_align
+            or allocation.read_only
+            or allocation.gaps is not None
+        ) and (problem := gm_bounds.examine(plan, at, allocation)):
+            self.report(problem, site, plan.pipe)
+        if plan.stores:
+            self._watchdog.progress += 1
+            allocation.note_store(start, stop)
+        if plan.route is None and plan.pipe is not S:
+            plan.route = self.launch.memory_system.route(plan.instruction)
+        if at.bypass_l2:
+            self.launch.bypassing_sites.add(site)
+        return allocation, address, at.bypass_l2
+
+    def _fetch_call(self, code: Hashable) -> None:
+        self.fetch(code, self.launch.chip.scalar_caches.call_bytes)
+
+    def _push(
+        self,
+        lane: Lane,
+        kind: int,
+        subject: Any,
+        site: Site,
+        cost: int,
+        gm: GmOperand | None = None,
+        immediate: int = 0,
+    ) -> None:
+        if kind != EXECUTE and (site, kind) not in self._fetched:
+            self._fetch_call((site, kind))
+        if not lane.vacancies:
+            lane.vacancies_awaited = 1
+            self.block(("queue", lane), site)
+        time = lane.vacancies.popleft()
+        if time > self.time:
+            lane.queue_stall += time - self.time
+            if self.trace is not None:
+                self.launch.queue_stalls[self.index].extend((time + cost, time - self.time))
+        else:
+            time = self.time
+        self.time = time = time + cost
+        self.busy += cost
+        journal = self.journal
+        if len(journal.fields) < journal.limit:  # `note`, without the cost of a call
+            journal.fields += kind, lane.pipe, subject, site, gm
+        lane.queue.append((kind, subject, site, time, self.clock, gm, immediate))
+        if lane.idle:
+            lane.idle = False
+            lane.wake(time)
+        watchdog = self._watchdog
+        watchdog.countdown -= 1
+        if watchdog.countdown < 0:
+            watchdog.inspect()
+
+    # Synchronising
+
+    def flag(self, call: str, src: Any, dst: Any, event_id: Any, site: Site) -> Flag:
+        """Check the arguments of a flag call, and give the flag that they name."""
+        key, problem = flag_key(call, self.kind, src, dst, event_id)
+        if problem:
+            self.report(problem, site)
+        if key not in self.flags:
+            self.flags[key] = Flag(self.launch.ops, *key)
+        return self.flags[key]
+
+    def _report_double_set(self, flag: Flag, site: Site) -> None:
+        assert flag.last_set
+        again = evolve(self.label(site, "set again here", flag.src), origin=self.journal.of_step())
+        first = self.label(flag.last_set, "first set here", flag.src)
+        key = "double-set", site.location.path()
+        self.launch.log.add(double_set(flag, site), again, first, key=key)
+
+    def set_flag(self, flag: Flag, site: Site) -> None:
+        if flag.balance > 0:
+            self._report_double_set(flag, site)
+        flag.balance += 1
+        flag.last_set = site
+        if self.auto_sync is not None:
+            self.auto_sync.saw_set(flag)
+        if flag.src is not S:
+            self._push(self.lanes[flag.src], SET, flag, site, self._flag_cost)
+            return
+        self.spend("flag")
+        self.journal.note(SET, S, flag, site, None)
+        rises = self.time + self.launch.chip.sync.flag_latency
+        flag.raised.append((rises, self.finished_clock()))
+        flag.wake_waiter(rises)
+        self.record(flag.set_op, site, self.time - 1)
+
+    def wait_flag(self, flag: Flag, site: Site, by_queue: bool = False) -> None:
+        flag.balance -= 1
+        if self.auto_sync is not None:
+            self.auto_sync.saw_wait(flag)
+        if flag.dst is not S:
+            self._push(self.lanes[flag.dst], WAIT, flag, site, self._flag_cost, None, by_queue)
+            return
+        self.spend("flag")
+        self.journal.note(WAIT, S, flag, site, None)
+        reached = self.time
+        if not flag.raised:
+            flag.waiter = self
+            self.block(("flag", flag), site)
+        raised, clock = flag.raised.popleft()
+        self.time = max(reached, raised)
+        flag.stalled += self.time - reached
+        self.clock = join(self.clock, clock)
+        self.record(flag.wait_op, site, reached)
+
+    def barrier(self, pipe: Pipe, site: Site) -> None:
+        if self.auto_sync:
+            self.auto_sync.saw_barrier(pipe)
+        if pipe is not ALL:
+            self._push(self.lanes[pipe], BARRIER, None, site, self.costs["barrier"])
+            return
+        self.spend("barrier")
+        self.journal.note(BARRIER, ALL, None, site, None)
+        reached = self.time
+        self.drain(self.lanes.values(), site)
+        self.time += self.launch.chip.sync.barrier_all
+        self.drain_stall += self.launch.chip.sync.barrier_all
+        if self.launch.tracks_order:
+            self.clock = self.finished_clock()
+            for lane in self.lanes.values():
+                self.clock = join(self.clock, lane.finished_clock())
+        self.record(self.launch.barrier_op, site, reached)
+
+    def drain(self, lanes: Iterable[Lane], site: Site) -> None:
+        """Wait until `lanes` have completed all that they were given."""
+        reached = self.time
+        for lane in lanes:
+            if lane.queue:
+                lane.vacancies_awaited = lane.depth
+                self.block(("drain", lane), site)
+            self.time = max(self.time, lane.free, lane.done)
+        if not self.returned:
+            self.drain_stall += self.time - reached
+
+    def signal(self, pipe: Pipe, mode: int, flag_id: int, site: Site) -> None:
+        self._push(self.lanes[pipe], SIGNAL, (mode, flag_id), site, self.costs["cross_core"])
+
+    def when_finished(self, pipe: Pipe, action: Callable[[Lane, int], None], site: Site) -> None:
+        """Have `action` called with the cycle at which `pipe` finishes what it has been given."""
+        self._push(self.lanes[pipe], CALL, action, site, self._issue_cost)
+
+    def has_work_pending(self) -> bool:
+        """Whether any instruction that it has issued may yet take effect."""
+        return bool(self.completions.in_flight) or any(map(_QUEUE, self.lanes.values()))
