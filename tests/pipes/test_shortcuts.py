@@ -82,7 +82,7 @@ def observed(job):
 
 def take_plain_paths(monkeypatch):
     monkeypatch.setattr(lane, "_HORIZON", 0)
-    monkeypatch.setattr(plans, "_CACHED_PLANS", 0)
+    monkeypatch.setattr(plans.Planner, "plan", lambda planner, call: planner._make(*call))
     monkeypatch.setattr(effects, "shortcut", lambda plan, planes: effects.plain_effect)
     monkeypatch.setattr(local_races, "_SMALL_KERNEL", 0)
     monkeypatch.setattr(History, "_SHORT", History.LIMIT)
