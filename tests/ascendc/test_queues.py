@@ -18,9 +18,9 @@ def flags(monkeypatch):
     def spy(verb):
         original = getattr(Core, f"{verb}_flag")
 
-        def call(core, flag, site):
+        def call(core, flag, site, **how):
             seen.append(f"{verb} {flag.src.name}_{flag.dst.name} {flag.event_id}")
-            original(core, flag, site)
+            original(core, flag, site, **how)
 
         monkeypatch.setattr(Core, f"{verb}_flag", call)
 
