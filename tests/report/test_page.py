@@ -182,6 +182,15 @@ def test_a_hang_shows_the_stuck_waits_and_who_waits_for_whom(view):
     assert [len(colours) > 1 for colours in rows] == [True, False, True, True, True]
 
 
+def test_a_hang_stored_without_its_stuck_waits_leads_to_lines_not_to_earlier_iterations(view):
+    document = hang().to_dict()
+    del document["timeline"]["stuck"]
+    page = view(ascendsim.Result.from_dict(document))
+    page.click(".label button", index=2)
+    assert not page.all("#selection h3")
+    assert page.text("#source :focus .numeral") == "30"
+
+
 def test_a_hang_between_cores_is_followed_from_one_to_the_other(view):
     page = view(RUNS["deadlock between cores"]())
     page.click(".label button", index=1)

@@ -163,6 +163,14 @@ def test_what_is_folded_under_a_finding_is_loaded_with_it():
     assert Result.from_dict(document).to_dict() == document
 
 
+@pytest.mark.parametrize("change", [{"core": 7}, {"pipe": "M"}, {"since": -1}, {"awaited_core": 7}])
+def test_a_stuck_wait_must_lie_within_the_run(change):
+    document = RUNS["deadlock"]().to_dict()
+    document["timeline"]["stuck"][0] |= change
+    with pytest.raises(ValueError, match="a stuck wait"):
+        Result.from_dict(document)
+
+
 def test_text_that_is_not_yet_parsed_is_refused():
     with pytest.raises(TypeError, match="got a str"):
         Result.from_dict("{}")

@@ -31,7 +31,7 @@ function branch(cost) {
     bar(share, cost.busiestPipe),
   ];
   if (!cost.at) return element("div.share", instructionLink(cost), element("span"), ...figures);
-  const title = element("summary.share", inlineStatement(cost.at), sourceLink(cost.at), ...figures);
+  const title = element("summary.share", inlineStatement(cost.at), shortLink(cost.at), ...figures);
   const node = fold("details", title, () => branches(cost.sortedParts));
   node.open = share >= OPEN_FROM && cost.sortedParts.some((part) => part.at);
   if (node.open) node.fill();

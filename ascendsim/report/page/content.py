@@ -30,7 +30,8 @@ def content(result: "Result", run: Run) -> tuple[dict[str, Any], dict[str, Any]]
     lanes = Lanes(rows, extras)
     links = Links(rows, extras, lanes.numbers)
     # The costs of a result that was stored without its timeline are those of the analysis.
-    sites += [each.location for each in (extras if run.traced else analysis.lines)]
+    lines = () if run.traced else analysis.calls or analysis.lines
+    sites += [each.location for each in extras or lines]
     panels = {
         "launch": f"{run.chip.name} · {run.kernel_type} · {counted(run.block_dim, 'block')}",
         "cycles": run.cycles,
@@ -42,7 +43,7 @@ def content(result: "Result", run: Run) -> tuple[dict[str, Any], dict[str, Any]]
         "findings": [_finding(finding, links) for finding in run.findings[:_MOST_FINDINGS]],
         "tally": {"error": len(result.errors), "warning": len(result.warnings)},
         "sites": plain(sites),
-        "costs": costs(rows, path, extras, analysis),
+        "costs": costs(rows, path, extras, lines),
         "sources": listings(run),
         "buffers": plain(run.buffers),
         "insertions": plain(run.insertions),

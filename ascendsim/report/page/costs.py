@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendsim.report.analysis import Analysis
+from ascendsim.report.analysis import LineCost
 from ascendsim.report.critical_path import Cause, Path
 from ascendsim.report.page.unfinished import Unfinished
 from ascendsim.report.rows import Rows, sum_by
@@ -24,9 +24,9 @@ class _Cost(NamedTuple):
 
 
 def costs(
-    rows: Rows, path: Path, extras: Sequence[Unfinished], analysis: Analysis
+    rows: Rows, path: Path, extras: Sequence[Unfinished], lines: Sequence[LineCost]
 ) -> list[dict[str, Any]]:
-    """The sites of `extras`, or else of the analysis's lines, are numbered after the run's."""
+    """The sites of `extras`, or else of `lines`, are numbered after the run's."""
     run = rows.run
     if run.traced:
         found = _completed(rows, path) + [
@@ -37,7 +37,7 @@ def costs(
     else:
         found = [
             _Cost(site, "", pipe, each.instructions, each.busy, each.waiting, each.critical)
-            for site, each in enumerate(analysis.lines, len(run.sites))
+            for site, each in enumerate(lines, len(run.sites))
             for pipe in each.pipes[-1:]
         ]
     return [cost._asdict() for cost in found]

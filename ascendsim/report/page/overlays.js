@@ -5,7 +5,7 @@ const BADGE = 7.5;
 function paintOverlays(painter, { finding, selected, burst, waiters }) {
   const { model, context } = painter;
   paintUnfinished(painter);
-  for (const row of burst) {
+  for (const row of burst.filter((each) => each < model.laneOf(each).work[1])) {
     const [left, width] = painter.span(model.begin[row], model.rows.end[row]);
     painter.fill("ink", left, painter.centre(row) - BOX / 2 - 3, width, 2);
   }
@@ -119,13 +119,13 @@ function disc(painter, x, y, radius, colour) {
   context.fill();
 }
 
-// A remark to the left of a point, or above it if there is no room.
+// A remark to the left of a point, or above or below it if there is no room.
 function pill(painter, text, x, y, colour, centred = false) {
   const { context } = painter;
   if (x < GUTTER - 1 || x > painter.width) return;
   const width = context.measureText(text).width + 12;
   const left = clamp(x - (centred ? width / 2 : width + 3), GUTTER, painter.width - width);
-  if (!centred && left + width > x) y -= BOX + 1;
+  if (!centred && left + width > x) y += y - 2 * BOX < painter.view.header ? BOX + 1 : -BOX - 1;
   context.fillStyle = painter.theme(colour);
   context.beginPath();
   context.roundRect(left, y - 8, width, 16, 8);

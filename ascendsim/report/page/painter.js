@@ -134,9 +134,10 @@ class Painter {
 
   gutter(lanes) {
     for (const lane of lanes) this.band(lane, GUTTER);
+    const topmost = lanes.find((lane) => this.boxTop(lane) >= this.view.header);
     for (const lane of lanes) {
       const middle = this.boxTop(lane) + BOX / 2;
-      if (lane.first) this.text("ink", lane.core, 6, middle);
+      if (lane.first || lane === topmost) this.text("ink", lane.core, 6, middle);
       this.fill(lane.pipe, 44, middle - 4, 4, 8);
       this.text("faint", lane.pipe, 52, middle);
     }
@@ -241,12 +242,14 @@ class Painter {
     const { lane, start, end } = this.model.path;
     const { from, to } = this.view;
     let step = firstAbove(end, from, 0, end.length);
-    const sparse = (firstAbove(end, to, 0, end.length) - step) * PIXELS_PER_BOX < this.width;
+    const sparse = firstAbove(end, to, 0, end.length) - step < this.width;
     while (step < end.length && start[step] < to) {
       const next = sparse
         ? step + 1
         : firstAbove(end, end[step] + 1 / this.scale, step + 1, end.length);
-      const [left, width] = this.span(start[step], end[next - 1]);
+      let [left, width] = this.span(start[step], end[next - 1]);
+      if (!sparse || width < 1)
+        [left, width] = [Math.floor(left), Math.ceil(left + width) - Math.floor(left)];
       yield { step, lane: this.model.lanes[lane[step]], left, width, sparse };
       step = next;
     }
@@ -270,7 +273,7 @@ class Painter {
     const [top, middle] = [AXIS + 3, AXIS + 3 + BOX / 2];
     this.fill("card", 0, AXIS, this.width, LANE);
     for (const { step, lane, left, width } of this.steps()) {
-      this.fill(lane.pipe, left, top, width > 3 ? width - 1 : width, BOX);
+      this.fill(lane.pipe, left, top, width > 6 ? width - 1 : width, BOX);
       const name = `${lane.core} ${lane.pipe === "S" ? "S" : model.name(model.path.row[step])}`;
       if (width > 48) this.caption("on-pipe", name, left, left + width, middle);
     }

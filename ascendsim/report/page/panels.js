@@ -58,7 +58,7 @@ function showCriticalPath() {
     const title = element("span.faint", `${PATH_CAUSES[cause] ?? pipe} `);
     const cells = [
       element("span", title, element("code", name)),
-      link(lineName(location), () => goToLine(location, name)),
+      shortLink(location, () => goToLine(location, name)),
       element("span.number", percent(cycles / report.cycles)),
       bar(cycles / report.cycles, pipe),
     ];

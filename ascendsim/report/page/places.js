@@ -15,6 +15,12 @@ const lastLineOf = (at) => listings.get(at.file)?.ends[at.line] ?? at.line;
 const sourceLink = (at) => link(lineName(at), () => goToSource(at));
 const timelineLink = (at) => link(lineName(at), () => goToLine(at));
 
+// For a narrow column, with the middle of a long name left out.
+function shortLink(at, action = () => goToSource(at)) {
+  const name = lineName(at).replace(/^(.{7}).{3,}(.{12})$/u, "$1…$2");
+  return Object.assign(link(name, action), { title: lineKey(at) });
+}
+
 const indentOf = (tokens) => tokens[0][1].match(/^\s*/)[0].replaceAll("\t", "    ").length;
 
 function coloured(tokens) {

@@ -62,7 +62,8 @@ function drawRoofline(svg, units, [l2, hbm]) {
     const [cx, cy] = [x(intensity(unit)), y(unit.gflop_per_s)];
     add("circle", { class: "point", style: `fill: var(--${unit.pipe})`, cx, cy, r: 5 });
     const text = `${name} ${percent(unit.gflop_per_s / peak)}`;
-    write(text, clamp(cx + 4, left, right - 66), cy + 17, "start", { class: "point" });
+    const side = cx > right - 80 ? -1 : 1;
+    write(text, cx + 9 * side, cy + 4, side > 0 ? "start" : "end", { class: "point" });
   }
 }
 

@@ -120,7 +120,7 @@ class Source {
   parts(cost) {
     const rows = cost.sortedParts.map((part) => {
       const what = part.at
-        ? [sourceLink(part.at), inlineStatement(part.at)]
+        ? [shortLink(part.at), inlineStatement(part.at)]
         : [instructionLink(part)];
       return element("div.line", ...this.cells(part), element("span.part", ...what));
     });

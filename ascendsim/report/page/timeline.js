@@ -112,8 +112,9 @@ class Timeline {
     this.show(middle - span / 2, span);
   }
 
-  // The selector names `core` or the selection's, while in sight, and otherwise the topmost.
-  scrollTo(top, core = this.view.selected !== NONE && this.model.laneOf(this.view.selected).core) {
+  // The selector names the core that was last gone to while that is in sight, or else the topmost.
+  scrollTo(top, core = this.core) {
+    this.core = core;
     const most = Math.max(0, this.depth - this.room);
     this.view.scroll = clamp(top, 0, most);
     Object.assign(byId("scrollbar"), { max: most, value: this.view.scroll, hidden: !most });
@@ -128,8 +129,13 @@ class Timeline {
     const bottom = () => Math.max(...lanes.map((lane) => lane.top)) + this.view.pitch + LANE;
     const top = () => Math.min(...cores.map((core) => this.coreTops.get(core)));
     if (new Set(cores).size > 1 && bottom() - top() > this.room) this.layOut(cores);
-    const inSight = lanes.every((lane) => this.isInSight(lane));
-    this.scrollTo(inSight ? this.view.scroll : Math.max(top(), bottom() - this.room), cores[0]);
+    // A vector core is shown under its cube core, as far as there is room.
+    const cube = [...this.coreTops].findLast(([core, at]) => core.startsWith("aic") && at <= top());
+    const wanted = Math.max(cube?.[1] ?? top(), bottom() - this.room);
+    this.scrollTo(
+      lanes.every((lane) => this.isInSight(lane)) ? this.view.scroll : wanted,
+      cores[0],
+    );
   }
 
   // With `closely`, the view closes in on the finding's parts.
