@@ -128,7 +128,10 @@ def _limits(analysis: Analysis) -> Element:
         (each.space, size(each.peak), size(each.capacity), each.peak / (each.capacity or 1), "S")
         for each in analysis.memories
     ]
-    rows = [(*texts, f"{share:.0%}", bar(share, colour)) for *texts, share, colour in uses]
+    rows = [
+        (name, used, most, f"{share:.0%}", bar(share, colour))
+        for name, used, most, share, colour in uses
+    ]
     return table(("limit", ">used", ">of", ">share", ""), rows)
 
 
