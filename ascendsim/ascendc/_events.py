@@ -180,8 +180,9 @@ class EventIds(dict[int, Any]):
         self.taken &= ~(1 << event_id)
 
     def lowest_free(self) -> int:
-        event_id = self.take()
-        self.release(event_id)
+        event_id = (self.taken ^ (self.taken + 1)).bit_length() - 1
+        if event_id >= EVENT_IDS:
+            self.release(self.take())  # which reports it
         return event_id % EVENT_IDS
 
 
@@ -238,7 +239,8 @@ class EventPool(dict[HardEvent, EventIds]):
 
 def exchange(*events: HardEvent) -> None:
     """Set and wait at once, as the library does: on an id that no queue holds."""
+    pool = door.core_state(EventPool)
     for event in events:
-        event_id = door.core_state(EventPool)[event].lowest_free()
+        event_id = pool[event].lowest_free()
         set_event(event, event_id)
         wait_event(event, event_id)

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import define, field
 
 from ascendsim.ascendc._structs import as_struct
-from ascendsim.cce import Pointer, set_mask_count, set_mask_norm, set_vector_mask
+from ascendsim.cce import Pointer, set_vector_mask
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import DType, Int, bit_width, type_name
@@ -22,6 +22,8 @@ Mask: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Intrinsic: TypeAlias = Callable[..., None]
 
 _LOW_WORD = (1 << 64) - 1
+
+begin_count, end_count = door.begin_count, door.end_count
 
 
 @cpp_struct()
@@ -124,19 +126,6 @@ def mask_length(call: str, dtype: DType, mask: Any) -> int:
         help = "raise `repeatTime` to cover more elements, or use the count form"
         door.report(Problem("field-overflow", message, help, "warning"))
     return length
-
-
-def begin_count(call: str, count: Any) -> None:
-    """Make the vector instructions that follow cover `count` elements."""
-    count = door.field(call, "count", count, 32)
-    set_mask_count()
-    set_vector_mask(0, count)
-
-
-def end_count() -> None:
-    """Leave the state that every count form leaves: normal mode, all lanes enabled."""
-    set_mask_norm()
-    set_vector_mask(-1, -1)
 
 
 def is_count_form(call: str, count: Any, mask: Any, repeatTime: Any, params: Any) -> bool:

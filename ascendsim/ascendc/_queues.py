@@ -137,7 +137,7 @@ class TQueBind:
         slot.state, self._next = "allocated", slot.successor
         if slot.free_id is not None:
             if flag := self._backward_ids[slot.free_id]:
-                self._core.wait_flag(flag, site)
+                self._core.wait_flag(flag, site, by_queue=True)
             if self._depth:
                 self._backward_ids.release(slot.free_id)
                 slot.free_id = None
@@ -198,7 +198,7 @@ class TQueBind:
         slot = self._enqueued.popleft()
         slot.state = "dequeued"
         if flag := ids[slot.forward_id]:
-            self._core.wait_flag(flag, site)
+            self._core.wait_flag(flag, site, by_queue=True)
         if self._depth:
             ids.release(slot.forward_id)
         return slot.tensor(dtype, self.position)
@@ -234,7 +234,7 @@ class TQueBind:
         for slot in self._slots:
             if slot.free_id is not None and slot.state == "free":
                 if flag := self._backward_ids[slot.free_id]:
-                    self._core.wait_flag(flag, site)
+                    self._core.wait_flag(flag, site, by_queue=True)
                 if not (keeps_ids and self._depth):
                     self._backward_ids.release(slot.free_id)
                 slot.free_id = None

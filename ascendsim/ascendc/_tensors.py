@@ -59,10 +59,9 @@ class Tensor:
         """The view that starts `offset` elements in."""
         if type(offset) is not int:
             offset = element_offset("a tensor", offset)
-        size = self._size - offset
-        return tensor_over(
-            type(self), self.GetPhyAddr(offset), size if size > 0 else 0, self.position
-        )
+        pointer, size = self._pointer, self._size - offset
+        moved = self.GetPhyAddr(offset) if pointer is None else pointer + offset
+        return tensor_over(type(self), moved, size if size > 0 else 0, self.position)
 
     def GetSize(self) -> int:
         """The length in elements."""

@@ -86,7 +86,8 @@ class Pointer(Address):
 
     def cast(self, dtype: DTypeLike) -> "Pointer":
         """The same address with another element type."""
-        return Pointer(self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2)
+        fields = self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2
+        return _new(Pointer, fields)
 
     def __getitem__(self, index: SupportsIndex) -> Any:
         return running_core().scalar_memory.load(self + index)

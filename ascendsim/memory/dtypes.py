@@ -2,6 +2,7 @@
 
 import math
 import operator
+import struct
 from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import ml_dtypes
@@ -22,6 +23,7 @@ U8, U16, U32, U64 = (np.dtype(t) for t in ("u1", "u2", "u4", "u8"))
 FLOATS = frozenset({F16, BF16, F32, F64})
 _NAMES: dict[DType, str] = {F16: "half", BF16: "bfloat16_t", F32: "float32", F64: "float64"}
 _NAMES |= {t: f"{t.name}_t" for t in (S8, S16, S32, S64, U8, U16, U32, U64)} | {S4: "int4b_t"}
+_RAW: dict[int, DType] = {1: U8, 2: U16, 4: U32, 8: U64}
 # Equal dtypes need not be identical, and hot paths compare by identity.
 _CANONICAL = {dtype: dtype for dtype in _NAMES} | {np.dtype(bool): U8}
 
@@ -35,6 +37,8 @@ def numpy_type(dtype: Any) -> DType:
 
 def element_type(dtype: DTypeLike) -> DType:
     """`dtype` as a NumPy dtype, if the core can hold it. `float` is C's, and `bool` a byte."""
+    if isinstance(dtype, np.dtype) and (known := _CANONICAL.get(dtype)) is not None:
+        return known
     try:
         resolved = F32 if dtype is float else numpy_type(dtype)
     except TypeError:
@@ -50,16 +54,21 @@ def type_name(dtype: DType) -> str:
 
 
 def bit_width(dtype: DType) -> int:
-    return 4 if dtype == S4 else 8 * dtype.itemsize
+    size = dtype.itemsize
+    return 4 if size == 1 and dtype == S4 else 8 * size
 
 
 def raw_type(dtype: DType) -> DType:
     """The unsigned type of the same size, in which bits move unchanged."""
-    return {1: U8, 2: U16, 4: U32, 8: U64}[dtype.itemsize]
+    return _RAW[dtype.itemsize]
 
 
 def to_bits(value: Any, dtype: DType) -> int:
     """The bits of `(dtype) value`: floats round to nearest even, integers truncate and wrap."""
+    if type(value) is int and dtype not in FLOATS:
+        return value & ((1 << bit_width(dtype)) - 1)
+    if type(value) is float and dtype is F32 and -1e38 < value < 1e38:
+        return int.from_bytes(struct.pack("<f", value), "little")
     if isinstance(value, Placeholder):
         return 0
     if isinstance(value, str | bytes) or not hasattr(value, "__float__"):

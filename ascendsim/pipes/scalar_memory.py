@@ -3,12 +3,10 @@
 from collections import deque
 from typing import Any
 
-import numpy as np
-
 from ascendsim.isa.pipe import S, V
 from ascendsim.isa.scalars import scalar_access
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import FLOATS, Array, raw_type, to_bits
+from ascendsim.memory.dtypes import FLOATS, Array, to_bits
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, Clock, advance
@@ -17,6 +15,8 @@ from ascendsim.pipes.entries import EXECUTE
 from ascendsim.pipes.flights import Flight, Hooks
 from ascendsim.pipes.issuing import Issuer
 from ascendsim.pipes.l2 import LINE_BYTES
+
+_KEPT_LOADS = 4096  # a loop that loads from more addresses is taken to be at work
 
 
 class ScalarMemory:
@@ -45,6 +45,8 @@ class ScalarMemory:
             return Placeholder(flight.site.location)
         raw = element.tobytes()
         if self._last_loaded.get(key := (at.space, at.address)) != raw:
+            if len(self._last_loaded) >= _KEPT_LOADS:
+                self._last_loaded.clear()
             self._last_loaded[key] = raw
             core.launch.watchdog.progress += 1
         for observe in self._hooks.loads:
@@ -57,7 +59,7 @@ class ScalarMemory:
         core, bits = self._core, to_bits(value, at.dtype)
         flight, element = self.access(at, bits)
         if core.launch.options.data:
-            element.view(raw_type(at.dtype))[0] = np.uint64(bits)
+            element.data[:] = bits.to_bytes(element.size, "little")
         if at.space is GM:
             self.gm_stores += 1
             if self.bypasses_cache and self._unsettled[0] != core.issued:

@@ -31,6 +31,7 @@ from ascendsim.cce._door.unknowns import as_the_host_left, is_unknown, known_or_
 from ascendsim.cce._exports import publish
 from ascendsim.cce._not_offered import NOT_OFFERED, about_missing, reason_for
 from ascendsim.cce._pointer import element_offset, new_pointer
+from ascendsim.cce._registers import begin_count, end_count
 from ascendsim.cce._scalars import field, scalar_bits
 from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
 from ascendsim.isa.conversions import types_between
@@ -52,6 +53,7 @@ __all__ = [
     "as_the_host_left",
     "at_exit",
     "await_count",
+    "begin_count",
     "buffer_at",
     "chip",
     "core_kind",
@@ -62,6 +64,7 @@ __all__ = [
     "declare",
     "declare_queue",
     "element_offset",
+    "end_count",
     "end_kernel",
     "field",
     "in_counter_mode",

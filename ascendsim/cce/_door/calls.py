@@ -74,8 +74,7 @@ class Bookkeeper:
 
     def __init__(self) -> None:
         core = self._core = running_core()
-        self.set_flag = core.set_flag
-        self.wait_flag = functools.partial(core.wait_flag, by_queue=True)
+        self.set_flag, self.wait_flag = core.set_flag, core.wait_flag
 
     def enter(self) -> Site:
         """Charge for the queue call that calls this, and give the site of that call."""

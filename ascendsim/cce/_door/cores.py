@@ -1,7 +1,7 @@
 """What a call may ask about its core and its launch, and keep there."""
 
 from collections.abc import Iterable
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Language, QueueRole
@@ -41,7 +41,8 @@ def core_state(kind: type[T]) -> T:
     state = running_core().library_state
     if kind not in state:
         state[kind] = kind()
-    return cast(T, state[kind])
+    instance: T = state[kind]
+    return instance
 
 
 def declare(space: Space, buffers: Iterable[Buffer]) -> None:
