@@ -14,14 +14,13 @@ from ascendsim.pipes.clocks import FIELD
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.observers import Observer
-from ascendsim.pipes.plans import Plan
 
 # From this many fractals of C up, the cube orders successive accumulations itself.
 _LARGE_MAD = 10
 # Data-dependent footprints need not repeat, so only the latest few of each line are kept.
 _KEPT_GATHERS = 64
-_SMALL_KERNEL = 256  # distinct instructions
-_FEW_RIVALS = 12
+# A core's flights are examined so many at a time, which keeps its histories in the host's cache.
+_BATCH = 256
 # Where each access races with many, to list every pair would take quadratic time. Once so many
 # pairs beyond the first few of an access have been listed, only the nearest are.
 _FIRST_FEW, _MOST_BEYOND, _NEAREST = 4, 1000, 2
@@ -32,66 +31,48 @@ class LocalRaceCheck(Observer):
 
     def __init__(self, races: RaceLog) -> None:
         self._races = races
-        self._cores: dict[CoreState, tuple[dict[int, History[Flight]], dict[Plan, Flight]]] = {}
-        # In a small kernel, each plan's list of the plans that it clashes with. If the latest
-        # flights of those are all ordered before it, there is no need to search.
-        self._is_small = True
-        self._rivals: dict[Plan, list[Plan]] = {}
+        self._landed: defaultdict[CoreState, list[Flight]] = defaultdict(list)
+        # For each core, by component.
+        self._histories: defaultdict[CoreState, defaultdict[int, History[Flight]]]
+        self._histories = defaultdict(lambda: defaultdict(History))
         self._beyond = 0
 
     def landing(self, flight: Flight) -> None:
-        plan = flight.plan
-        key: tuple[object, ...] = (plan, flight.site)
-        footprint = plan.footprint
-        if flight.steps is not plan.steps:
-            footprint = Footprint(accesses_of(flight.steps))
-            key += (flight.stamp % _KEPT_GATHERS,)
-            self._is_small = False
-        if not footprint.touched:
-            return
-        histories, latest = self._cores.get(flight.core) or self._new_core(flight.core)
-        clock, own = flight.clock, flight.component
+        landed = self._landed[flight.core]
+        landed.append(flight)
+        if len(landed) >= _BATCH:
+            self._examine(flight.core)
 
-        if not (self._is_small and self._follows_rivals(flight, latest)):
+    def finished(self, core: CoreState) -> None:
+        self._examine(core)
+        del self._histories[core]
+
+    def conclude(self) -> None:
+        for core in list(self._landed):
+            self._examine(core)
+
+    def _examine(self, core: CoreState) -> None:
+        histories = self._histories[core]
+        for flight in self._landed.pop(core, ()):
+            plan = flight.plan
+            key: tuple[object, ...] = (plan, flight.site)
+            footprint = plan.footprint
+            if flight.steps is not plan.steps:
+                footprint = Footprint(accesses_of(flight.steps))
+                key += (flight.stamp % _KEPT_GATHERS,)
+            if not footprint.touched:
+                continue
+            clock, own = flight.clock, flight.component
+            most = _NEAREST if self._beyond > _MOST_BEYOND else History.LIMIT
             for component, history in histories.items():
                 known = clock >> component & FIELD
-                if history.latest > known:
-                    most = _NEAREST if self._beyond > _MOST_BEYOND else History.LIMIT
-                    found = history.clashing(footprint, known, own, most)
+                if history.latest > known and (
+                    found := history.clashing(footprint, known, own, most)
+                ):
                     self._beyond += len(found[_FIRST_FEW:])
                     for earlier, clashes in found:
                         self._judge(earlier, flight, clashes)
-        histories[own].add(key, flight.stamp, footprint, flight)
-
-    def _new_core(self, core: CoreState) -> tuple[dict[int, History[Flight]], dict[Plan, Flight]]:
-        return self._cores.setdefault(core, (defaultdict(History), {}))
-
-    def _follows_rivals(self, flight: Flight, latest: dict[Plan, Flight]) -> bool:
-        """Whether a look at a few flights shows that this one races with none; then note it."""
-        plan, clock = flight.plan, flight.clock
-        rivals = self._rivals.get(plan)
-        if rivals is None:
-            rivals = self._meet(plan)
-        follows = len(rivals) <= _FEW_RIVALS
-        if follows:
-            for rival in rivals:
-                earlier = latest.get(rival)
-                if earlier is not None and earlier.stamp > (clock >> earlier.component & FIELD):
-                    follows = False
-                    break
-        latest[plan] = flight
-        return follows
-
-    def _meet(self, plan: Plan) -> list[Plan]:
-        """Link a new plan with its rivals."""
-        rivals = self._rivals[plan] = []
-        for other, its_rivals in self._rivals.items():
-            if plan.footprint.may_clash(other.footprint):
-                rivals.append(other)
-                if other is not plan:
-                    its_rivals.append(plan)
-        self._is_small = len(self._rivals) < _SMALL_KERNEL
-        return rivals
+            histories[own].add(key, flight.stamp, footprint, flight)
 
     def _judge(self, earlier: Flight, later: Flight, clashes: list[Clash]) -> None:
         if _ordered_in_l0c(earlier, later):
@@ -105,9 +86,6 @@ class LocalRaceCheck(Observer):
             Access(earlier, clash.earlier, clash.earlier_writes),
             Access(later, clash.later, clash.later_writes),
         )
-
-    def finished(self, core: CoreState) -> None:
-        self._cores.pop(core, None)
 
 
 def _ordered_in_l0c(a: Flight, b: Flight) -> bool:

@@ -41,9 +41,6 @@ class Footprint:
         self.touched = self.read | self.written
         self._clashes: dict[Footprint, list[Clash]] = {}
 
-    def may_clash(self, other: "Footprint") -> bool:
-        return bool(self.written & other.touched or self.touched & other.written)
-
     def clashes(self, earlier: "Footprint") -> list[Clash]:
         """Each pair of accesses that share a byte, where at least one writes."""
         if earlier not in self._clashes:
