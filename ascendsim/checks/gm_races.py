@@ -30,7 +30,7 @@ from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.plans import Plan
 
 # So many transfers are replayed before the end, which forgets those that a loop has repeated.
-_BATCH = 1 << 18
+_BATCH = 1 << 16
 
 
 class GmRaceCheck(Observer):
@@ -39,6 +39,7 @@ class GmRaceCheck(Observer):
     def __init__(self, machine: Machine, races: RaceLog, shared_zeroing: Container[Flight]) -> None:
         self._flights: defaultdict[Allocation, list[Flight | Use]] = defaultdict(list)
         self._batch = _BATCH
+        self._with_slots = machine.rendezvous.arrays
         self._cache = cache = CacheHazards(machine.log)
         signals = Signals(machine.polling, machine.log)
         self._replays: defaultdict[Allocation, Replay] = defaultdict(
@@ -48,14 +49,15 @@ class GmRaceCheck(Observer):
         self._compares = machine.options.data and cores > 1
         self._writers: dict[Allocation, Writers] = {}
         self._changes: dict[Flight, Span] = {}
-        self._scalar_values: dict[int, tuple[Plan, int | None]] = {}
+        self._scalar_values: dict[int, tuple[Plan, int]] = {}
 
     def landing(self, flight: Flight) -> None:
         allocation = flight.allocation
         if allocation is None or flight.site.vouched:
             return
         flights = self._flights[allocation]
-        if len(flights) >= self._batch:
+        # Which stores to a barrier's slots are by design is known only at the end.
+        if len(flights) >= self._batch and allocation not in self._with_slots:
             self._replay(allocation)
         flights.append(flight)
         plan = flight.plan
@@ -89,7 +91,7 @@ class GmRaceCheck(Observer):
 
     def _change_by_scalar(self, flight: Flight) -> Span:
         """Scalar stores sit in caches, so one is compared with the previous store instead."""
-        value, before = (flight.plan, flight.stored_bits), self._scalar_values.get(flight.address)
+        value, before = (flight.plan, flight.immediate), self._scalar_values.get(flight.address)
         self._scalar_values[flight.address] = value
         return (0, 0) if value == before else EVERYTHING
 

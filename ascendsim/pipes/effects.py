@@ -1,23 +1,18 @@
-"""What happens when an instruction completes: observers see it, then its bytes move."""
+"""How an instruction's bytes move."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from ascendsim.diagnostics import Fault
-from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.steps import Step, unchanged
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
 from ascendsim.memory.units import POOL_BYTES
-from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight, Hooks
+from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.plans import Plan
 
 Effect: TypeAlias = Callable[[Flight], None]
-
-_KEPT_SHORTCUTS = 4096
 
 
 def map_gm(planes: LazyPlanes, plan: Plan, allocation: Allocation, address: int) -> None:
@@ -105,53 +100,3 @@ def _memcpy(step: Step, planes: LazyPlanes) -> Effect:
             window[:] = in_gm
 
     return effect
-
-
-class Completions:
-    """Completes the instructions of one core."""
-
-    __slots__ = ("_core", "_effects", "_hooks", "_moves_data", "_planes", "callbacks", "in_flight")
-
-    def __init__(self, core: CoreState, hooks: Hooks) -> None:
-        self._core, self._planes, self._hooks = core, core.planes, hooks
-        self._moves_data = core.launch.options.data
-        self._effects: dict[Plan, Effect] = {}
-        self.in_flight: set[Flight] = set()
-        # Of each flight. If nobody needs them, there are no flights.
-        self.callbacks: list[Any] = [self.land] * (self._moves_data or core.launch.tracks_order)
-
-    def land(self, flight: Flight) -> None:
-        plan = flight.plan
-        self.in_flight.remove(flight)
-        if plan.resolves and self._moves_data and not self._resolve(flight):
-            return
-        for observe in self._hooks.local if flight.allocation is None else self._hooks.gm:
-            observe(flight)
-        if self._moves_data:
-            if plan.immediate:
-                plan.immediate.load(flight.immediate)
-            effect = self._effects.get(plan)
-            if effect is None:
-                if len(self._effects) >= _KEPT_SHORTCUTS:
-                    self._effects.clear()
-                effect = self._effects[plan] = shortcut(plan, self._planes)
-            effect(flight)
-
-    def release(self) -> None:
-        """Let go of the core's memories, once its block has ended."""
-        self._effects.clear()
-        self._planes.clear()
-
-    def _resolve(self, flight: Flight) -> bool:
-        """Find the addresses that depend on data; give whether they are legal."""
-        instruction, launch = flight.plan.instruction, self._core.launch
-        assert instruction.resolve
-        try:
-            steps = tuple(step for step in instruction.resolve(self._planes) if step.dst.size)
-            for region, writes in accesses_of(steps):
-                launch.planners[self._core.kind].check_bounds(instruction.name, region, writes)
-        except Fault as fault:
-            launch.fault(fault.problem, flight.label(""))
-            return False
-        flight.steps = steps
-        return True

@@ -7,21 +7,21 @@ from attrs import Factory, define
 from ascendsim.diagnostics import Label, Site
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.actor import Moment
 from ascendsim.pipes.clocks import EPOCH, FIELD, Clock
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.plans import Plan
 
 
-class Flight(Moment):
-    """One execution of a plan, as the event of its completion.
+class Flight:
+    """One execution of a plan.
 
     It is number `stamp` of its `component`, and `clock` is what had finished when it started.
     """
 
-    immediate = 0  # the bits of the plan's `Immediate`
-    stored_bits: int | None = None  # the value of a scalar store
-    line: "Line | None" = None  # of the data cache, for a scalar access that goes through it
+    __slots__ = (
+        "address", "allocation", "clock", "component", "core", "immediate", "issued", "line",
+        "plan", "site", "stamp", "start", "steps",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -35,6 +35,7 @@ class Flight(Moment):
         component: int,
         stamp: int,
         clock: Clock,
+        immediate: int = 0,
     ) -> None:
         self.core = core
         self.plan = plan
@@ -46,7 +47,9 @@ class Flight(Moment):
         self.component = component
         self.stamp = stamp
         self.clock = clock
+        self.immediate = immediate  # the bits of the plan's `Immediate`, or of a scalar store
         self.steps = plan.steps
+        self.line: Line | None = None  # for a scalar access that goes through the data cache
 
     def follows(self, other: "Flight") -> bool:
         """Whether `other` finishes before this starts, on every schedule."""

@@ -14,8 +14,8 @@ from ascendsim.memory.storage import Allocation
 from ascendsim.pipes import gm_bounds
 from ascendsim.pipes.auto_sync import AutoSync
 from ascendsim.pipes.clocks import join
+from ascendsim.pipes.completions import Completions
 from ascendsim.pipes.cross_core import Counters
-from ascendsim.pipes.effects import Completions
 from ascendsim.pipes.entries import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand
 from ascendsim.pipes.flags import Flag, double_set, flag_key
 from ascendsim.pipes.flights import Hooks
@@ -245,6 +245,9 @@ class Issuer(KernelThread):
         """Have `action` called with the cycle at which `pipe` finishes what it has been given."""
         self._push(self.lanes[pipe], CALL, action, site, self._issue_cost)
 
-    def has_work_pending(self) -> bool:
-        """Whether any instruction that it has issued may yet take effect."""
-        return bool(self.completions.in_flight) or any(map(_QUEUE, self.lanes.values()))
+    def settle_local_memory(self) -> None:
+        """Bring this core's own memories to the scalar unit's time."""
+        if self.completions.are_needed:
+            if self.completions.events or any(map(_QUEUE, self.lanes.values())):
+                self.catch_up()
+            self.completions.land_until(self.time)

@@ -8,9 +8,9 @@ import simpy
 
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import MTE1, MTE2, M, Pipe, V
-from ascendsim.pipes.actor import COMPLETION, Actor
+from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
-from ascendsim.pipes.effects import Completions
+from ascendsim.pipes.completions import Completions
 from ascendsim.pipes.entries import BARRIER, EXECUTE, SET, SIGNAL, WAIT, Entry, GmOperand
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.gm import Port
@@ -142,8 +142,7 @@ class Lane(Actor):
                 if time > (now + horizon if gm is None else now):
                     yield self.sleep_until(time)
                     now = time
-                if flight := self._execute(subject, site, issued, time, gm, immediate):
-                    env.schedule(flight, COMPLETION, self.done - now)
+                self._execute(subject, site, issued, time, gm, immediate, now)
             elif kind == SET:
                 self.free = time
                 end = (self.done if self.done > time else time) + flag_latency
@@ -217,9 +216,15 @@ class Lane(Actor):
         return free, end, delay
 
     def _execute(
-        self, plan: Plan, site: Site, issued: int, start: int, gm: GmOperand | None, immediate: int
-    ) -> Flight | None:
-        """Start an instruction, and give its completion if that is needed."""
+        self,
+        plan: Plan,
+        site: Site,
+        issued: int,
+        start: int,
+        gm: GmOperand | None,
+        immediate: int,
+        now: float,
+    ) -> None:
         core, done = self.core, self.done
         if gm is None:
             allocation, address, delay, extra = None, 0, plan.conflict, 0
@@ -252,13 +257,9 @@ class Lane(Actor):
             if plan.immediate:
                 op = core.launch.ops.with_immediate(plan.instruction, immediate)
             self.trace += pack_row(op, site.index, issued, start, end, free - start, delay, address)
-        completions = self._completions
-        if not completions.callbacks:
-            return None
-        flight = Flight(
-            core, plan, site, issued, start, allocation, address,
-            self.component, self.count, self.known,
-        )  # fmt: skip
-        flight.callbacks, flight.immediate = completions.callbacks, immediate
-        completions.in_flight.add(flight)
-        return flight
+        if self._completions.are_needed:
+            flight = Flight(
+                core, plan, site, issued, start, allocation, address,
+                self.component, self.count, self.known, immediate,
+            )  # fmt: skip
+            self._completions.add(flight, end, now)

@@ -1,6 +1,7 @@
 """The chip during one launch: it starts each block on a core, and runs them all to the end."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,8 @@ class Machine(Launch):
         try:
             with np.errstate(all="ignore"):
                 self.env.run()
+                for core in self.running.values():
+                    core.completions.land_until(inf)
                 if self._error is not None:
                     raise self._error
                 for observer in observers:
@@ -106,6 +109,7 @@ class Machine(Launch):
             core = self.running[index] = Core(self, kind, index, name, self.hooks, self._links)
             if not (yield from core.run(self._front_end.player(core))):
                 return
+            core.completions.land_until(inf)
             for observer in self._observers:
                 observer.finished(core)
             self.totals[index] = totals_of(self.running.pop(index))

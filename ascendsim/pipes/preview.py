@@ -22,6 +22,7 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
     if not core.launch.options.data:
         return None
     core.catch_up()
+    core.settle_local_memory()
     planes = LazyPlanes(lambda space: core.planes[space].copy())
     copies: dict[Allocation, Allocation] = {}
     for plan, allocation, address, immediate in _pending(core):
@@ -64,7 +65,7 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
 
 def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int, int]]:
     by_issue: dict[int, tuple[Plan, Allocation | None, int, int]] = {}
-    for flight in core.completions.in_flight:
+    for _, _, flight in core.completions.pending:
         by_issue[flight.issued] = flight.plan, flight.allocation, flight.address, flight.immediate
     for lane in core.lanes.values():
         for kind, plan, _, issued, _, gm, immediate in lane.queue:

@@ -60,6 +60,7 @@ class Rendezvous:
         self._counters: defaultdict[Hashable, _Counter] = defaultdict(_Counter)
         self._outcomes: dict[Issuer, tuple[int, Knowledge]] = {}
         self.slot_uses: list[SlotUse] = []
+        self.arrays: set[Allocation] = set()  # those with slots in them
         self._used_slots: set[range] = set()
 
     def use_slots(
@@ -73,6 +74,7 @@ class Rendezvous:
         use = SlotUse(core, call, allocation, slots, is_barrier, core.moment(plan, site))
         if core.launch.tracks_order:
             self.slot_uses.append(use)
+            self.arrays.add(allocation)
             if slots not in self._used_slots:
                 self._used_slots.add(slots)
                 use.flaw = _flaw(use)

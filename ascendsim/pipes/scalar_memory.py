@@ -117,15 +117,13 @@ class ScalarMemory:
             core.spend("store" if is_store else "load")
             core.local_accesses += 1
             component, stamp = COMPONENT[S], core.local_accesses
-            if core.has_work_pending():
-                core.catch_up()
+            core.settle_local_memory()
         core.record(plan.op, site, start, at.address if in_gm else 0)
 
         flight = Flight(
             core, plan, site, core.time, start, allocation, at.address,
-            component, stamp, advance(core.clock, component, stamp),
+            component, stamp, advance(core.clock, component, stamp), stored_bits or 0,
         )  # fmt: skip
-        flight.stored_bits = stored_bits
         if allocation and self.bypasses_cache:
             element = allocation.data[at.address - allocation.start :][:size]
         elif allocation:

@@ -11,7 +11,7 @@ from ascendsim.checks import local_races, uninitialised
 from ascendsim.isa.numerics import halves
 from ascendsim.kernels import cast, fft, matmul, rope, rotate_matrix, transpose021
 from ascendsim.memory.footprints import History
-from ascendsim.pipes import effects, lane, plans
+from ascendsim.pipes import completions, effects, lane, plans
 from benchmarks.streaming_add import operands, queue_add
 from tests.checks.random_programs import Program
 from tests.sync_harness import *
@@ -83,8 +83,8 @@ def observed(job):
 def take_plain_paths(monkeypatch):
     monkeypatch.setattr(lane, "_HORIZON", 0)
     monkeypatch.setattr(plans.Planner, "plan", lambda planner, call: planner._make(*call))
-    monkeypatch.setattr(effects, "shortcut", lambda plan, planes: effects.plain_effect)
-    monkeypatch.setattr(local_races, "_SMALL_KERNEL", 0)
+    monkeypatch.setattr(completions, "shortcut", lambda plan, planes: effects.plain_effect)
+    monkeypatch.setattr(local_races, "_BATCH", 1)
     monkeypatch.setattr(History, "_SHORT", History.LIMIT)
     monkeypatch.setattr(uninitialised, "_KEPT_PLANS", 0)
     monkeypatch.setattr(_copies, "_STREAMS", {})
