@@ -1,6 +1,7 @@
-"""How fast the simulator is, as ratios within one run: python -m benchmarks.speed [--jobs]
+"""Speed and memory, as ratios within one run: python -m benchmarks.speed [--jobs|--memory]
 
 Times are CPU time. The two sides of a ratio run in turn, and the median ratio is shown.
+`benchmarks.suite` compares real kernels with the first release.
 """
 
 import argparse
@@ -16,7 +17,9 @@ import ml_dtypes
 import numpy as np
 
 import ascendsim
+from ascendsim import cce
 from ascendsim.kernels import fft, matmul, rope, rotate_matrix
+from benchmarks import memory
 from benchmarks.streaming_add import bare_add, operands, queue_add, raw_add
 
 TILES = 9600
@@ -63,34 +66,52 @@ def ratio(job, baseline, runs):
     return statistics.median(job() / baseline() for _ in range(runs))
 
 
-def traced_memory(tiles, **options):
-    """The bytes that a launch keeps, the most that it held at once, and its result."""
+@ascendsim.kernel
+def scaling(calls, step):
+    data = cce.ubuf(0, np.float32)
+    cce.vector_dup(data, 1.0, 1, 1, 1, 8, 8)
+    for call in range(calls):
+        cce.pipe_barrier(cce.PIPE_V)
+        cce.vmuls(data, data, 1.0 + call * step, 1, 1, 1, 8, 8)
+
+
+def scaled(step):
+    return lambda: cpu_seconds(lambda: ascendsim.launch(scaling, TILES, step))
+
+
+def timeline_bytes():
+    """What a launch keeps, for each instruction."""
     arrays = operands()
     gc.collect()
     tracemalloc.start()
-    result = ascendsim.launch(raw_add, *arrays, tiles, **options)
+    result = ascendsim.launch(raw_add, *arrays, TILES // 4)
     gc.collect()
-    kept, peak = tracemalloc.get_traced_memory()
+    kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return kept, peak, result
+    return kept / len(result.timeline)
 
 
-def measures(runs):
+def speeds(runs):
     bare, defaults = adding(bare_add), adding(raw_add)
     timing_only = adding(raw_add, data=False, **LEAN)
     defaults()  # imports and caches
-    yield "defaults / bare loop", 2.0, ratio(defaults, bare, runs)
-    yield "timing only / bare loop", 0.8, ratio(timing_only, bare, runs)
-    yield "TQue, defaults / bare loop", 3.0, ratio(adding(queue_add), bare, runs)
-    yield "48 cores / 1 core", 1.3, ratio(adding(raw_add, block_dim=48), defaults, runs)
+    yield "defaults / bare loop", 0.7, ratio(defaults, bare, runs)
+    yield "timing only / bare loop", 0.25, ratio(timing_only, bare, runs)
+    yield "TQue, defaults / bare loop", 1.1, ratio(adding(queue_add), bare, runs)
+    yield "a changing scalar / a constant one", 1.5, ratio(scaled(2**-20), scaled(0), runs)
+    yield "48 cores / 1 core", 1.2, ratio(adding(raw_add, block_dim=48), defaults, runs)
     few, many = TILES // 4, 10 * TILES // 4
     yield "10 x tiles, time", 11, ratio(adding(raw_add, many), adding(raw_add, few), runs)
-    peaks = [traced_memory(tiles, **LEAN)[1] for tiles in (few, many)]
-    yield "10 x tiles, peak memory without checks or trace", 1.1, peaks[1] / peaks[0]
-    kept, _, result = traced_memory(few)
-    yield "timeline, bytes an instruction", 64, kept / len(result.timeline)
     command, numpy = starting("-m", "ascendsim", "--help"), starting("-c", "import numpy")
     yield "ascendsim --help / import numpy", 2.5, ratio(command, numpy, runs)
+
+
+def memories():
+    yield "timeline, bytes an instruction", 64, timeline_bytes()
+    yield "MB beyond a 400 MB output, 256 B stored", 50, memory.megabytes("sparse_output", 400)
+    for job, length in memory.LONG_RUNS.items():
+        short, long = (memory.megabytes(job, each) for each in (length, 2 * length))
+        yield f"2 x {job}, peak memory (from {short:.0f} MB)", 1.1, long / short
 
 
 def real_jobs():
@@ -117,14 +138,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=7, help="repeats of each measurement")
     parser.add_argument("--jobs", action="store_true", help="time the real jobs instead")
+    parser.add_argument("--memory", action="store_true", help="measure memory instead")
     arguments = parser.parse_args()
     if arguments.jobs:
         for name, job in real_jobs():
             print(f"{name:48} {cpu_seconds(job):6.1f} s", flush=True)
         return
-    print(f"bare loop: {1e6 * adding(bare_add)() / TILES:.0f} us a tile")
+    if not arguments.memory:
+        print(f"bare loop: {1e6 * adding(bare_add)() / TILES:.0f} us a tile")
     print(f"{'':48} {'figure':>6} {'target':>6}")
-    for name, target, figure in measures(arguments.runs):
+    for name, target, figure in memories() if arguments.memory else speeds(arguments.runs):
         verdict = "" if figure <= target else "  missed"
         print(f"{name:48} {figure:6.2f} {target:6}{verdict}", flush=True)
 

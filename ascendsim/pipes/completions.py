@@ -35,8 +35,7 @@ class Completions:
 
     def add(self, flight: Flight, end: int, now: float) -> None:
         heappush(self.pending, (end, next(self._order), flight))
-        # One whose addresses depend on data may fault, which must stop the others in time.
-        if flight.allocation is not None or flight.plan.resolves:
+        if flight.plan.needs_event:
             self.events += 1
             event = Moment(self._env)
             event.callbacks.append(self._land_through_next_event)
@@ -55,7 +54,7 @@ class Completions:
         while True:
             flight = heappop(self.pending)[2]
             self._land(flight)
-            if flight.allocation is not None or flight.plan.resolves:
+            if flight.plan.needs_event:
                 return
 
     def _land(self, flight: Flight) -> None:

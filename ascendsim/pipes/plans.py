@@ -55,6 +55,8 @@ class Plan:
         self.gm_start = min((region.start for region, _ in self.gm_accesses), default=0)
         self.gm_stop = max((region.stop for region, _ in self.gm_accesses), default=0)
         self.stores = any(writes for _, writes in self.gm_accesses)
+        # One whose addresses depend on data may fault, which must stop the others in time.
+        self.needs_event = bool(self.gm_accesses) or self.resolves
         self.gm_align = _gm_alignment(instruction)
         # Routed on first issue: only then is it known that the GM footprint is of a sane size.
         self.route: Any = None
