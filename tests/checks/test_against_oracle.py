@@ -24,6 +24,11 @@ def reported(result):
     return {lines_of(f): f.severity for f in unfolded(result) if f.code == "race"}
 
 
+def are_the_same_load(a, b):
+    alike = (a.pipe, a.reads, a.writes) == (b.pipe, b.reads, b.writes)
+    return alike and a.pipe in ("MTE1", "MTE2") and a.line != b.line
+
+
 def expected(program):
     """Each racing pair of lines, with its severity; None where that depends on the data."""
     operations = program.operations()
@@ -38,6 +43,7 @@ def expected(program):
                 (a.pipe == b.pipe == "V" and not oracle.share(a.writes, b.reads))
                 or a.pipe == b.pipe == "M"
                 or (a.pipe == "S" and not a.writes)
+                or are_the_same_load(a, b)
             )
             severity = "warning" if doubtful else "error"
         severities[frozenset((a.line, b.line))].add(severity)
