@@ -9,7 +9,7 @@ import re
 import tomllib
 from fnmatch import fnmatch
 from functools import cache
-from math import ceil, exp, log
+from math import ceil, log
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,10 +98,10 @@ class Fit:
             np.array([self._log_errors(case, *changes)[figure] for case, figure in figures])
             for changes in ((), [(each, nudged)])
         )
-        slopes = (after - before) / log(nudged / each.value)
+        slopes = (after - before) / (nudged - each.value)
         if not slopes.any():
             raise ValueError(f"{each.key} has no effect on the figures that it is fitted to")
-        return each.value * exp(-(slopes @ before) / (slopes @ slopes))
+        return max(each.value - float(slopes @ before / (slopes @ slopes)), 0)
 
     def _log_errors(self, name, *changes):
         case = self._cases[name]
