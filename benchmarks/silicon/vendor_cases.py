@@ -7,7 +7,7 @@
   q   Ascend/msopprof, example/: sample_overhead, sample_inter_core_balance, sample_memory_access
       and sample_double_buffer. Busy times are from shares, or the midpoints of ranges over cores
 
-The profiler clears the caches before it replays a kernel, so each counts as a first launch.
+The profiler warms a kernel up, but clears L2 before each replay. All count as first launches.
 """
 
 from functools import partial

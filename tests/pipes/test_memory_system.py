@@ -117,6 +117,13 @@ def test_a_dirty_l2_has_to_be_written_back(small_l2):
     assert written_back == pytest.approx(24 * MIB, rel=0.04)
 
 
+def test_a_replay_starts_with_the_same_dirty_l2():
+    cold, dirty = (
+        stream(4 * MIB, 4 * MIB, block_dim=48, trace=True, l2=l2) for l2 in ("cold", "dirty")
+    )
+    assert dirty.what_if(bank_conflicts=False).cycles == dirty.cycles > 1.5 * cold.cycles
+
+
 def test_a_bypassing_read_leaves_a_dirty_l2_alone():
     cold, dirty = (stream(MIB, MIB, bypass=True, block_dim=8, l2=l2) for l2 in ("cold", "dirty"))
     assert dirty.cycles == cold.cycles
