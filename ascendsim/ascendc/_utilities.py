@@ -3,12 +3,12 @@
 from typing import SupportsIndex
 
 from ascendsim import cce
-from ascendsim.ascendc._events import HardEvent, PipeBarrier, exchange
-from ascendsim.ascendc._fills import Duplicate
-from ascendsim.ascendc._masks import reset_modes
-from ascendsim.ascendc._padded_copies import STORES
-from ascendsim.ascendc._pipe import PopStackBuffer
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, pointer_of
+from ascendsim.ascendc._copies.padded import STORES
+from ascendsim.ascendc._resources.pipe import PopStackBuffer
+from ascendsim.ascendc._sync.events import HardEvent, PipeBarrier, exchange
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, pointer_of
+from ascendsim.ascendc._vector.fills import Duplicate
+from ascendsim.ascendc._vector.masks import reset_modes
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import scalar_bits
 from ascendsim.diagnostics import Fault

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ascendsim import ascendc, cce
-from ascendsim.ascendc._positions import TPosition, space_of
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, tensor_over
+from ascendsim.ascendc._tensors.positions import TPosition, space_of
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cce._door import new_pointer

@@ -12,8 +12,8 @@ from attrs import define, evolve, field
 
 from ascendsim import ascendc
 from ascendsim.ascendc import LocalTensor, SetSysWorkspace
-from ascendsim.ascendc._copy_params import wrap_help
-from ascendsim.ascendc._debug import assertion_failure
+from ascendsim.ascendc._copies.params import wrap_help
+from ascendsim.ascendc._scalar.debug import assertion_failure
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.cpp import addresses

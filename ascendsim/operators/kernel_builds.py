@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import evolve
 
-from ascendsim.ascendc._system import SYSTEM_WORKSPACE_BYTES
+from ascendsim.ascendc._scalar.system import SYSTEM_WORKSPACE_BYTES
 from ascendsim.cpp import cache, toolchain
 from ascendsim.cpp.addresses import AddressMap
 from ascendsim.cpp.device import DeviceBuild, build_device

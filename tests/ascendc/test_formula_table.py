@@ -5,12 +5,12 @@ import inspect
 import pytest
 
 from ascendsim import Chip, ascendc, cce
-from ascendsim.ascendc import _elementwise
+from ascendsim.ascendc._vector import elementwise
 from ascendsim.isa.formulas import OPERATIONS
 from ascendsim.prototypes.declarations import declarations_of
 
 CALLS = [getattr(cce, name) for name in OPERATIONS]
-CALLS += [getattr(_elementwise, name) for name in _elementwise.__all__]
+CALLS += [getattr(elementwise, name) for name in elementwise.__all__]
 
 
 @pytest.mark.parametrize("name", OPERATIONS)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import ascendsim
-from ascendsim.ascendc import _copies as copies
+from ascendsim.ascendc._copies import data_copy as copies
 from ascendsim.cce import *
 from ascendsim.checks import local_races, uninitialised
 from ascendsim.checks.local_races import LocalRaceCheck

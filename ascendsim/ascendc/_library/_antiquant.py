@@ -7,9 +7,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from attrs import define
 
-from ascendsim.ascendc._elementwise import Add, Adds, Mul, Muls
-from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._fills import Brcb
 from ascendsim.ascendc._library._blocks import barrier, size_functions
 from ascendsim.ascendc._library._quantisation import convert
 from ascendsim.ascendc._library._rows import (
@@ -23,7 +20,10 @@ from ascendsim.ascendc._library._rows import (
 )
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
 from ascendsim.ascendc._matmul.host.options import DataType
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Adds, Mul, Muls
+from ascendsim.ascendc._vector.fills import Brcb
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, DType, Int, Scalar
 from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div, round_up

@@ -4,9 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ascendsim.ascendc._events import PipeBarrier
-from ascendsim.ascendc._gathers import GatherMask
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.events import PipeBarrier
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.gathers import GatherMask
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.memory.dtypes import U16
 from ascendsim.prototypes import overloads

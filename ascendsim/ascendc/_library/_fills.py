@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from math import prod
 from typing import SupportsIndex
 
-from ascendsim.ascendc import _copies as basic
+from ascendsim.ascendc._copies import data_copy as basic
 from ascendsim.ascendc._library._shape_arguments import check_type_size
-from ascendsim.ascendc._progressions import ArithProgression
-from ascendsim.ascendc._tensors import GlobalTensor
+from ascendsim.ascendc._tensors.tensors import GlobalTensor
 from ascendsim.ascendc._utilities import InitGlobalMemory
+from ascendsim.ascendc._vector.progressions import ArithProgression
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Scalar
 from ascendsim.memory.units import BLOCK_BYTES, round_up

@@ -7,14 +7,14 @@ from math import prod
 import numpy as np
 from attrs import astuple, define
 
-from ascendsim.ascendc import _selection as basic
-from ascendsim.ascendc._comparisons import CMPMODE, Compares
-from ascendsim.ascendc._conversions import Cast, RoundMode
-from ascendsim.ascendc._elementwise import Mul, Muls
 from ascendsim.ascendc._library._blocks import barrier, pack_rows, size_functions
 from ascendsim.ascendc._library._rows import require_whole_blocks
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector import selection as basic
+from ascendsim.ascendc._vector.comparisons import CMPMODE, Compares
+from ascendsim.ascendc._vector.conversions import Cast, RoundMode
+from ascendsim.ascendc._vector.elementwise import Mul, Muls
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S8, S16, S32, U8, U16, U32, Scalar
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div, repeat_elements, round_up

@@ -1,7 +1,5 @@
 """Reductions along and across the rows of a matrix, and the way back from values to columns."""
 
-from ascendsim.ascendc._elementwise import Add, Max, Min
-from ascendsim.ascendc._fills import Brcb
 from ascendsim.ascendc._library._rows import (
     BLOCK,
     MAX_STRIDE,
@@ -13,9 +11,16 @@ from ascendsim.ascendc._library._rows import (
     line,
 )
 from ascendsim.ascendc._library._scratch import spans
-from ascendsim.ascendc._masks import MASK_PLACEHOLDER
-from ascendsim.ascendc._reductions import ReduceDataBlock, ReduceOrder, ReduceRepeat, ReduceType
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Max, Min
+from ascendsim.ascendc._vector.fills import Brcb
+from ascendsim.ascendc._vector.masks import MASK_PLACEHOLDER
+from ascendsim.ascendc._vector.reductions import (
+    ReduceDataBlock,
+    ReduceOrder,
+    ReduceRepeat,
+    ReduceType,
+)
 from ascendsim.memory.dtypes import F16, F32, DType
 from ascendsim.memory.units import (
     BLOCK_BYTES,

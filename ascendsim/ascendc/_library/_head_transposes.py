@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from attrs import astuple, define
 
-from ascendsim.ascendc import _transposes as basic
-from ascendsim.ascendc._copies import DataCopy
-from ascendsim.ascendc._copy_params import DataCopyParams
-from ascendsim.ascendc._fills import Duplicate
+from ascendsim.ascendc._copies.data_copy import DataCopy
+from ascendsim.ascendc._copies.params import DataCopyParams
 from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._padding import WORD_TYPES
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
 from ascendsim.ascendc._library._shape_arguments import axes, check_type_size
-from ascendsim.ascendc._tensors import LocalTensor
-from ascendsim.ascendc._transposes import TransposeType
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector import transposes as basic
+from ascendsim.ascendc._vector.fills import Duplicate
+from ascendsim.ascendc._vector.transposes import TransposeType
 from ascendsim.cce import _door as door
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, block_elements, round_up
 from ascendsim.memory.units import FRACTAL_SIDE as SIDE

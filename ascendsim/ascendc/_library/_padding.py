@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from attrs import define
 
-from ascendsim.ascendc._copies import DataCopy
-from ascendsim.ascendc._elementwise import Adds
-from ascendsim.ascendc._fills import Duplicate
-from ascendsim.ascendc._gathers import Gather
+from ascendsim.ascendc._copies.data_copy import DataCopy
 from ascendsim.ascendc._library._blocks import barrier, pack_rows
 from ascendsim.ascendc._library._rows import require_whole_blocks
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._library._shape_arguments import axes, check_type_size
-from ascendsim.ascendc._masks import ResetMask
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Adds
+from ascendsim.ascendc._vector.fills import Duplicate
+from ascendsim.ascendc._vector.gathers import Gather
+from ascendsim.ascendc._vector.masks import ResetMask
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S16, S32, U16, U32, Int
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, block_elements, round_up

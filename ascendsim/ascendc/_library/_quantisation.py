@@ -6,14 +6,14 @@ from math import prod
 
 from attrs import astuple, define
 
-from ascendsim.ascendc._conversions import Cast, RoundMode
-from ascendsim.ascendc._elementwise import Add, Adds, Mul, Muls
-from ascendsim.ascendc._fills import Duplicate
-from ascendsim.ascendc._gathers import GatherMask
 from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._rows import Rows, line, require_whole_blocks, row_steps
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.conversions import Cast, RoundMode
+from ascendsim.ascendc._vector.elementwise import Add, Adds, Mul, Muls
+from ascendsim.ascendc._vector.fills import Duplicate
+from ascendsim.ascendc._vector.gathers import GatherMask
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S32, U64, DType, Int, Scalar
 from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div, round_up

@@ -5,12 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
-from ascendsim.ascendc._conversions import Cast, RoundMode
-from ascendsim.ascendc._events import PipeBarrier
-from ascendsim.ascendc._fills import Copy, Duplicate
 from ascendsim.ascendc._library._scratch import Scratch, spans
-from ascendsim.ascendc._masks import MASK_PLACEHOLDER, SetMaskCount, SetMaskNorm, SetVectorMask
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.events import PipeBarrier
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.conversions import Cast, RoundMode
+from ascendsim.ascendc._vector.fills import Copy, Duplicate
+from ascendsim.ascendc._vector.masks import (
+    MASK_PLACEHOLDER,
+    SetMaskCount,
+    SetMaskNorm,
+    SetVectorMask,
+)
 from ascendsim.cce import _door as door
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.diagnostics import Fault, Problem

@@ -4,9 +4,9 @@ import copy
 from collections.abc import Collection, Iterator
 from typing import Self, TypeAlias
 
-from ascendsim.ascendc._pipe import PopStackBuffer
-from ascendsim.ascendc._tensors import LocalTensor, pointer_of
-from ascendsim.ascendc._typed import typed_pointer
+from ascendsim.ascendc._resources.pipe import PopStackBuffer
+from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
+from ascendsim.ascendc._tensors.typed import typed_pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import U8, DType, bit_width

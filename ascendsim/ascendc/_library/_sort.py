@@ -7,13 +7,13 @@ from typing import Any
 
 from attrs import define
 
-from ascendsim.ascendc import _sorting as basic
-from ascendsim.ascendc._copies import DataCopy
-from ascendsim.ascendc._gathers import GatherMask
+from ascendsim.ascendc._copies.data_copy import DataCopy
 from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
-from ascendsim.ascendc._sorting import RECORD_BYTES, MrgSortSrcList, Sort32
-from ascendsim.ascendc._tensors import LocalTensor, assign, pointer_of
+from ascendsim.ascendc._tensors.tensors import LocalTensor, assign, pointer_of
+from ascendsim.ascendc._vector import sorting as basic
+from ascendsim.ascendc._vector.gathers import GatherMask
+from ascendsim.ascendc._vector.sorting import RECORD_BYTES, MrgSortSrcList, Sort32
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, U8, U32, DType, Int
 from ascendsim.prototypes import cpp_struct, overloads

@@ -4,11 +4,6 @@ from enum import IntEnum
 
 from attrs import define
 
-from ascendsim.ascendc._elementwise import Muls
-from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._fills import Copy, Duplicate
-from ascendsim.ascendc._forms import end_count
-from ascendsim.ascendc._gathers import GatherMask
 from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
 from ascendsim.ascendc._library._shape_arguments import check_type_size
@@ -20,9 +15,14 @@ from ascendsim.ascendc._library._sort import (
     merge_runs,
     record_elements,
 )
-from ascendsim.ascendc._progressions import ArithProgression
-from ascendsim.ascendc._sorting import RECORD_BYTES, Sort32
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Muls
+from ascendsim.ascendc._vector.fills import Copy, Duplicate
+from ascendsim.ascendc._vector.forms import end_count
+from ascendsim.ascendc._vector.gathers import GatherMask
+from ascendsim.ascendc._vector.progressions import ArithProgression
+from ascendsim.ascendc._vector.sorting import RECORD_BYTES, Sort32
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import S32, U32, Int
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, block_elements, round_up

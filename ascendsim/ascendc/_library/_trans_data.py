@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._library._blocks import barrier
 from ascendsim.ascendc._library._head_transposes import rows_of, transpose_squares
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
 from ascendsim.ascendc._library._shape_arguments import axes
-from ascendsim.ascendc._shapes import DataFormat
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.shapes import DataFormat
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import BF16, F16, S16, U16
 from ascendsim.memory.units import FRACTAL_SIDE as SIDE

@@ -1,13 +1,13 @@
 """The methods of a client's `Matmul` that compute batches."""
 
-from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._matmul.batches import INTERLEAVED, Batch, iterate_batch, results_of
 from ascendsim.ascendc._matmul.caller import NO_ANSWER, Caller
 from ascendsim.ascendc._matmul.conversation import MOST_ANSWERS, Answer, stream
 from ascendsim.ascendc._matmul.product import Product
 from ascendsim.ascendc._matmul.results import fetch_rows, in_gm
 from ascendsim.ascendc._matmul.setters import address_of
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import _door as door
 from ascendsim.memory.spaces import UB
 from ascendsim.prototypes import cpp, overloads

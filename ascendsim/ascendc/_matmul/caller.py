@@ -1,14 +1,14 @@
 """What every call of a client's `Matmul` rests on: who acts, and how a result comes back."""
 
-from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._matmul.conversation import MOST_ANSWERS, Answer, Conversation, Work
 from ascendsim.ascendc._matmul.link import nbytes_of
 from ascendsim.ascendc._matmul.product import Product
 from ascendsim.ascendc._matmul.results import fetch
 from ascendsim.ascendc._matmul.setters import Change, Setters, address_of, spaces_of
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
-from ascendsim.ascendc._pipe import GetTPipePtr, TPipe
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor
+from ascendsim.ascendc._resources.pipe import GetTPipePtr, TPipe
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Problem

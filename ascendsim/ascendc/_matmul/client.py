@@ -3,8 +3,6 @@
 from typing import Any
 
 from ascendsim import cce
-from ascendsim.ascendc._cross_core import CrossCoreSetFlag, CrossCoreWaitFlag
-from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._matmul.batch_calls import BatchCalls
 from ascendsim.ascendc._matmul.caller import NO_ANSWER
 from ascendsim.ascendc._matmul.config import CFG_NORM, MatmulConfig
@@ -17,7 +15,9 @@ from ascendsim.ascendc._matmul.setters import address_of
 from ascendsim.ascendc._matmul.static_tiling import MatmulApiStaticTiling
 from ascendsim.ascendc._matmul.template import MatmulCallBackFunc, MatmulPolicy, Template
 from ascendsim.ascendc._matmul.types import MatmulType
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor
+from ascendsim.ascendc._sync.cross_core import CrossCoreSetFlag, CrossCoreWaitFlag
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.memory.spaces import GM, UB

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from ascendsim import cce
-from ascendsim.ascendc._cross_core import CrossCoreSetFlag, CrossCoreWaitFlag
 from ascendsim.ascendc._matmul.link import Link, Request
 from ascendsim.ascendc._matmul.product import Product
 from ascendsim.ascendc._matmul.server import ALL_OF_BLOCK, BOTH_READY_FLAG, Desk, answer_flag
 from ascendsim.ascendc._matmul.setters import Change
 from ascendsim.ascendc._matmul.template import Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.cross_core import CrossCoreSetFlag, CrossCoreWaitFlag
+from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault

@@ -3,15 +3,15 @@
 from contextlib import nullcontext
 
 from ascendsim import cce
-from ascendsim.ascendc._events import HardEvent, exchange
 from ascendsim.ascendc._matmul.l1 import Spare
 from ascendsim.ascendc._matmul.operands import Operand, Sparse, copy_as_nz
 from ascendsim.ascendc._matmul.template import Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling, Tile
 from ascendsim.ascendc._matmul.types import ONE_ROW_FORMATS, CubeFormat, accumulator_of
-from ascendsim.ascendc._pipe import TBufPool, TPipe
-from ascendsim.ascendc._positions import TPosition
-from ascendsim.ascendc._queues import TBuf, TQue
+from ascendsim.ascendc._resources.pipe import TBufPool, TPipe
+from ascendsim.ascendc._resources.queues import TBuf, TQue
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.cce import PIPE_M, PIPE_MTE1, Pointer, set_flag, wait_flag
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S4, S8, U8, DType

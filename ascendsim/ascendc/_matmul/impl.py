@@ -10,9 +10,9 @@ from ascendsim.ascendc._matmul.static_tiling import MatmulApiStaticTiling
 from ascendsim.ascendc._matmul.template import MatmulCallBackFunc, MatmulPolicy, Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.ascendc._matmul.types import L1_POSITIONS, MatmulType, accumulator_of
-from ascendsim.ascendc._pipe import GetTPipePtr, TPipe
-from ascendsim.ascendc._positions import TPosition
-from ascendsim.ascendc._tensors import LocalTensor, Tensor
+from ascendsim.ascendc._resources.pipe import GetTPipePtr, TPipe
+from ascendsim.ascendc._tensors.positions import TPosition
+from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Int

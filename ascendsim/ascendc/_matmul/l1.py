@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from ascendsim.ascendc._pipe import TBufPool
-from ascendsim.ascendc._positions import TPosition
-from ascendsim.ascendc._queues import TBuf, TQue
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._resources.pipe import TBufPool
+from ascendsim.ascendc._resources.queues import TBuf, TQue
+from ascendsim.ascendc._tensors.positions import TPosition
+from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.cce import Pointer
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U8

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, TypeAlias
 
 from ascendsim import cce
-from ascendsim.ascendc._events import HardEvent, exchange, set_event, wait_event
-from ascendsim.ascendc._pipe import TPipe
-from ascendsim.ascendc._tensors import LocalTensor, Tensor
+from ascendsim.ascendc._resources.pipe import TPipe
+from ascendsim.ascendc._sync.events import HardEvent, exchange, set_event, wait_event
+from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault

@@ -1,16 +1,16 @@
 """The way of A and B into L1. `outer` is A's m, or B's n; a `tile` is counted along it."""
 
 from ascendsim import cce
-from ascendsim.ascendc._layout_copies import ND_TO_NZ
+from ascendsim.ascendc._copies.layouts import ND_TO_NZ
 from ascendsim.ascendc._matmul import l0
 from ascendsim.ascendc._matmul.l0 import INDEX_ROW_BYTES, SPARSE_K, Window
 from ascendsim.ascendc._matmul.l1 import Blocks, Slots
 from ascendsim.ascendc._matmul.template import Hooks, Template
 from ascendsim.ascendc._matmul.tiling import ORDER_M, TCubeTiling, square_side, tile_bytes
 from ascendsim.ascendc._matmul.types import L1_POSITIONS, CubeFormat
-from ascendsim.ascendc._pipe import TBufPool
-from ascendsim.ascendc._positions import TPosition
-from ascendsim.ascendc._tensors import LocalTensor, tensor_over
+from ascendsim.ascendc._resources.pipe import TBufPool
+from ascendsim.ascendc._tensors.positions import TPosition
+from ascendsim.ascendc._tensors.tensors import LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.memory.dtypes import S4, S8, U8
 from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, block_elements, ceil_div, round_up

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ascendsim.ascendc._atomics import SetAtomicAdd, SetAtomicMax, SetAtomicMin, SetAtomicNone
-from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._fixpipe import (
+from ascendsim.ascendc._copies.atomics import (
+    SetAtomicAdd,
+    SetAtomicMax,
+    SetAtomicMin,
+    SetAtomicNone,
+)
+from ascendsim.ascendc._cube.fixpipe import (
     CFG_NZ,
     CFG_ROW_MAJOR,
     Fixpipe,
@@ -18,10 +22,11 @@ from ascendsim.ascendc._matmul.operands import copy_as_nz
 from ascendsim.ascendc._matmul.template import DataCopyOutParams, Hooks, Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling, Tile
 from ascendsim.ascendc._matmul.types import CubeFormat, accumulator_of
-from ascendsim.ascendc._pipe import TBufPool
-from ascendsim.ascendc._positions import TPosition
-from ascendsim.ascendc._queues import TBuf
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, tensor_over
+from ascendsim.ascendc._resources.pipe import TBufPool
+from ascendsim.ascendc._resources.queues import TBuf
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.positions import TPosition
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import QuantMode_t as Mode
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S32, U8, U64, DType, type_name

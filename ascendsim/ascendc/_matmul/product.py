@@ -10,7 +10,7 @@ from ascendsim.ascendc._matmul.output import Output
 from ascendsim.ascendc._matmul.template import Hooks, Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling, Tile, tile_order
 from ascendsim.ascendc._matmul.types import ONE_ROW_FORMATS
-from ascendsim.ascendc._pipe import TPipe, shared_l1
+from ascendsim.ascendc._resources.pipe import TPipe, shared_l1
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem

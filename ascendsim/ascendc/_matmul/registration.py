@@ -3,14 +3,14 @@
 from typing import Any
 
 from ascendsim import cce
-from ascendsim.ascendc._cross_core import CrossCoreWaitFlag
 from ascendsim.ascendc._matmul.client import Matmul
 from ascendsim.ascendc._matmul.conversation import Conversation
 from ascendsim.ascendc._matmul.impl import MatmulImpl
 from ascendsim.ascendc._matmul.link import Link
 from ascendsim.ascendc._matmul.server import STARTED_FLAG, serve
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
-from ascendsim.ascendc._pipe import TPipe
+from ascendsim.ascendc._resources.pipe import TPipe
+from ascendsim.ascendc._sync.cross_core import CrossCoreWaitFlag
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault

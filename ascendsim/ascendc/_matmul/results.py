@@ -1,11 +1,11 @@
 """The last leg of a result for UB: from GM, where the cube core has left it."""
 
 from ascendsim import cce
-from ascendsim.ascendc._copy_params import DataCopyExtParams, DataCopyPadExtParams
+from ascendsim.ascendc._copies.padded import DataCopyPad
+from ascendsim.ascendc._copies.params import DataCopyExtParams, DataCopyPadExtParams
 from ascendsim.ascendc._matmul.types import CubeFormat
-from ascendsim.ascendc._padded_copies import DataCopyPad
-from ascendsim.ascendc._positions import TPosition
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, tensor_over
+from ascendsim.ascendc._tensors.positions import TPosition
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.memory.units import block_elements, round_up
 

@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Sequence
 
 from ascendsim import cce
-from ascendsim.ascendc._cross_core import CrossCoreSetFlag
 from ascendsim.ascendc._matmul.product import Product
 from ascendsim.ascendc._matmul.template import Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
-from ascendsim.ascendc._pipe import TPipe
+from ascendsim.ascendc._resources.pipe import TPipe
+from ascendsim.ascendc._sync.cross_core import CrossCoreSetFlag
 from ascendsim.cce import _door as door
 
 # Cross-core flags. Those below twice the number of objects carry the answers.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, SupportsFloat
 
+from ascendsim.ascendc._cube.mmad import SetHF32Mode, SetHF32TransMode
 from ascendsim.ascendc._matmul.operands import Sparse
 from ascendsim.ascendc._matmul.product import Product, Shape
 from ascendsim.ascendc._matmul.template import Template
@@ -14,8 +15,7 @@ from ascendsim.ascendc._matmul.types import (
     MatmulType,
     require_bias_type,
 )
-from ascendsim.ascendc._mmad import SetHF32Mode, SetHF32TransMode
-from ascendsim.ascendc._tensors import GlobalTensor, LocalTensor, Tensor
+from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer, get_subblockid
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import U8, U64, DType, Int, type_name

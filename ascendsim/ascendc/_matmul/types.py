@@ -5,7 +5,7 @@ from enum import IntEnum
 from attrs import field, frozen
 from numpy.typing import DTypeLike
 
-from ascendsim.ascendc._positions import TPosition
+from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, S32, U8, DType, element_type, type_name
 from ascendsim.prototypes import cpp_enum
 

@@ -1,8 +1,5 @@
 """Rounding, remainders, signs, clamps, `Xor`, and `Axpy` in float32."""
 
-from ascendsim.ascendc import _elementwise as basic
-from ascendsim.ascendc import _scalars
-from ascendsim.ascendc._conversions import RoundMode
 from ascendsim.ascendc._library._math._calls import COUNT, ONE_SOURCE, SCRATCH, elementwise
 from ascendsim.ascendc._library._math._lanes import (
     Lanes,
@@ -16,7 +13,10 @@ from ascendsim.ascendc._library._math._lanes import (
 )
 from ascendsim.ascendc._library._math._recipes import FLOATS, Recipe, constant
 from ascendsim.ascendc._library._scratch import common_type
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._scalar import arithmetic as on_scalars
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector import elementwise as basic
+from ascendsim.ascendc._vector.conversions import RoundMode
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S16, S32, U16, Int, Scalar
 from ascendsim.prototypes import overloads
@@ -43,7 +43,7 @@ _TWO_SOURCES = (
 )
 
 
-@elementwise(_COUNTED, extends=_scalars.Ceil)
+@elementwise(_COUNTED, extends=on_scalars.Ceil)
 def Ceil(x: Lanes) -> Lanes:
     """dst = src, rounded up. Given two integers instead, it returns `a / b`, rounded up."""
     return cast(x, F32, RoundMode.CAST_CEIL)

@@ -6,16 +6,16 @@ from math import prod
 
 from attrs import define, frozen
 
-from ascendsim.ascendc._conversions import Cast, RoundMode
-from ascendsim.ascendc._elementwise import Add, Adds
-from ascendsim.ascendc._events import PipeBarrier
-from ascendsim.ascendc._forms import BinaryRepeatParams, begin_count, end_count
 from ascendsim.ascendc._library._math._calls import SCRATCH
 from ascendsim.ascendc._library._math._recipes import FLOATS
 from ascendsim.ascendc._library._math._sizes import checked_type_size
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
-from ascendsim.ascendc._tensors import LocalTensor
-from ascendsim.ascendc._transposes import TransDataTo5HD, TransDataTo5HDParams
+from ascendsim.ascendc._sync.events import PipeBarrier
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.conversions import Cast, RoundMode
+from ascendsim.ascendc._vector.elementwise import Add, Adds
+from ascendsim.ascendc._vector.forms import BinaryRepeatParams, begin_count, end_count
+from ascendsim.ascendc._vector.transposes import TransDataTo5HD, TransDataTo5HDParams
 from ascendsim.cce import _door as door
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.diagnostics import Fault

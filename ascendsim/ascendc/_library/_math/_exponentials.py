@@ -2,11 +2,11 @@
 
 import math
 
-from ascendsim.ascendc import _elementwise as basic
 from ascendsim.ascendc._library._math._calls import COUNT, ONE_SOURCE, SCRATCH, elementwise
 from ascendsim.ascendc._library._math._lanes import Lanes, clamp, exp, floor, ln, sqrt, with_sign
 from ascendsim.ascendc._library._math._recipes import FLOATS, Recipe
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector import elementwise as basic
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, Int
 from ascendsim.prototypes import overloads

@@ -7,10 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from ascendsim.ascendc import _elementwise as basic
-from ascendsim.ascendc._conversions import Cast, RoundMode
-from ascendsim.ascendc._fills import Duplicate
-from ascendsim.ascendc._forms import BinaryRepeatParams, UnaryRepeatParams, dense_repeat_strides
+from ascendsim.ascendc._vector import elementwise as basic
+from ascendsim.ascendc._vector.conversions import Cast, RoundMode
+from ascendsim.ascendc._vector.fills import Duplicate
+from ascendsim.ascendc._vector.forms import (
+    BinaryRepeatParams,
+    UnaryRepeatParams,
+    dense_repeat_strides,
+)
 from ascendsim.memory.dtypes import BF16, F16, F32, S32, U16, U32, DType, raw_type
 
 Term: TypeAlias = "Lanes | float"

@@ -3,7 +3,6 @@
 from functools import cache
 from typing import Any
 
-from ascendsim.ascendc._conversions import RoundMode
 from ascendsim.ascendc._library._math._calls import COUNT, SCRATCH, TEMPLATE
 from ascendsim.ascendc._library._math._lanes import (
     Lanes,
@@ -22,7 +21,8 @@ from ascendsim.ascendc._library._math._lanes import (
 from ascendsim.ascendc._library._math._recipes import Recipe, constant
 from ascendsim.ascendc._library._math._rooms import power_room
 from ascendsim.ascendc._library._scratch import common_type
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.conversions import RoundMode
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S32, Int, Scalar
 from ascendsim.prototypes import overloads

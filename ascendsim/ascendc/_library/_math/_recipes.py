@@ -6,15 +6,15 @@ from typing import Any, TypeAlias
 
 from attrs import Factory, frozen
 
-from ascendsim.ascendc._conversions import RoundMode
-from ascendsim.ascendc._events import PipeBarrier
-from ascendsim.ascendc._forms import end_count
 from ascendsim.ascendc._library._math._lanes import Lanes, Step, cast, widened
 from ascendsim.ascendc._library._math._plans import Plan, plan
 from ascendsim.ascendc._library._math._rooms import ROOMS, Room
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
-from ascendsim.ascendc._masks import MaskMode, SetMaskCount, SetVectorMask
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.events import PipeBarrier
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.conversions import RoundMode
+from ascendsim.ascendc._vector.forms import end_count
+from ascendsim.ascendc._vector.masks import MaskMode, SetMaskCount, SetVectorMask
 from ascendsim.cce import _door as door
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.memory.dtypes import (

@@ -1,7 +1,5 @@
 """GroupNorm and BatchNorm, whose weights apply to whole rows."""
 
-from ascendsim.ascendc._elementwise import Add, Mul, Muls, Sub
-from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._library._folds import reduce_columns, spread, spread_room
 from ascendsim.ascendc._library._norms._passes import (
     SCRATCH,
@@ -24,7 +22,9 @@ from ascendsim.ascendc._library._rows import (
     rows_at_a_time,
 )
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Mul, Muls, Sub
+from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, Scalar
 from ascendsim.memory.units import block_elements

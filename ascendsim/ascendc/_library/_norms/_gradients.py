@@ -2,7 +2,6 @@
 
 from attrs import define
 
-from ascendsim.ascendc._elementwise import Add, Mul, Sub
 from ascendsim.ascendc._library._folds import reduce_columns
 from ascendsim.ascendc._library._norms._passes import SCRATCH, Extent, passes, tensors
 from ascendsim.ascendc._library._norms._tilings import LayerNormGradBetaTiling, LayerNormGradTiling
@@ -15,8 +14,9 @@ from ascendsim.ascendc._library._rows import (
     rows_at_a_time,
 )
 from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
-from ascendsim.ascendc._shapes import DataFormat
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.shapes import DataFormat
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Mul, Sub
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, Scalar, from_bits
 from ascendsim.prototypes import cpp_struct, overloads

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ascendsim.ascendc._elementwise import Add, Mul, Muls
 from ascendsim.ascendc._library._norms._passes import (
     SCRATCH,
     Extent,
@@ -19,7 +18,8 @@ from ascendsim.ascendc._library._norms._tilings import (
 )
 from ascendsim.ascendc._library._rows import FLOATS, Rows, check_tiling_fits, row_steps
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Mul, Muls
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, Scalar
 from ascendsim.prototypes import overloads

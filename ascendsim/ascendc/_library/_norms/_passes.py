@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ascendsim.ascendc._elementwise import Add, Adds, Div, Mul, Muls, Sqrt, Sub
-from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._library._folds import SUM, reduce_rows, spread, spread_room
 from ascendsim.ascendc._library._rows import (
     BLOCK,
@@ -18,7 +16,9 @@ from ascendsim.ascendc._library._rows import (
     rows_at_a_time,
 )
 from ascendsim.ascendc._library._scratch import Scratch, spans
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Adds, Div, Mul, Muls, Sqrt, Sub
+from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.memory.dtypes import F32, DType, Scalar
 
 # A part of the prototypes.

@@ -2,7 +2,6 @@
 
 from attrs import define, frozen
 
-from ascendsim.ascendc._elementwise import Mul, Sub
 from ascendsim.ascendc._library._norms import _layer
 from ascendsim.ascendc._library._norms._passes import (
     SCRATCH,
@@ -24,7 +23,8 @@ from ascendsim.ascendc._library._rows import (
     rows_at_a_time,
 )
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Mul, Sub
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F32, Scalar
 from ascendsim.prototypes import c, cpp_struct, overloads

@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 from attrs import define, frozen
 
-from ascendsim.ascendc._elementwise import Add, Mul, Muls, Sub
-from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._library._folds import SUM, reduce_rows, spread
 from ascendsim.ascendc._library._norms._passes import SCRATCH, tensors
 from ascendsim.ascendc._library._rows import (
@@ -19,7 +17,9 @@ from ascendsim.ascendc._library._rows import (
     row_steps,
 )
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Mul, Muls, Sub
+from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S32
 from ascendsim.prototypes import c, cpp_struct, overloads

@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from ascendsim.ascendc import _reductions as basic
-from ascendsim.ascendc._elementwise import And, Max, Mul, Muls, Or
 from ascendsim.ascendc._library._folds import (
     MAX,
     MIN,
@@ -38,9 +36,11 @@ from ascendsim.ascendc._library._scratch import (
     spans,
 )
 from ascendsim.ascendc._library._shape_arguments import axes
-from ascendsim.ascendc._reductions import ReduceType
-from ascendsim.ascendc._tensors import LocalTensor
-from ascendsim.ascendc._typed import member_of
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._tensors.typed import member_of
+from ascendsim.ascendc._vector import reductions as basic
+from ascendsim.ascendc._vector.elementwise import And, Max, Mul, Muls, Or
+from ascendsim.ascendc._vector.reductions import ReduceType
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S16, U8, DType, Int, type_name
 from ascendsim.memory.units import REPEAT_BYTES, block_elements, ceil_div, repeat_elements, round_up

@@ -5,8 +5,6 @@ from math import prod
 from attrs import define
 from numpy.typing import DTypeLike
 
-from ascendsim.ascendc._conversions import Cast, RoundMode
-from ascendsim.ascendc._elementwise import And, Muls, Not, Or
 from ascendsim.ascendc._library._folds import SUM, pick, reduce_rows
 from ascendsim.ascendc._library._rows import (
     BLOCK,
@@ -24,10 +22,12 @@ from ascendsim.ascendc._library._scratch import (
     forbid_overlap,
 )
 from ascendsim.ascendc._library._shape_arguments import Shape, axes, is_half
-from ascendsim.ascendc._masks import MASK_PLACEHOLDER
-from ascendsim.ascendc._reductions import ReduceSum, WholeReduceSum
-from ascendsim.ascendc._tensors import LocalTensor
-from ascendsim.ascendc._typed import half_or_float
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._tensors.typed import half_or_float
+from ascendsim.ascendc._vector.conversions import Cast, RoundMode
+from ascendsim.ascendc._vector.elementwise import And, Muls, Not, Or
+from ascendsim.ascendc._vector.masks import MASK_PLACEHOLDER
+from ascendsim.ascendc._vector.reductions import ReduceSum, WholeReduceSum
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S16, DType
 from ascendsim.memory.units import (

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ascendsim.ascendc._elementwise import Add, Div, Exp, Max, Mul, Muls, Sub
 from ascendsim.ascendc._library._folds import MAX, SUM, reduce_blocks, spread
 from ascendsim.ascendc._library._rows import BLOCK, REPEAT, Rows, column, dense, row_steps
 from ascendsim.ascendc._library._scratch import common_type
@@ -26,7 +25,8 @@ from ascendsim.ascendc._library._softmax._tiles import (
     tiles,
     with_float_statistics,
 )
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Add, Div, Exp, Max, Mul, Muls, Sub
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32
 from ascendsim.prototypes import overloads

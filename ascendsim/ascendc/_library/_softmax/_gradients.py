@@ -1,6 +1,5 @@
 """The gradient of SoftMax."""
 
-from ascendsim.ascendc._elementwise import Mul, Sub
 from ascendsim.ascendc._library._folds import SUM
 from ascendsim.ascendc._library._rows import FLOATS, row_steps
 from ascendsim.ascendc._library._scratch import common_type
@@ -13,7 +12,8 @@ from ascendsim.ascendc._library._softmax._tiles import (
     layout_of,
     tiles,
 )
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Mul, Sub
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16
 from ascendsim.prototypes import overloads

@@ -2,9 +2,6 @@
 
 import math
 
-from ascendsim.ascendc._elementwise import Div, Exp, Ln, Muls, Sub
-from ascendsim.ascendc._events import HardEvent, exchange
-from ascendsim.ascendc._fills import Duplicate
 from ascendsim.ascendc._library._folds import MAX, SUM
 from ascendsim.ascendc._library._rows import FLOATS, Rows, require_whole_blocks, row_steps
 from ascendsim.ascendc._library._scratch import common_type, forbid_overlap
@@ -26,7 +23,10 @@ from ascendsim.ascendc._library._softmax._tiles import (
     tiles,
     with_float_statistics,
 )
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._sync.events import HardEvent, exchange
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.elementwise import Div, Exp, Ln, Muls, Sub
+from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, Scalar, bit_width, raw_type
 from ascendsim.memory.units import FRACTAL_SIDE, block_elements

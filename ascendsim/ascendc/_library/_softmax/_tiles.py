@@ -24,8 +24,8 @@ from ascendsim.ascendc._library._softmax._structs import (
     SoftMaxShapeInfo,
     SoftMaxTiling,
 )
-from ascendsim.ascendc._reductions import ReduceType
-from ascendsim.ascendc._tensors import LocalTensor
+from ascendsim.ascendc._tensors.tensors import LocalTensor
+from ascendsim.ascendc._vector.reductions import ReduceType
 from ascendsim.memory.dtypes import F16, F32
 from ascendsim.memory.units import FRACTAL_SIDE, block_elements
 

@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from enum import IntEnum
 from os import PathLike
 
-from ascendsim.ascendc._system import SYSTEM_WORKSPACE_BYTES
+from ascendsim.ascendc._scalar.system import SYSTEM_WORKSPACE_BYTES
 from ascendsim.chips import Chip
 from ascendsim.memory.units import ceil_div
 from ascendsim.prototypes import cpp, cpp_enum

@@ -21,7 +21,7 @@ from ascendsim.ascendc._matmul.host.platform import CoreMemType, PlatformAscendC
 from ascendsim.ascendc._matmul.host.recorded import recorded_tiling
 from ascendsim.ascendc._matmul.tiling import ORDER_M, ORDER_N, TCubeTiling
 from ascendsim.ascendc._matmul.types import INPUT_TYPES, UB_POSITIONS, CubeFormat
-from ascendsim.ascendc._positions import TPosition
+from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.memory.dtypes import F32, DType
 from ascendsim.memory.units import FRACTAL_SIDE, block_elements, ceil_div
 from ascendsim.prototypes import cpp

@@ -1,0 +1,1 @@
+"""Data movement: `DataCopy` in all its forms, and the atomic modes."""

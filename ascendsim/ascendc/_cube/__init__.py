@@ -1,0 +1,1 @@
+"""Calls that feed, run and drain the cube."""

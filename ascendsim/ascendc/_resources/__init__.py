@@ -1,0 +1,1 @@
+"""Who hands out local memory: `TPipe`, the queues and the allocators."""

@@ -1,0 +1,1 @@
+"""Calls that the scalar unit answers itself: arithmetic, system variables and debugging."""

@@ -1,0 +1,1 @@
+"""Synchronisation, within a core and between cores."""

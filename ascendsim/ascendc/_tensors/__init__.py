@@ -1,0 +1,1 @@
+"""Tensors, their positions and shapes, and how a call takes its operands."""

@@ -1,0 +1,1 @@
+"""Calls that run on the vector unit."""
