@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ascendsim.cpp import headers, toolchain
+from ascendsim.frontends.cpp import headers, toolchain
 
 ROOT = Path(__file__).parents[1]
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-const-variable", "-Wno-unused-function"]

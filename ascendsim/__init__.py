@@ -11,16 +11,16 @@ if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing
     from ascendsim.chips import Chip
     from ascendsim.comparison.comparing import Comparison, compare
-    from ascendsim.cpp.errors import CompileError
     from ascendsim.diagnostics import Finding, Location
+    from ascendsim.frontends.cpp.errors import CompileError
+    from ascendsim.frontends.operators.lone_kernels import compile
+    from ascendsim.frontends.operators.operator import Operator, load_operator
+    from ascendsim.frontends.operators.programs import run_program
+    from ascendsim.frontends.python.kernels import Kernel, kernel
     from ascendsim.host.empties import empty
-    from ascendsim.host.kernels import Kernel, kernel
     from ascendsim.host.launching import launch
     from ascendsim.host.tensor_lists import TensorList
     from ascendsim.host.tensors import from_torch, to_torch
-    from ascendsim.operators.lone_kernels import compile
-    from ascendsim.operators.operator import Operator, load_operator
-    from ascendsim.operators.programs import run_program
     from ascendsim.report.result import KernelError, Result
     from ascendsim.tuning.sweeps import sweep
     from ascendsim.tuning.table import Sweep
@@ -53,23 +53,23 @@ __all__ = [
 _HOMES = {
     "Chip": "chips",
     "Comparison": "comparison.comparing",
-    "CompileError": "cpp.errors",
+    "CompileError": "frontends.cpp.errors",
     "Finding": "diagnostics",
-    "Kernel": "host.kernels",
+    "Kernel": "frontends.python.kernels",
     "KernelError": "report.result",
     "Location": "diagnostics",
-    "Operator": "operators.operator",
+    "Operator": "frontends.operators.operator",
     "Result": "report.result",
     "Sweep": "tuning.table",
     "TensorList": "host.tensor_lists",
     "compare": "comparison.comparing",
-    "compile": "operators.lone_kernels",
+    "compile": "frontends.operators.lone_kernels",
     "empty": "host.empties",
     "from_torch": "host.tensors",
-    "kernel": "host.kernels",
+    "kernel": "frontends.python.kernels",
     "launch": "host.launching",
-    "load_operator": "operators.operator",
-    "run_program": "operators.programs",
+    "load_operator": "frontends.operators.operator",
+    "run_program": "frontends.operators.programs",
     "sweep": "tuning.sweeps",
     "to_torch": "host.tensors",
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascendsim.chips import Chip
-from ascendsim.cpp.module import Module, options_of
+from ascendsim.frontends.cpp.module import Module, options_of
 from ascendsim.host.launching import launch
 
 SOURCE = Path(__file__).with_name("microbenchmarks.asc")

@@ -14,8 +14,8 @@ from ascendsim.calibration.msprof import profile_files, read_launches
 from ascendsim.chips import Chip, files
 from ascendsim.cli.destinations import check_destinations
 from ascendsim.cli.usage import refuse, refusing
-from ascendsim.cpp.errors import CompileError
 from ascendsim.diagnostics.wording import printable
+from ascendsim.frontends.cpp.errors import CompileError
 from ascendsim.report.files import replacing
 
 _DEFAULT_OUTPUT = Path("calibrated.toml")

@@ -15,10 +15,10 @@ from ascendsim.cli.jobs import Job
 from ascendsim.cli.operator_jobs import OperatorJob, flattened, split_target
 from ascendsim.cli.running import is_source
 from ascendsim.cli.values import axis, items
-from ascendsim.cpp.module import options_of, source_files
+from ascendsim.frontends.cpp.module import options_of, source_files
+from ascendsim.frontends.operators.programs import run_program
+from ascendsim.frontends.operators.project import Project
 from ascendsim.memory.dtypes import FLOATS, Array
-from ascendsim.operators.programs import run_program
-from ascendsim.operators.project import Project
 from ascendsim.report.result import Result
 from ascendsim.testing import assert_close
 from ascendsim.tuning.points import judged

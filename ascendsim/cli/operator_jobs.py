@@ -15,15 +15,15 @@ from ascendsim.cli.jobs import Job
 from ascendsim.cli.reporting import Reporter
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refusing
 from ascendsim.cli.values import literal, parse_dtype, parse_shape, spelled
-from ascendsim.cpp.errors import CompileError
 from ascendsim.diagnostics.wording import nearest
+from ascendsim.frontends.cpp.errors import CompileError
+from ascendsim.frontends.operators.calls import OutputNeededError
+from ascendsim.frontends.operators.definition import Definition
+from ascendsim.frontends.operators.operator import load_operator
+from ascendsim.frontends.operators.type_codes import DTYPES, code_of
 from ascendsim.host.empties import empty
 from ascendsim.host.options import whole_number
 from ascendsim.memory.dtypes import Array
-from ascendsim.operators.calls import OutputNeededError
-from ascendsim.operators.definition import Definition
-from ascendsim.operators.operator import load_operator
-from ascendsim.operators.type_codes import DTYPES, code_of
 from ascendsim.report.result import Result
 from ascendsim.testing import assert_close
 

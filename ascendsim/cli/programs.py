@@ -7,10 +7,10 @@ from ascendsim.chips import Chip
 from ascendsim.cli.jobs import Job
 from ascendsim.cli.reporting import Reporter
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refusing
-from ascendsim.cpp.errors import CompileError
-from ascendsim.cpp.module import source_files
+from ascendsim.frontends.cpp.errors import CompileError
+from ascendsim.frontends.cpp.module import source_files
+from ascendsim.frontends.operators.programs import built
 from ascendsim.host.watching import watching
-from ascendsim.operators.programs import built
 
 
 def run_program(

@@ -17,8 +17,8 @@ from ascendsim.cli.signals import interrupted_status, was_stopped
 from ascendsim.cli.streams import Transcript, printing_to_stderr
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, refuse, refusing
 from ascendsim.diagnostics.wording import nearest, printable
+from ascendsim.frontends.pyasc import providing_asc
 from ascendsim.host.watching import exported, watching, watching_children
-from ascendsim.pyasc import providing_asc
 from ascendsim.report.result import KernelError
 
 # Of a kernel's options, those that also suit each launch of a program.

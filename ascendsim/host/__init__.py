@@ -1,1 +1,1 @@
-"""The host side: kernels, arguments and launches."""
+"""The host side: arguments and launches."""

@@ -16,7 +16,7 @@ from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import TilingData, map_arguments, note_writes, resident_ranges
 from ascendsim.host.collector import rare_collections
-from ascendsim.host.kernels import Kernel
+from ascendsim.host.launchable import Launchable
 from ascendsim.host.progress import progress_line
 from ascendsim.host.watching import announce, is_strict
 from ascendsim.pipes.machine import Machine
@@ -26,7 +26,7 @@ from ascendsim.report.run import Tiling
 
 
 def launch(
-    kernel: Kernel,
+    kernel: Launchable,
     *args: Any,
     block_dim: SupportsIndex = 1,
     chip: str | os.PathLike[str] | Chip | None = None,
@@ -59,7 +59,7 @@ def launch(
     tiling_key: what `TILING_KEY_IS` tests.
     """
     __tracebackhide__ = True
-    if not isinstance(kernel, Kernel):
+    if not isinstance(kernel, Launchable):
         raise TypeError(f"launch needs a function decorated with @ascendsim.kernel, got {kernel!r}")
     for name in unknown:
         if name in kernel._parameter_names():
@@ -93,7 +93,7 @@ def launch(
 
 
 def _simulate(
-    kernel: Kernel,
+    kernel: Launchable,
     kernel_type: KernelType,
     args: Sequence[Any],
     chip: Chip,

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from attrs import frozen
 
 from ascendsim.chips import Chip
-from ascendsim.cpp.errors import CompileError
 from ascendsim.diagnostics import Finding
+from ascendsim.frontends.cpp.errors import CompileError
 from ascendsim.host.watching import unwatched
 from ascendsim.report.result import KernelError, Result
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import ascendsim
-from ascendsim.cpp import toolchain
-from ascendsim.cpp.device import build_device
-from ascendsim.cpp.options import Options
+from ascendsim.frontends.cpp import toolchain
+from ascendsim.frontends.cpp.device import build_device
+from ascendsim.frontends.cpp.options import Options
 from tests.cpp.compiling import compiled
 
 STORE = """#include "value.h"

@@ -5,7 +5,7 @@ import pytest
 
 import ascendsim
 from ascendsim.cce import *
-from ascendsim.host import spinning
+from ascendsim.frontends.python import spinning
 
 
 @pytest.fixture(autouse=True)

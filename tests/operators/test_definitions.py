@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 
 import ascendsim
-from ascendsim.operators.calls import Call
+from ascendsim.frontends.operators.calls import Call
 from tests.cli import command
 from tests.sync_harness import run
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ascendsim.operators.project import Project
+from ascendsim.frontends.operators.project import Project
 
 KERNEL = "template <int n>\n__global__ __aicore__ void pad_v2(GM_ADDR x) {}"
 SETTINGS = [{"name": "PadV2", "compute_units": ["ascend910b"], "auto_sync": False}]

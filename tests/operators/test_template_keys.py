@@ -1,6 +1,6 @@
 import pytest
 
-from ascendsim.operators.template_keys import TemplateKeys
+from ascendsim.frontends.operators.template_keys import TemplateKeys
 
 # As the preprocessor leaves it: notation 1 is a list, and 2 is ranges and then a list.
 KEYS = TemplateKeys("""

@@ -17,8 +17,9 @@ from ascendsim.cce import *
 from ascendsim.checks import local_races, uninitialised
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
-from ascendsim.host import launching, python_frontend
-from ascendsim.host.python_frontend import PythonPlayer
+from ascendsim.frontends.python import player as python_frontend
+from ascendsim.frontends.python.player import PythonPlayer
+from ascendsim.host import launching
 from ascendsim.isa.numerics import halves
 from ascendsim.kernels import cast, fft, matmul, rope, transpose021
 from ascendsim.memory.footprints import History

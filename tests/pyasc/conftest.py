@@ -2,8 +2,8 @@ import importlib
 
 import pytest
 
+from ascendsim.frontends.pyasc import providing_asc
 from ascendsim.host.watching import watching
-from ascendsim.pyasc import providing_asc
 
 
 @pytest.fixture

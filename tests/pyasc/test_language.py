@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ascendsim import KernelError
-from ascendsim.pyasc.calls import Call
-from ascendsim.pyasc.modules import ADV, LANGUAGE
-from ascendsim.pyasc.spelling import in_pyasc
+from ascendsim.frontends.pyasc.calls import Call
+from ascendsim.frontends.pyasc.modules import ADV, LANGUAGE
+from ascendsim.frontends.pyasc.spelling import in_pyasc
 
 
 def evaluated(asc, formula, *values):

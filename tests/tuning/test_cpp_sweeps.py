@@ -9,7 +9,7 @@ import pytest
 
 import ascendsim
 from ascendsim.cli import sweeping
-from ascendsim.cpp.tilings import with_fields
+from ascendsim.frontends.cpp.tilings import with_fields
 from tests.cli.command import command
 
 PROGRAM = Path(__file__).with_name("scale.asc")
