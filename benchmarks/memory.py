@@ -15,7 +15,7 @@ from ascendsim.cce import *
 from benchmarks.streaming_add import operands, raw_add
 
 # Lengths at which everything that a launch keeps for its findings has reached its bound.
-LONG_RUNS = {"tiles": 140_000, "new_operands": 70_000, "scalar_accesses": 280_000}
+LONG_RUNS = {"tiles": 80_000, "new_operands": 70_000, "scalar_accesses": 280_000}
 
 
 @ascendsim.kernel

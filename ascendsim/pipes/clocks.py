@@ -44,4 +44,4 @@ def merge(a: Knowledge, b: Knowledge) -> Knowledge:
         known = merged.get(core)
         if known != clock:
             merged[core] = clock if known is None else join(known, clock)
-    return merged
+    return b if merged == b else merged  # so that all who pass one barrier share a snapshot

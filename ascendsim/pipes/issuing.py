@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 from attrs import evolve
 
 from ascendsim.diagnostics import Site
@@ -247,7 +248,9 @@ class Issuer(KernelThread):
 
     def settle_local_memory(self) -> None:
         """Bring this core's own memories to the scalar unit's time."""
-        if self.completions.are_needed:
-            if self.completions.events or any(map(_QUEUE, self.lanes.values())):
-                self.catch_up()
-            self.completions.land_until(self.time)
+        completions = self.completions
+        if completions.are_needed and (completions.events or any(map(_QUEUE, self.lanes.values()))):
+            self.catch_up()
+        if completions.pending:
+            with np.errstate(all="ignore"):  # the kernel's greenlet has its author's settings
+                completions.land_until(self.time)

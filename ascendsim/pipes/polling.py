@@ -12,7 +12,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ascendsim.diagnostics import Problem, Site
-from ascendsim.isa.pipe import FIX, MTE2, MTE3, M, S, V
+from ascendsim.isa.pipe import MTE2, MTE3, S, V
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import merge
@@ -215,9 +215,11 @@ class Polling(Observer):
 def _work_of(core: Core) -> int:
     """A count that goes up with all that a polling loop has no need of."""
     lanes = core.lanes
-    computes, stores = (V, MTE3) if core.kind == "aiv" else (M, FIX)
-    instructions = lanes[computes].count + lanes[stores].count + core.scalar_memory.gm_stores
-    return instructions + core.counters.waits[core.index]
+    if core.kind == "aiv":
+        instructions = lanes[V].count + lanes[MTE3].count
+    else:  # it has no UB, and so cannot poll by a copy
+        instructions = sum(lane.count for lane in lanes.values())
+    return instructions + core.scalar_memory.gm_stores + core.counters.waits[core.index]
 
 
 def _look_through(copy: _Copy, load: Flight, vector_work: int) -> _Look | None:

@@ -321,3 +321,18 @@ def test_the_core_kind_is_also_a_number():
         assert (ASCEND_IS_AIC, ASCEND_IS_AIV) == (False, True)
 
     assert_clean(run(body))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_overflow_that_completes_as_the_scalar_unit_looks_is_no_warning_of_numpys():
+    def body(y):
+        data = ubuf(0, float32)
+        fill(0, 1e38)
+        pipe_barrier(PIPE_V)
+        vmul(data, data, data, 1, 1, 1, 1, 8, 8, 8)
+        sync(PIPE_V, PIPE_S)
+        y[0] = data[0]
+
+    y = np.zeros(16, np.float32)
+    run(body, y)
+    assert y[0] == np.inf
