@@ -155,7 +155,8 @@ def reads_while_l1_fills(memory, read_at):
     for _ in range(8):
         copy_gm_to_cbuf(cbuf(0, half), memory, 0, 1, 2048, 0, 0, 0)
         hand_over(PIPE_MTE2, PIPE_MTE1)
-        load_cbuf_to_cb(cb(0, half), cbuf(read_at, half), 0, 64, 1, 0, 0, 0, 0)
+        for _ in range(8):
+            load_cbuf_to_cb(cb(0, half), cbuf(read_at, half), 0, 8, 1, 0, 0, 0, 0)
 
 
 def test_reads_of_l1_lose_cycles_to_writes_in_the_same_half_only():
@@ -165,7 +166,8 @@ def test_reads_of_l1_lose_cycles_to_writes_in_the_same_half_only():
         .busy
         for read_at in (0x20000, 0x40000)
     )
-    assert other["MTE1"] == 8 * (257 + 42)
-    # A read needs the banks for 128 cycles, and a write for 256 of the 379 that it takes alone.
-    assert same["MTE2"] - other["MTE2"] == pytest.approx(6 * 128, abs=128)
-    assert same["MTE1"] - other["MTE1"] == pytest.approx(7 * 257 * 256 / (379 + 128), rel=0.05)
+    assert other["MTE1"] == 8 * (264 + 42)
+    # A write needs the banks for 256 of the 379 cycles that it takes, and a read for 16 of 33.
+    # Two reads in eight fall between writes. Seven writes meet reads, and the next write pays.
+    assert same["MTE2"] - other["MTE2"] == 6 * 6 * 16
+    assert same["MTE1"] - other["MTE1"] == pytest.approx(7 * 6 * 33 * 256 / (379 + 96), rel=0.03)
