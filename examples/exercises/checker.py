@@ -1,4 +1,7 @@
-"""The check that every exercise ends with. `--solution` checks the solution's kernel instead."""
+"""The check that every exercise ends with.
+
+`--cpp` checks the kernel in the .cpp file beside the script, and `--solution` the solution's.
+"""
 
 import argparse
 import inspect
@@ -16,9 +19,16 @@ SLACK = 1.1  # a timed exercise may take this many times the cycles of its solut
 def check(kernel, *inputs, expected, timed=False):
     """Launch `kernel(*inputs, y)`. Exit with the reasons unless it is right, clean and fast."""
     parser = argparse.ArgumentParser(description="Edit the kernel until this script passes.")
+    parser.add_argument("--cpp", action="store_true", help="check the kernel in the .cpp file")
     parser.add_argument("--solution", action="store_true", help="check the solution instead")
-    solution = solution_of(kernel)
-    y, result = run(solution if parser.parse_args().solution else kernel, inputs, expected)
+    options = parser.parse_args()
+
+    script = Path(inspect.getfile(inspect.unwrap(kernel)))
+    exercise = script.with_suffix(".cpp") if options.cpp else script
+    solution = exercise.parent / "solutions" / exercise.name
+    if options.solution or options.cpp:
+        kernel = load(solution if options.solution else exercise, kernel.name)
+    y, result = run(kernel, inputs, expected)
 
     problems = []
     if codes := dict.fromkeys(finding.code for finding in result.findings):
@@ -31,7 +41,7 @@ def check(kernel, *inputs, expected, timed=False):
             f"got {y.flat[first]:g}, expected {expected.flat[first]:g}"
         )
     if timed and not problems:
-        goal = round(SLACK * run(solution, inputs, expected)[1].cycles)
+        goal = round(SLACK * run(load(solution, kernel.name), inputs, expected)[1].cycles)
         if result.cycles > goal:
             print(result, end="\n\n")
             problems.append(f"too slow: {result.cycles:,} cycles, and the goal is {goal:,}")
@@ -46,7 +56,10 @@ def run(kernel, inputs, expected):
     return y, ascendsim.launch(kernel, *inputs, y, check="report")
 
 
-def solution_of(kernel):
-    """The kernel of the same name, in the file of the same name under solutions/."""
-    exercise = Path(inspect.getfile(inspect.unwrap(kernel)))
-    return runpy.run_path(str(exercise.parent / "solutions" / exercise.name))[kernel.__name__]
+def load(source, name):
+    if source.suffix == ".py":
+        return runpy.run_path(str(source))[name]
+    try:
+        return ascendsim.compile(source)[name]
+    except ascendsim.CompileError as error:
+        sys.exit(str(error))

@@ -11,6 +11,7 @@ Try: fetch x[:, 8:24] into a wider y. Then ask for a fifth row, and read the err
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.cce import *
@@ -32,6 +33,7 @@ def cut_tile(x, y):
 
 
 if __name__ == "__main__":
+    cut_tile = chosen(cut_tile)  # --cpp picks the C++ form
     x = np.arange(4 * 32, dtype=np.float32).reshape(4, 32)
     y = ascendsim.empty((4, 8), np.float32)  # like np.empty, but unwritten bytes are tracked
     result = ascendsim.launch(cut_tile, x, y)

@@ -15,6 +15,7 @@ Try: predict the picture for block_stride=3, repeat_stride=1. Then run it.
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.cce import *
@@ -58,6 +59,7 @@ def show(title, block_stride=1, repeat_stride=8, mask=ALL_LANES):
 
 
 if __name__ == "__main__":
+    capitalise = chosen(capitalise)  # --cpp picks the C++ form
     show("Block stride 1 and repeat stride 8 read straight through:")
     show("Repeat stride 0 reads the same row again, like broadcasting:", repeat_stride=0)
     show("Block stride 0 spreads one block over a repeat:", block_stride=0, repeat_stride=1)

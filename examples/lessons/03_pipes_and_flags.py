@@ -13,13 +13,14 @@ Try: remove the second pair of flags, or only one set_flag. `ascendsim explain r
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.cce import *
 
 
 @ascendsim.kernel
-def double(x, y, wait_for_load):
+def twice(x, y, wait_for_load):
     tile = ubuf(0, float32)
     copy_gm_to_ubuf(tile, x, 0, 1, 8, 0, 0)  # on MTE2: one burst of 8 blocks
 
@@ -38,7 +39,7 @@ def double(x, y, wait_for_load):
 def run(x, wait_for_load):
     y = ascendsim.empty(64, np.float32)
     # An error normally raises KernelError. With check="report" we get the result regardless.
-    return y, ascendsim.launch(double, x, y, wait_for_load, check="report")
+    return y, ascendsim.launch(twice, x, y, wait_for_load, check="report")
 
 
 def print_work(result):
@@ -48,6 +49,7 @@ def print_work(result):
 
 
 if __name__ == "__main__":
+    twice = chosen(twice)  # --cpp picks the C++ form
     x = np.arange(64, dtype=np.float32)
 
     wrong, racy = run(x, wait_for_load=False)

@@ -8,6 +8,7 @@ Try: three buffers, then four. Which pipe sets the limit?
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.cce import *
@@ -61,6 +62,7 @@ def draw(result, cycles_per_column):
 
 
 if __name__ == "__main__":
+    exponential = chosen(exponential)  # --cpp picks the C++ form
     x = np.random.default_rng(0).random(TILES * TILE, np.float32)
     y_single, single = run(x, buffers=1)
     y_double, double = run(x, buffers=2)

@@ -15,6 +15,7 @@ Try: remove a FreeTensor. Or free `x_tile` before Exp has read it.
 import linecache
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.ascendc import *
@@ -59,14 +60,15 @@ def run(x, buffers):
 
 
 def print_what_each_line_issued(result):
-    issued = {(step.location.line, step.name, step.pipe) for step in result.timeline}
-    for line, name, pipe in sorted(issued):
+    issued = {(s.location.file, s.location.line, s.name, s.pipe) for s in result.timeline}
+    for file, line, name, pipe in sorted(issued):
         if pipe != "S":  # leave out the scalar unit's own housekeeping
-            source = linecache.getline(__file__, line).strip()
-            print(f"  {source:<42}{name} on {pipe}")
+            source = linecache.getline(file, line).strip()
+            print(f"  {source:<46}{name} on {pipe}")
 
 
 if __name__ == "__main__":
+    exponential = chosen(exponential)  # --cpp picks the C++ form
     x = np.random.default_rng(0).random(TILES * TILE, np.float32)
     y_single, single = run(x, buffers=1)
     y_double, double = run(x, buffers=2)

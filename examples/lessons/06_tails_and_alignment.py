@@ -6,12 +6,13 @@ Real sizes are not multiples of 32 bytes, and three rules follow from that:
     DataCopy moves whole blocks, and rounds its count down. DataCopyPad counts in bytes.
     In UB an operand must start on a block. In GM any element will do.
 
-The kernel negates 13 floats, which is one block and five elements, and stores them in four ways.
+Four kernels negate 13 floats, which is one block and five elements. Each stores them differently.
 
 Try: COUNT = 16. Which mistakes does such a test hide?
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.ascendc import *
@@ -19,43 +20,52 @@ from ascendsim.ascendc import *
 COUNT = 13
 
 
-@ascendsim.kernel
-def negate(x, y, store):
-    x_gm, y_gm = GlobalTensor(float32), GlobalTensor(float32)
-    x_gm.SetGlobalBuffer(x)
-    y_gm.SetGlobalBuffer(y)
+def in_gm(pointer):
+    tensor = GlobalTensor(float32)
+    tensor.SetGlobalBuffer(pointer)
+    return tensor
+
+
+def one_burst(count):
+    return DataCopyExtParams(blockCount=1, blockLen=count * 4)
+
+
+def negated(x, count):
     tile = LocalTensor(float32, TPosition.VECCALC, 0, 16)  # in UB, leave room for whole blocks
-
-    one_burst = DataCopyExtParams(blockCount=1, blockLen=COUNT * 4)
-    DataCopyPad(tile, x_gm, one_burst, DataCopyPadExtParams())
+    DataCopyPad(tile, in_gm(x), one_burst(count), DataCopyPadExtParams())
     PipeBarrier(PIPE_ALL)
-    Muls(tile, tile, -1.0, COUNT)
+    Muls(tile, tile, -1.0, count)
     PipeBarrier(PIPE_ALL)
-    store(y_gm, tile)
+    return tile
 
 
-def rounded_down(y_gm, tile):
-    DataCopy(y_gm, tile, COUNT)
+@ascendsim.kernel
+def rounded_down(x, y, count):
+    DataCopy(in_gm(y), negated(x, count), count)
 
 
-def rounded_up(y_gm, tile):
-    DataCopy(y_gm, tile, 16)
+@ascendsim.kernel
+def rounded_up(x, y, count):
+    DataCopy(in_gm(y), negated(x, count), 16)
 
 
-def last_eight_again(y_gm, tile):
-    DataCopy(y_gm, tile, 8)
+@ascendsim.kernel
+def last_eight_again(x, y, count):
+    tile = negated(x, count)
+    DataCopy(in_gm(y), tile, 8)
     PipeBarrier(PIPE_MTE3)
-    DataCopy(y_gm[COUNT - 8], tile[COUNT - 8], 8)
+    DataCopy(in_gm(y)[count - 8], tile[count - 8], 8)
 
 
-def exact(y_gm, tile):
-    DataCopyPad(y_gm, tile, DataCopyExtParams(blockCount=1, blockLen=COUNT * 4))
+@ascendsim.kernel
+def exact(x, y, count):
+    DataCopyPad(in_gm(y), negated(x, count), one_burst(count))
 
 
-def show(title, store):
+def show(title, kernel):
     x = np.arange(1, COUNT + 1, dtype=np.float32)
     y = np.zeros(16, np.float32)  # what lies past COUNT stands for somebody else's data
-    result = ascendsim.launch(negate, x, y, store, check="report")
+    result = ascendsim.launch(chosen(kernel), x, y, COUNT, check="report")  # --cpp picks C++
     print(title)
     print("  y =", *y[:COUNT].astype(int), "|", *y[COUNT:].astype(int))
     for finding in result.findings:

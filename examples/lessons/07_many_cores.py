@@ -12,6 +12,7 @@ Try: chip="910B4", which has slower memory. Or 49 blocks on the 48 cores.
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.ascendc import *
@@ -41,6 +42,7 @@ def copy(x, y):
 
 
 if __name__ == "__main__":
+    copy = chosen(copy)  # --cpp picks the C++ form
     x = np.arange(TILES * TILE, dtype=np.float32)
     y = ascendsim.empty(x.shape, np.float32)
     cold = {n: ascendsim.launch(copy, x, y, block_dim=n) for n in (1, 2, 4, 8, 16, 32, 48)}

@@ -11,6 +11,8 @@ trap is that tidy, power-of-two layouts are the worst ones.
 Try: a distance of 16384 + 32, or a block stride of 4. Work out the groups first.
 """
 
+from language import chosen
+
 import ascendsim
 from ascendsim.cce import *
 
@@ -39,6 +41,7 @@ def show(title, result, blocks):
 
 
 if __name__ == "__main__":
+    add, read_columns = chosen(add), chosen(read_columns)  # --cpp picks the C++ forms
     print(f"{'Two sources':<24}reads from each group")
     by_distance = {gap: ascendsim.launch(add, gap) for gap in (16384, 16384 + 256)}
     for distance, result in by_distance.items():

@@ -14,6 +14,7 @@ Try: change M, K and N to other multiples of 16. How do the cycles of M follow?
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.ascendc import *
@@ -33,50 +34,51 @@ def hand_over(event):
     WaitFlag(event, EVENT_ID0)
 
 
-def load_as_fractals(dst, src, rows):
+def load_as_fractals(dst, src, rows, columns):
     """From row-major ("ND") to "NZ": strips of 16 columns, one after the other."""
     layout = Nd2NzParams(
-        ndNum=1, nValue=rows, dValue=K, srcDValue=K, dstNzC0Stride=rows, dstNzNStride=1
+        ndNum=1, nValue=rows, dValue=columns, srcDValue=columns, dstNzC0Stride=rows, dstNzNStride=1
     )
     DataCopy(dst, src, layout)
 
 
 @ascendsim.kernel(type="AIC_ONLY")
-def linear(a, w, c, l1_copy):
-    a_l1 = LocalTensor(half, TPosition.A1, 0, M * K)
-    w_l1 = LocalTensor(half, TPosition.B1, M * K * 2, N * K)
-    a_l0 = LocalTensor(half, TPosition.A2, 0, M * K)
-    w_l0 = LocalTensor(half, TPosition.B2, 0, N * K)
-    c_l0 = LocalTensor(float32, TPosition.CO1, 0, M * N)
+def linear(a, w, c, l1_copy, m, k, n):
+    a_l1 = LocalTensor(half, TPosition.A1, 0, m * k)
+    w_l1 = LocalTensor(half, TPosition.B1, m * k * 2, n * k)
+    a_l0 = LocalTensor(half, TPosition.A2, 0, m * k)
+    w_l0 = LocalTensor(half, TPosition.B2, 0, n * k)
+    c_l0 = LocalTensor(float32, TPosition.CO1, 0, m * n)
 
-    load_as_fractals(a_l1, in_gm(a, half), M)
-    load_as_fractals(w_l1, in_gm(w, half), N)
+    load_as_fractals(a_l1, in_gm(a, half), m, k)
+    load_as_fractals(w_l1, in_gm(w, half), n, k)
     hand_over(HardEvent.MTE2_MTE1)
 
     # L0A wants the fractals row by row, so pick one from each strip. L0B takes them as they are.
-    for row in range(M // 16):
-        across = LoadData2DParams(startIndex=row, repeatTimes=K // 16, srcStride=M // 16)
-        LoadData(a_l0[row * 16 * K], a_l1, across)
-    LoadData(w_l0, w_l1, LoadData2DParams(repeatTimes=N * K // FRACTAL, srcStride=1))
+    for row in range(m // 16):
+        across = LoadData2DParams(startIndex=row, repeatTimes=k // 16, srcStride=m // 16)
+        LoadData(a_l0[row * 16 * k], a_l1, across)
+    LoadData(w_l0, w_l1, LoadData2DParams(repeatTimes=n * k // FRACTAL, srcStride=1))
     hand_over(HardEvent.MTE1_M)
 
-    Mmad(c_l0, a_l0, w_l0, MmadParams(m=M, n=N, k=K))
+    Mmad(c_l0, a_l0, w_l0, MmadParams(m=m, n=n, k=k))
     hand_over(HardEvent.M_FIX)
 
     # The product is in fractals too, of float32. The fixpipe turns them back into rows.
-    Fixpipe(in_gm(c, float32), c_l0, FixpipeParamsV220(nSize=N, mSize=M, srcStride=M, dstStride=N))
+    Fixpipe(in_gm(c, float32), c_l0, FixpipeParamsV220(nSize=n, mSize=m, srcStride=m, dstStride=n))
 
     # Only for the lesson: copy `a` out of L1 byte for byte, to see how it lies there.
     hand_over(HardEvent.MTE2_MTE3)
-    DataCopy(in_gm(l1_copy, half), a_l1, M * K)
+    DataCopy(in_gm(l1_copy, half), a_l1, m * k)
 
 
 if __name__ == "__main__":
+    linear = chosen(linear)  # --cpp picks the C++ form
     a = np.arange(M * K).reshape(M, K).astype(np.float16)
     w = np.random.default_rng(0).integers(-2, 3, (N, K)).astype(np.float16)
     c = ascendsim.empty((M, N), np.float32)
     l1_copy = ascendsim.empty((M * K // FRACTAL, 16, 16), np.float16)
-    result = ascendsim.launch(linear, a, w, c, l1_copy)
+    result = ascendsim.launch(linear, a, w, c, l1_copy, M, K, N)
 
     print("In L1 the fractals of `a` run down each strip of 16 columns:")
     for number, fractal in enumerate(l1_copy):

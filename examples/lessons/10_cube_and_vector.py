@@ -11,6 +11,7 @@ Try: signal from PIPE_M instead of PIPE_FIX. Why is that too early?
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.ascendc import *
@@ -32,7 +33,7 @@ def hand_over(event):
     WaitFlag(event, EVENT_ID0)
 
 
-def multiply(a, w, workspace):
+def multiply(a, w, products):
     a_l0 = LocalTensor(half, TPosition.A2, 0, TILES * M * K)
     w_l0 = LocalTensor(half, TPosition.B2, 0, N * K)
     c_l0 = LocalTensor(float32, TPosition.CO1, 0, M * N)
@@ -44,12 +45,12 @@ def multiply(a, w, workspace):
     for i in range(TILES):
         Mmad(c_l0, a_l0[i * M * K], w_l0, MmadParams(m=M, n=N, k=K))
         hand_over(HardEvent.M_FIX)
-        Fixpipe(workspace[i * M * N], c_l0, as_rows)
+        Fixpipe(products[i * M * N], c_l0, as_rows)
         CrossCoreSetFlag(AIC_WITH_ITS_AIVS, PIPE_FIX, TILE_READY)  # sent once FIX has stored it
         hand_over(HardEvent.FIX_M)  # the next product reuses c_l0
 
 
-def activate(workspace, y, wait_for_cube):
+def activate(products, y, wait_for_cube):
     share = M * N // 2
     for i in range(TILES):
         at = i * M * N + GetSubBlockIdx() * share  # GetSubBlockIdx() is 0 or 1
@@ -57,7 +58,7 @@ def activate(workspace, y, wait_for_cube):
 
         if wait_for_cube:
             CrossCoreWaitFlag(TILE_READY)  # the flag counts, so the cube core may run ahead
-        DataCopy(tile, workspace[at], share)
+        DataCopy(tile, products[at], share)
         hand_over(HardEvent.MTE2_V)
         Exp(tile, tile, share)
         hand_over(HardEvent.V_MTE3)
@@ -65,20 +66,21 @@ def activate(workspace, y, wait_for_cube):
 
 
 @ascendsim.kernel(type="MIX_AIC_1_2")
-def exp_of_product(a, w, workspace, y, wait_for_cube):
+def exp_of_product(a, w, products, y, wait_for_cube):
     if ASCEND_IS_AIC:
-        multiply(in_gm(a, half), in_gm(w, half), in_gm(workspace, float32))
+        multiply(in_gm(a, half), in_gm(w, half), in_gm(products, float32))
     if ASCEND_IS_AIV:
-        activate(in_gm(workspace, float32), in_gm(y, float32), wait_for_cube)
+        activate(in_gm(products, float32), in_gm(y, float32), wait_for_cube)
 
 
 def run(a, w, wait_for_cube):
-    workspace = ascendsim.empty((TILES * M, N), np.float32, scratch=True)
+    products = ascendsim.empty((TILES * M, N), np.float32, scratch=True)
     y = ascendsim.empty((TILES * M, N), np.float32)
-    return y, ascendsim.launch(exp_of_product, a, w, workspace, y, wait_for_cube, check="report")
+    return y, ascendsim.launch(exp_of_product, a, w, products, y, wait_for_cube, check="report")
 
 
 if __name__ == "__main__":
+    exp_of_product = chosen(exp_of_product)  # --cpp picks the C++ form
     random = np.random.default_rng(0)
     a = random.uniform(-1, 1, (TILES * M, K)).astype(np.float16)
     w = random.uniform(-1, 1, (N, K)).astype(np.float16)

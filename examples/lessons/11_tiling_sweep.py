@@ -12,6 +12,7 @@ Try: add `cores` to the sweep. Does the best tile stay the same?
 """
 
 import numpy as np
+from language import chosen
 
 import ascendsim
 from ascendsim.ascendc import *
@@ -52,6 +53,7 @@ def measure(tile, buffers, cores=1):
 
 
 if __name__ == "__main__":
+    exponential = chosen(exponential)  # --cpp picks the C++ form
     grid = {"tile": [512, 2048, 8192, 16384], "buffers": [1, 2]}
     table = ascendsim.sweep(measure, grid, workers=2)
     print(table)

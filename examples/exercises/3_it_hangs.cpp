@@ -1,0 +1,31 @@
+// Exercise 3. Halve an array: y = x / 2.
+// The task and a hint are in the script that checks it: python 3_it_hangs.py --cpp
+#include "kernel_operator.h"
+
+constexpr int TILE = 1024;  // floats
+constexpr int BLOCKS = TILE / 8, REPEATS = TILE / 64;
+
+__global__ __vector__ void halve(__gm__ float* x, int tiles, __gm__ float* y) {
+    for (int i = 0; i < tiles; ++i) {
+        auto slot = event_t(i % 2);
+        auto tile = (__ubuf__ float*)0 + slot * TILE;
+
+        if (i >= 2) {  // a buffer's first use has nothing to wait for
+            wait_flag(PIPE_MTE3, PIPE_MTE2, slot);
+        }
+        copy_gm_to_ubuf(tile, x + i * TILE, 0, 1, BLOCKS, 0, 0);
+        set_flag(PIPE_MTE2, PIPE_V, slot);
+
+        wait_flag(PIPE_MTE2, PIPE_V, slot);
+        vmuls(tile, tile, 0.5f, REPEATS, 1, 1, 8, 8);
+        set_flag(PIPE_V, PIPE_MTE3, slot);
+
+        wait_flag(PIPE_V, PIPE_MTE3, slot);
+        copy_ubuf_to_gm(y + i * TILE, tile, 0, 1, BLOCKS, 0, 0);
+        set_flag(PIPE_MTE3, PIPE_MTE2, slot);
+    }
+
+    for (int slot = 0; slot < 2; ++slot) {
+        wait_flag(PIPE_MTE3, PIPE_MTE2, event_t(slot));
+    }
+}
