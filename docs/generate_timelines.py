@@ -5,20 +5,28 @@ import io
 import os
 import re
 import runpy
+import sys
 from pathlib import Path
 from unittest import mock
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "programming-model.md"
+LESSONS = ROOT / "examples" / "lessons"
 
 # A comment in the page names a lesson, and the words that pick paragraphs from its output.
 EXCERPT = re.compile(r'(<!-- from (\S+), with "(.+?)" -->\n```text\n)(?s:.*?)(```)')
 
 
 def output_of(lesson: str) -> str:
+    """What the lesson prints when it runs its C++ kernels."""
     output = io.StringIO()
-    with contextlib.redirect_stdout(output), mock.patch.dict(os.environ, COLUMNS="90"):
-        runpy.run_path(str(ROOT / "examples" / "lessons" / lesson), run_name="__main__")
+    with (
+        contextlib.redirect_stdout(output),
+        mock.patch.dict(os.environ, COLUMNS="90"),
+        mock.patch.object(sys, "argv", [lesson, "--cpp"]),
+        mock.patch.object(sys, "path", [str(LESSONS), *sys.path]),
+    ):
+        runpy.run_path(str(LESSONS / lesson), run_name="__main__")
     return output.getvalue().replace(f"{ROOT}{os.sep}", "").replace(os.sep, "/")
 
 

@@ -6,6 +6,7 @@ using namespace AscendC;
 constexpr int COUNT = 1003, TILE = 256;  // floats
 
 __global__ __vector__ void relu(__gm__ float* x, __gm__ float* y) {
+    InitSocState();
     GlobalTensor<float> x_gm, y_gm;
     x_gm.SetGlobalBuffer(x);
     y_gm.SetGlobalBuffer(y);

@@ -16,6 +16,7 @@ COUNT, TILE = 1003, 256  # float32 elements
 
 @ascendsim.kernel
 def relu(x, y):
+    InitSocState()
     x_gm, y_gm = GlobalTensor(float32), GlobalTensor(float32)
     x_gm.SetGlobalBuffer(x)
     y_gm.SetGlobalBuffer(y)

@@ -7,6 +7,9 @@ copies data in, works on it, and copies it out.
 A kernel sees no shapes, only pointers. Copies count in blocks of 32 bytes: they move `nBurst`
 runs of `lenBurst` blocks, and skip a gap after each. That is enough to cut a tile from a matrix.
 
+Each lesson has its kernels twice: here in Python, and in C++ in the file of the same name. Run
+the script with --cpp for those.
+
 Try: fetch x[:, 8:24] into a wider y. Then ask for a fifth row, and read the error.
 """
 

@@ -16,6 +16,7 @@ __aicore__ inline DataCopyExtParams one_burst(uint32_t count) {
 }
 
 __aicore__ inline LocalTensor<float> negated(__gm__ float* x, uint32_t count) {
+    InitSocState();  // with no TPipe to do it, reset the mask and modes that another kernel left
     LocalTensor<float> tile(TPosition::VECCALC, 0, 16);  // in UB, leave room for whole blocks
     DataCopyPad(tile, in_gm(x), one_burst(count), DataCopyPadExtParams<float>());
     PipeBarrier<PIPE_ALL>();

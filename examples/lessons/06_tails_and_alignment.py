@@ -31,6 +31,7 @@ def one_burst(count):
 
 
 def negated(x, count):
+    InitSocState()  # with no TPipe to do it, reset the mask and modes that another kernel left
     tile = LocalTensor(float32, TPosition.VECCALC, 0, 16)  # in UB, leave room for whole blocks
     DataCopyPad(tile, in_gm(x), one_burst(count), DataCopyPadExtParams())
     PipeBarrier(PIPE_ALL)

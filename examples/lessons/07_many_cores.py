@@ -6,7 +6,7 @@ with the 32-byte ones.)
 
 Every core has its own UB and pipes, but all share the path to GM. A kernel that does little with
 each byte stops gaining long before the cores run out. Only data that is already in the chip's L2
-cache comes faster.
+cache comes faster. Each core also takes time to start, so too many make the whole launch slower.
 
 Try: chip="910B4", which has slower memory. Or 49 blocks on the 48 cores.
 """
@@ -47,10 +47,11 @@ if __name__ == "__main__":
     y = ascendsim.empty(x.shape, np.float32)
     cold = {n: ascendsim.launch(copy, x, y, block_dim=n) for n in (1, 2, 4, 8, 16, 32, 48)}
 
-    print("cores   cycles  speed-up")
+    print("cores  us, with launch   cycles  speed-up in cycles")
     for cores, result in cold.items():
         speed_up = cold[1].cycles / result.cycles
-        print(f"{cores:>5} {result.cycles:>8,} {speed_up:>9.1f}  {'#' * round(speed_up)}")
+        times = f"{result.duration_us:>16.1f} {result.cycles:>8,}"
+        print(f"{cores:>5} {times} {speed_up:>5.1f} {'#' * round(speed_up)}")
 
     print("\nThe verdict on 48 cores:")
     print(cold[48].verdict)

@@ -30,6 +30,7 @@ __aicore__ inline void load_as_fractals(const LocalTensor<half>& dst, __gm__ hal
 
 __global__ __cube__ void linear(__gm__ half* a, __gm__ half* w, __gm__ float* c,
                                 __gm__ half* l1_copy, int m, int k, int n) {
+    InitSocState();
     LocalTensor<half> a_l1(TPosition::A1, 0, m * k);
     LocalTensor<half> w_l1(TPosition::B1, m * k * sizeof(half), n * k);
     LocalTensor<half> a_l0(TPosition::A2, 0, m * k);

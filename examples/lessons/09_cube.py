@@ -44,6 +44,7 @@ def load_as_fractals(dst, src, rows, columns):
 
 @ascendsim.kernel(type="AIC_ONLY")
 def linear(a, w, c, l1_copy, m, k, n):
+    InitSocState()
     a_l1 = LocalTensor(half, TPosition.A1, 0, m * k)
     w_l1 = LocalTensor(half, TPosition.B1, m * k * 2, n * k)
     a_l0 = LocalTensor(half, TPosition.A2, 0, m * k)

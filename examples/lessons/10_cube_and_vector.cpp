@@ -71,6 +71,7 @@ __aicore__ inline void activate(GlobalTensor<float> products, GlobalTensor<float
 // One cube core to two vector cores. The source is compiled once for each kind.
 __global__ __mix__(1, 2) void exp_of_product(__gm__ half* a, __gm__ half* w, __gm__ float* products,
                                              __gm__ float* y, bool wait_for_cube) {
+    InitSocState();
     if ASCEND_IS_AIC {
         multiply(a, w, in_gm(products));
     }

@@ -67,6 +67,7 @@ def activate(products, y, wait_for_cube):
 
 @ascendsim.kernel(type="MIX_AIC_1_2")
 def exp_of_product(a, w, products, y, wait_for_cube):
+    InitSocState()
     if ASCEND_IS_AIC:
         multiply(in_gm(a, half), in_gm(w, half), in_gm(products, float32))
     if ASCEND_IS_AIV:

@@ -4,7 +4,7 @@ How large should a tile be? Small tiles pay the start-up of a copy again and aga
 leave the pipes little to overlap, and in the end do not fit in UB. Rather than guess, try them
 all: `ascendsim.sweep` calls a function with every combination of settings and ranks the results.
 
-The command does the same, from this folder:
+The command does the same for the Python kernel, from this folder:
 
     ascendsim sweep 11_tiling_sweep.py:measure --set tile=512,2048,8192,16384 --set buffers=1,2
 

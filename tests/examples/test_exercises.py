@@ -1,10 +1,11 @@
 """Each exercise fails for the reason that it states, and passes once that is repaired."""
 
 import shutil
+from functools import cache
 
 import pytest
 
-from tests.examples.scripts import EXAMPLES, edited, run_script
+from tests.examples.scripts import EXAMPLES, LANGUAGES, assert_twins, edited, run_script
 
 EXERCISES = EXAMPLES / "exercises"
 
@@ -24,6 +25,11 @@ SPEED_UPS = [
 ]
 
 
+@cache
+def checked(name, language, *switches):
+    return run_script(EXERCISES / name, *LANGUAGES[language], *switches)
+
+
 @pytest.fixture
 def attempt(tmp_path):
     """Runs an exercise with a learner's changes."""
@@ -37,23 +43,39 @@ def test_every_exercise_has_a_test_a_hint_and_a_solution():
     assert all("\nHint: " in (EXERCISES / name).read_text() for name in TROUBLES)
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("name", TROUBLES)
-def test_exercise_fails(name):
+def test_exercise_fails(name, language):
     reason, evidence = TROUBLES[name]
-    script = run_script(EXERCISES / name)
+    script = checked(name, language)
     assert reason in script.exit_status
     assert evidence in script.printed
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("name", TROUBLES)
-def test_solution_passes(name):
-    script = run_script(EXERCISES / name, "--solution")
+def test_solution_passes(name, language):
+    script = checked(name, language, "--solution")
     assert script.exit_status == 0
     assert script.printed.splitlines()[-1].startswith("Passed")
 
 
-def test_the_lucky_output_is_right():
-    assert "wrong" not in run_script(EXERCISES / "2_right_by_luck.py").exit_status
+@pytest.mark.parametrize("switches", [(), ("--solution",)], ids=["exercise", "solution"])
+@pytest.mark.parametrize("name", TROUBLES)
+def test_the_two_languages_are_twins(name, switches):
+    assert_twins(checked(name, ".py", *switches), checked(name, ".cpp", *switches))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_lucky_output_is_right(language):
+    assert "wrong" not in checked("2_right_by_luck.py", language).exit_status
+
+
+def test_a_learners_own_repair_passes_in_cpp_alone(tmp_path):
+    shutil.copytree(EXERCISES, tmp_path, dirs_exist_ok=True)
+    source = edited(EXERCISES / "1_add_a_bias.cpp", tmp_path, ("8, 8, 8)", "8, 8, 0)"))
+    assert run_script(source.with_suffix(".py"), "--cpp").exit_status == 0
+    assert "wrong" in run_script(source.with_suffix(".py")).exit_status
 
 
 def test_a_learners_own_repair_passes(attempt):
