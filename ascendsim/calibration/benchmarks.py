@@ -56,9 +56,9 @@ STAGES = (
     _path("l2_to_ub", "gm_to_ub"),
     _path("ub_to_l2", "ub_to_gm"),
     Stage({"hbm_latency": "gm.miss_latency_cycles"}, ("l2_to_ub_latency",)),
-    _path("l2_to_l1", "gm_to_l1"),
     _path("l2_to_nz", "gm_to_l1_nd2nz"),
     Stage({"hbm_short_rows": "gm.requests_in_flight"}, ("hbm_latency", "l2_to_nz_latency")),
+    _path("l2_to_l1", "gm_to_l1"),  # after the requests in flight, which can limit it
     Stage({"hbm_to_ub_rate": "gm.core_bytes_per_cycle"}, ("hbm_latency",)),
     Stage({"hbm_bandwidth": "gm.gb_per_s"}),
     Stage({"l2_bandwidth": "l2.bytes_per_cycle"}),
