@@ -10,8 +10,8 @@ from attrs import frozen
 from ascendsim.comparison.change import Change
 from ascendsim.comparison.pairing import Pairing
 from ascendsim.diagnostics import Location
-from ascendsim.report.analysis import LineCost
 from ascendsim.report.excerpts import last_line
+from ascendsim.report.measures import LineCost
 from ascendsim.report.result import Result, run_of
 
 _CALLED = re.compile(r"(\w+)(?:<[^()]*>|\[[^()]*\])?\(")

@@ -18,12 +18,12 @@ _BUDGET = 150_000
 
 class Conclusions:
     def __init__(self, run: Run, recording: Recording | None) -> None:
-        self._run = run
+        self.run = run
         self._recording = None if run.stopped else recording
 
     def _evidence(self) -> Evidence:
         """Not kept, since it is several times the size of the timeline."""
-        rows = Rows(self._run)
+        rows = Rows(self.run)
         path = critical_path(rows)
         if "analysis" not in vars(self):
             self.analysis = analyse(rows, path)
@@ -51,9 +51,9 @@ class Conclusions:
                 "this run cannot be replayed: that needs a launch made in this process, with a "
                 "timeline, no jitter_seed, no fault, and at most 16,384 distinct instructions"
             )
-        return Retimer(Rows(self._run), self._recording)
+        return Retimer(Rows(self.run), self._recording)
 
     def __getstate__(self) -> dict[str, object]:
         """Instructions do not pickle, so the verdict is reached first."""
         conclusions = {"verdict": self.verdict, "analysis": self.analysis}
-        return {"_run": self._run, "_recording": None, **conclusions}
+        return {"run": self.run, "_recording": None, **conclusions}

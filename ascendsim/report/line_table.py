@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ascendsim.diagnostics.wording import printable
-from ascendsim.report.analysis import LineCost
+from ascendsim.report.measures import LineCost
 
-_MOST_LINES = 15
+MOST_LINES = 15
 
 
 def line_table(lines: Sequence[LineCost]) -> str:
@@ -15,9 +15,9 @@ def line_table(lines: Sequence[LineCost]) -> str:
     table += [
         f"{line.critical:12,} {line.busy:13,} {line.waiting:13,} {line.instructions:9,}  "
         f"{'+'.join(line.pipes)} {printable(str(line.location))}"
-        for line in lines[:_MOST_LINES]
+        for line in lines[:MOST_LINES]
     ]
     note = "`critical` is cycles on the critical path; the others are summed over cores"
-    if len(lines) > _MOST_LINES:
-        note += f"\n`.lines` has {len(lines) - _MOST_LINES} more"
+    if len(lines) > MOST_LINES:
+        note += f"\n`.lines` has {len(lines) - MOST_LINES} more"
     return "\n".join([*table, note])

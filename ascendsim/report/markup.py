@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 from xml.etree.ElementTree import Element, tostring
 
+from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.wording import inert
 
 Content: TypeAlias = Element | str
@@ -70,3 +71,7 @@ def prose(text: str) -> Element:
     """Messages put code between backticks."""
     parts = enumerate(text.split("`"))
     return tag("span", *(tag("code", part) if at % 2 else part for at, part in parts))
+
+
+def source_line(location: Location) -> Element:
+    return tag("div", tag("code", location.source, style="white-space:pre-wrap"))

@@ -13,7 +13,7 @@ from ascendsim.diagnostics.wording import printable
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.recording import Recording, record
 from ascendsim.report.capture import capture
-from ascendsim.report.run import Findings, Insertion, Run, Tiling
+from ascendsim.report.run import Insertion, Run, Tiling
 from ascendsim.report.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -95,11 +95,11 @@ class Result:
 
     @property
     def errors(self) -> list[Finding]:
-        return Findings(finding for finding in self.findings if finding.severity == "error")
+        return self._run.findings_of("error")
 
     @property
     def warnings(self) -> list[Finding]:
-        return Findings(finding for finding in self.findings if finding.severity == "warning")
+        return self._run.findings_of("warning")
 
     @property
     def ok(self) -> bool:
@@ -197,7 +197,7 @@ class Result:
         """Write the report as one page that works offline."""
         from ascendsim.report.page import write_page
 
-        write_page(self, self._run, path)
+        write_page(self._conclusions, path)
 
     def write_trace(self, path: str | os.PathLike[str]) -> None:
         """Write the timeline as Trace Event JSON, for Perfetto and MindStudio Insight."""
@@ -214,12 +214,12 @@ class Result:
     def __str__(self) -> str:
         from ascendsim.report.summary import as_text
 
-        return as_text(self, self._run)
+        return as_text(self._conclusions)
 
     def _repr_html_(self) -> str:
         from ascendsim.report.notebook import result_html
 
-        return result_html(self, self._run)
+        return result_html(self._conclusions)
 
     def __repr__(self) -> str:
         return (
@@ -253,3 +253,7 @@ def result_of(machine: Machine, findings: list[Finding], tiling: Tiling | None =
 
 def run_of(result: Result) -> Run:
     return result._run
+
+
+def conclusions_of(result: Result) -> "Conclusions":
+    return result._conclusions

@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding, Location, listing
+from ascendsim.diagnostics.findings import Severity
 from ascendsim.isa.pipe import PIPES, QUEUED_PIPES_OF, S
 from ascendsim.pipes.totals import CoreTotals, StuckWait
 
@@ -87,7 +88,7 @@ class Findings(list[Finding]):
     """A list like any other, which IPython shows as text and Jupyter as a table."""
 
     def _repr_html_(self) -> str:
-        from ascendsim.report.notebook import findings_html
+        from ascendsim.report.findings_html import findings_html
 
         return findings_html(self)
 
@@ -121,6 +122,9 @@ class Run:
     @property
     def stopped(self) -> bool:
         return any(finding.fatal for finding in self.findings)
+
+    def findings_of(self, severity: Severity) -> list[Finding]:
+        return Findings(finding for finding in self.findings if finding.severity == severity)
 
     def cores_of(self, kind: str) -> list[str]:
         """The names of the physical cores of one kind that ran a block."""

@@ -3,7 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,12 +11,11 @@ from ascendsim.diagnostics import listing
 from ascendsim.diagnostics.wording import printable
 from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.trace import ROW
-from ascendsim.report.analysis import Analysis, PipeUse
-from ascendsim.report.run import KIND_NAMES, PIPES_OF, Role, Run
+from ascendsim.report.analysis import Analysis
+from ascendsim.report.conclusions import Conclusions
+from ascendsim.report.measures import PipeUse
+from ascendsim.report.run import KIND_NAMES, PIPES_OF, Role
 from ascendsim.report.wording import counted, rate, size, stall_text
-
-if TYPE_CHECKING:
-    from ascendsim.report.result import Result
 
 # Pieces of text, each with a style: "", "strong", "faint", a severity or a pipe's name.
 Line: TypeAlias = list[tuple[str, str]]
@@ -36,18 +35,18 @@ class Glyphs(NamedTuple):
 ASCII, UNICODE = Glyphs("#", "+", "."), Glyphs("█", "▒", "·")
 
 
-def as_text(result: "Result", run: Run) -> str:
-    lines = Summary(result, run, shutil.get_terminal_size((_WIDEST, 24)).columns, ASCII).lines()
+def as_text(conclusions: Conclusions) -> str:
+    lines = Summary(conclusions, shutil.get_terminal_size((_WIDEST, 24)).columns, ASCII).lines()
     return "\n".join("".join(text for text, _ in line).rstrip() for line in lines)
 
 
 class Summary:
-    def __init__(self, result: "Result", run: Run, width: int, glyphs: Glyphs) -> None:
-        self._result, self._run, self._glyphs = result, run, glyphs
+    def __init__(self, conclusions: Conclusions, width: int, glyphs: Glyphs) -> None:
+        self._conclusions, self._run, self._glyphs = conclusions, conclusions.run, glyphs
         self._width = max(_NARROWEST, min(width, _WIDEST))
 
     def lines(self) -> Iterator[Line]:
-        run, result = self._run, self._result
+        run, verdict, analysis = self._run, self._conclusions.verdict, self._conclusions.analysis
         yield from self._wrapped(
             f"{run.kernel} on {run.chip.name}, {counted(run.block_dim, 'block')}: "
             f"{counted(run.cycles, 'cycle')}, {run.duration_us:,.2f} us with the launch",
@@ -57,18 +56,18 @@ class Summary:
             fields = ", ".join(_tiling_fields(run.tiling.fields))
             yield from self._wrapped(f"tiling key {run.tiling.key}{': ' * bool(fields)}{fields}")
         for kind, noun in KIND_NAMES.items():
-            if uses := [use for use in result.analysis.pipes if use.kind == kind]:
+            if uses := [use for use in analysis.pipes if use.kind == kind]:
                 yield []
                 yield [(counted(uses[0].cores, noun), "strong")]
                 yield from map(self._bar, uses)
-        if facts := list(_facts(result.analysis)):
+        if facts := list(_facts(analysis)):
             yield []
             for label, fact in facts:
                 yield from self._wrapped(fact, first=f"  {label:<5}")
         yield from self._timelines()
         yield []
-        yield from self._wrapped(result.verdict.headline, "strong")
-        for advice in result.verdict.advice:
+        yield from self._wrapped(verdict.headline, "strong")
+        for advice in verdict.advice:
             yield from self._wrapped(str(advice), first="  - ")
         for text in listing(run.findings):
             yield []
@@ -136,7 +135,8 @@ class Summary:
         ]
 
     def _tally(self) -> Line:
-        errors, warnings = len(self._result.errors), len(self._result.warnings)
+        errors = len(self._run.findings_of("error"))
+        warnings = len(self._run.findings_of("warning"))
         if not errors and not warnings:
             return [("no findings", "ok")]
         text = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"

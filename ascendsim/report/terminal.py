@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from ascendsim.report.result import Result, run_of
+from ascendsim.report.result import Result, conclusions_of
 from ascendsim.report.summary import ASCII, UNICODE, Summary
 
 _STYLES = {
@@ -26,7 +26,7 @@ def show(result: Result, console: Console) -> None:
     """Print the summary to fit `console`. What its encoding lacks is written as escapes."""
     encoding = console.encoding
     glyphs = UNICODE if encoding.startswith("utf") else ASCII
-    for line in Summary(result, run_of(result), console.width, glyphs).lines():
+    for line in Summary(conclusions_of(result), console.width, glyphs).lines():
         text = Text()
         for piece, style in line:
             text.append(

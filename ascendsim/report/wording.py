@@ -1,6 +1,6 @@
 """Numbers and names as reports write them."""
 
-from ascendsim.report.analysis import Stall
+from ascendsim.report.measures import Stall
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,15 +4,12 @@ import html
 import json
 from importlib.resources import files
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ascendsim.report.conclusions import Conclusions
 from ascendsim.report.files import Destination, replacing
 from ascendsim.report.page.content import content
-from ascendsim.report.run import Run
 from ascendsim.report.summary import UNICODE, Summary
-
-if TYPE_CHECKING:
-    from ascendsim.report.result import Result
 
 _STYLES = ("page", "panels", "source", "timeline")
 _SCRIPTS = (
@@ -24,12 +21,12 @@ _SUMMARY_COLUMNS = 100
 _INERT = {ord(character): f"\\u{ord(character):04x}" for character in "<>&"}
 
 
-def page(result: "Result", run: Run) -> str:
+def page(conclusions: Conclusions) -> str:
     """The timeline's data comes last, so that all else is shown while that is read."""
-    panels, timeline = content(result, run)
-    summary = Summary(result, run, _SUMMARY_COLUMNS, UNICODE).lines()
+    panels, timeline = content(conclusions)
+    summary = Summary(conclusions, _SUMMARY_COLUMNS, UNICODE).lines()
     return Template(_asset("page.html")).substitute(
-        title=html.escape(run.kernel),
+        title=html.escape(conclusions.run.kernel),
         summary=html.escape("\n".join("".join(text for text, _ in line) for line in summary)),
         style="\n".join(_asset(f"{name}.css") for name in _STYLES),
         script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
@@ -38,9 +35,9 @@ def page(result: "Result", run: Run) -> str:
     )
 
 
-def write_page(result: "Result", run: Run, path: Destination) -> None:
+def write_page(conclusions: Conclusions, path: Destination) -> None:
     with replacing(path) as file:
-        file.write(page(result, run))
+        file.write(page(conclusions))
 
 
 def _embedded(data: dict[str, Any]) -> str:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ascendsim.diagnostics import Finding
 from ascendsim.report.analysis import Analysis, outside_wrappers
+from ascendsim.report.conclusions import Conclusions
 from ascendsim.report.critical_path import critical_path
 from ascendsim.report.page.costs import costs
 from ascendsim.report.page.lanes import Lanes
@@ -17,31 +18,30 @@ from ascendsim.report.run import KIND_NAMES, Run
 from ascendsim.report.stored import plain
 from ascendsim.report.wording import counted, rate, size, stall_text
 
-if TYPE_CHECKING:
-    from ascendsim.report.result import Result
-
 _MOST_FINDINGS, _MOST_FOLDED = 50, 20
 
 
-def content(result: "Result", run: Run) -> tuple[dict[str, Any], dict[str, Any]]:
+def content(conclusions: Conclusions) -> tuple[dict[str, Any], dict[str, Any]]:
     """That of the panels, and that of the timeline."""
-    analysis, rows = result.analysis, Rows(run)
+    run = conclusions.run
+    analysis, rows = conclusions.analysis, Rows(run)
     path, sites, extras = critical_path(rows), outside_wrappers(rows), unfinished(run)
     lanes = Lanes(rows, extras)
     links = Links(rows, extras, lanes.numbers)
     # The costs of a result that was stored without its timeline are those of the analysis.
     lines = () if run.traced else analysis.calls or analysis.lines
     sites += [each.location for each in extras or lines]
+    errors, warnings = run.findings_of("error"), run.findings_of("warning")
     panels = {
         "launch": f"{run.chip.name} · {run.kernel_type} · {counted(run.block_dim, 'block')}",
         "cycles": run.cycles,
         "clockMhz": run.chip.clock_mhz,
         "figures": list(_figures(run, analysis)),
-        "verdict": plain(result.verdict),
+        "verdict": plain(conclusions.verdict),
         "analysis": plain(analysis),
         "pipes": list(_pipes(run, analysis)),
         "findings": [_finding(finding, links) for finding in run.findings[:_MOST_FINDINGS]],
-        "tally": {"error": len(result.errors), "warning": len(result.warnings)},
+        "tally": {"error": len(errors), "warning": len(warnings)},
         "sites": plain(sites),
         "costs": costs(rows, path, extras, lines),
         "sources": listings(run),

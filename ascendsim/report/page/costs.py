@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendsim.report.analysis import LineCost
 from ascendsim.report.critical_path import Cause, Path
+from ascendsim.report.measures import LineCost
 from ascendsim.report.page.unfinished import Unfinished
 from ascendsim.report.rows import Rows, sum_by
 from ascendsim.report.run import PIPE_NAMES
