@@ -2,6 +2,8 @@
 
 The first row comes out right and the others do not. Change one number.
 
+Repair the kernel below, or its twin in the .cpp file beside this one and run with --cpp.
+
 Hint: a row is one repeat. Where does the second repeat look for its bias?
 """
 

@@ -3,6 +3,8 @@
 The output is right, but only by luck: on a day when stores are slow it will not be. Add the
 missing flags, and leave none raised at the end.
 
+Repair the kernel below, or its twin in the .cpp file beside this one and run with --cpp.
+
 Hint: `source` has a flag that says when it is free again. Has `squares`?
 """
 

@@ -8,7 +8,7 @@ constexpr int BLOCKS = TILE / 8, REPEATS = TILE / 64;
 __global__ __vector__ void halve(__gm__ float* x, int tiles, __gm__ float* y) {
     for (int i = 0; i < tiles; ++i) {
         auto slot = event_t(i % 2);
-        auto tile = (__ubuf__ float*)0 + slot * TILE;
+        auto tile = (__ubuf__ float*)(slot * TILE * sizeof(float));
 
         if (i >= 2) {  // a buffer's first use has nothing to wait for
             wait_flag(PIPE_MTE3, PIPE_MTE2, slot);

@@ -3,6 +3,8 @@
 This kernel passed its tests on large arrays. On an array of a single tile it hangs the device.
 Make it work for any number of tiles.
 
+Repair the kernel below, or its twin in the .cpp file beside this one and run with --cpp.
+
 Hint: count the sets and the waits of each backward flag, for one tile.
 """
 

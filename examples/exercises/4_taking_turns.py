@@ -3,6 +3,8 @@
 The output is right, but the kernel takes many times as long as it should. There are three things
 to change. Stay on one core.
 
+Repair the kernel below, or its twin in the .cpp file beside this one and run with --cpp.
+
 Hint: follow the advice under the verdict, and run again after each change.
 """
 

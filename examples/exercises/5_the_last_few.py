@@ -2,6 +2,8 @@
 
 The length is not a multiple of 8, and the last few elements never arrive.
 
+Repair the kernel below, or its twin in the .cpp file beside this one and run with --cpp.
+
 Hint: rounding `count` up would write past the end of y. Which copy counts in bytes?
 """
 

@@ -3,6 +3,8 @@
 V takes nearly twice as long over these multiplications as it should. Keep the instructions as
 they are, and change one address.
 
+Repair the kernel below, or its twin in the .cpp file beside this one and run with --cpp.
+
 Hint: which bank groups does the first repeat read from `power`, and which from `base`?
 """
 

@@ -13,7 +13,7 @@ __global__ __vector__ void exponential(__gm__ float* x, __gm__ float* y, int buf
 
     for (int i = 0; i < TILES; ++i) {
         auto slot = event_t(i % buffers);
-        auto tile = (__ubuf__ float*)0 + slot * TILE;
+        auto tile = (__ubuf__ float*)(slot * TILE * sizeof(float));
 
         wait_flag(PIPE_MTE3, PIPE_MTE2, slot);  // the buffer is free
         copy_gm_to_ubuf(tile, x + i * TILE, 0, 1, BLOCKS, 0, 0);

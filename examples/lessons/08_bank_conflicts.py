@@ -8,7 +8,7 @@ A group delivers one block a cycle. A repeat of vadd reads 16 blocks, so it take
 if they all lie in different groups. The answer is right either way; only the time changes. The
 trap is that tidy, power-of-two layouts are the worst ones.
 
-Try: a distance of 16384 + 32, or a block stride of 4. Work out the groups first.
+Try: a distance of 16384 + 32, or a pitch of 4. Work out the groups first.
 """
 
 from language import chosen

@@ -5,7 +5,7 @@ constexpr int TILES = 4, TILE = 1024;  // floats
 constexpr int BLOCKS = TILE / 8, REPEATS = TILE / 64;
 
 __global__ __vector__ void square(__gm__ float* x, __gm__ float* y) {
-    auto source = (__ubuf__ float*)0, squares = source + TILE;
+    auto source = (__ubuf__ float*)0, squares = (__ubuf__ float*)(TILE * sizeof(float));
     set_flag(PIPE_V, PIPE_MTE2, EVENT_ID0);
     set_flag(PIPE_MTE3, PIPE_V, EVENT_ID0);  // added
 
