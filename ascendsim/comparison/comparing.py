@@ -15,7 +15,7 @@ from ascendsim.comparison.page import fragment, page
 from ascendsim.comparison.reading import Side, path_of, profile_of, runs_of
 from ascendsim.comparison.text import as_text
 from ascendsim.report.files import Destination, replacing
-from ascendsim.report.stored import plain
+from ascendsim.report.plain import plain
 
 _SCHEMA_VERSION = 1
 _RESULTS = ("before", "after")

@@ -171,7 +171,7 @@ class Result:
 
     @cached_property
     def _chip_constants(self) -> dict[str, Any]:
-        from ascendsim.report.stored import plain
+        from ascendsim.report.plain import plain
 
         return dict(plain(self.chip))
 

@@ -13,9 +13,9 @@ from ascendsim.report.page.lanes import Lanes
 from ascendsim.report.page.links import Links
 from ascendsim.report.page.listings import listings
 from ascendsim.report.page.unfinished import unfinished
+from ascendsim.report.plain import plain
 from ascendsim.report.rows import Rows
 from ascendsim.report.run import KIND_NAMES, Run
-from ascendsim.report.stored import plain
 from ascendsim.report.wording import counted, rate, size, stall_text
 
 _MOST_FINDINGS, _MOST_FOLDED = 50, 20
