@@ -3,7 +3,7 @@
 from typing import SupportsIndex
 
 from ascendsim import cce
-from ascendsim.ascendc._copies.padded import STORES
+from ascendsim.ascendc._copies.paths import PADDED_STORES
 from ascendsim.ascendc._resources.pipe import PopStackBuffer
 from ascendsim.ascendc._sync.events import HardEvent, PipeBarrier, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, pointer_of
@@ -91,7 +91,7 @@ def _fill_gm(
     exchange(HardEvent.V_MTE3)
     source = scratch.GetPhyAddr().cast(target.dtype)
     for start in range(0, count, chunk):
-        STORES[itemsize](
+        PADDED_STORES[itemsize](
             target + start, source, 0, 1, itemsize * min(chunk, count - start), 0, 0, 0, 0
         )
 

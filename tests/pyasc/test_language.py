@@ -5,7 +5,7 @@ import pytest
 
 from ascendsim import KernelError
 from ascendsim.frontends.pyasc.calls import Call
-from ascendsim.frontends.pyasc.modules import ADV, LANGUAGE
+from ascendsim.frontends.pyasc.language import ADV, LANGUAGE
 from ascendsim.frontends.pyasc.spelling import in_pyasc
 
 

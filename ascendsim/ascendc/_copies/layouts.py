@@ -1,8 +1,8 @@
 """The forms of DataCopy that change a matrix's layout between ND and NZ."""
 
 from ascendsim import cce
-from ascendsim.ascendc._copies.padded import LOADS, STORES
 from ascendsim.ascendc._copies.params import Nd2NzParams, Nz2NdParamsFull
+from ascendsim.ascendc._copies.paths import PADDED_LOADS, PADDED_STORES
 from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
@@ -85,7 +85,7 @@ def _nd_to_nz_in_ub(dst: Pointer, src: Pointer, fields: tuple[int, ...]) -> None
     for offset in range(0, columns * size, BLOCK_BYTES):
         target = (dst_bytes + offset * dst_piece).cast(dst.dtype)
         source = (src_bytes + offset).cast(src.dtype)
-        LOADS[size](target, source, 0, rows, BLOCK_BYTES, 0, 0, src_gap, 0)
+        PADDED_LOADS[size](target, source, 0, rows, BLOCK_BYTES, 0, 0, src_gap, 0)
 
 
 def nz_to_nd(dst: Pointer, src: Pointer, params: Nz2NdParamsFull) -> None:
@@ -120,7 +120,7 @@ def nz_to_nd(dst: Pointer, src: Pointer, params: Nz2NdParamsFull) -> None:
             for row in range(0, rows, _MAX_BURSTS):
                 bursts = min(_MAX_BURSTS, rows - row)
                 ends = (target + row * dst_row, source + row * _PIECE_COLUMNS)
-                STORES[size](*ends, 0, bursts, length, 0, 0, 0, dst_gap)
+                PADDED_STORES[size](*ends, 0, bursts, length, 0, 0, 0, dst_gap)
 
 
 def _within(name: str, value: object, limit: int) -> int:

@@ -8,6 +8,7 @@ from attrs import evolve
 from numpy.typing import DTypeLike
 
 from ascendsim import cce
+from ascendsim.ascendc._copies.layouts import nd_to_nz
 from ascendsim.ascendc._copies.params import (
     WIDER_FIELDS_HELP,
     DataCopyExtParams,
@@ -16,7 +17,7 @@ from ascendsim.ascendc._copies.params import (
     DataCopyParams,
     Nd2NzParams,
 )
-from ascendsim.ascendc._copies.paths import copies_here
+from ascendsim.ascendc._copies.paths import PADDED_LOADS, PADDED_STORES, copies_here
 from ascendsim.ascendc._matmul.link import Link, is_relayed, relay_to_l1
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.positions import TPosition
@@ -34,20 +35,6 @@ __all__ = ["DataCopyPad", "SetPadValue"]
 
 _CALL = "DataCopyPad"
 _PATHS = frozenset({(GM, UB), (UB, GM), (UB, L1)})  # the last only through the Matmul server
-
-# By the element's size in bytes. An 8-byte element moves as two words.
-LOADS = {
-    1: cce.copy_gm_to_ubuf_align_b8,
-    2: cce.copy_gm_to_ubuf_align_b16,
-    4: cce.copy_gm_to_ubuf_align_b32,
-    8: cce.copy_gm_to_ubuf_align_b32,
-}
-STORES = {
-    1: cce.copy_ubuf_to_gm_align_b8,
-    2: cce.copy_ubuf_to_gm_align_b16,
-    4: cce.copy_ubuf_to_gm_align_b32,
-    8: cce.copy_ubuf_to_gm_align_b32,
-}
 
 
 @cpp(
@@ -100,17 +87,15 @@ def DataCopyPad(
     size = target.dtype.itemsize
     if target.space is UB:
         left, right = _prepare_padding(target, params, padParams)
-        LOADS[size](target, source, 0, bursts, length, left, right, src_gap, dst_gap)
+        PADDED_LOADS[size](target, source, 0, bursts, length, left, right, src_gap, dst_gap)
     elif padParams is None:
-        STORES[size](target, source, 0, bursts, length, 0, 0, src_gap, dst_gap)
+        PADDED_STORES[size](target, source, 0, bursts, length, 0, 0, src_gap, dst_gap)
     else:
         raise TypeError(f"{_CALL} to GM writes exactly `blockLen` bytes, and takes no `padParams`")
 
 
 def _through_the_server(dst: Pointer, src: Tensor, params: Any, layout: Nd2NzParams) -> None:
     """From UB to L1: the bursts go to GM, where `layout` describes them."""
-    from ascendsim.ascendc._copies.layouts import nd_to_nz  # which imports this module
-
     rows, pitch = (door.integer(_CALL, "padParams", n) for n in (layout.nValue, layout.srcDValue))
     room = door.core_state(Link).room(rows * pitch * dst.dtype.itemsize, for_input=True)
     staged = tensor_over(GlobalTensor, room.cast(dst.dtype), 0, TPosition.GM)

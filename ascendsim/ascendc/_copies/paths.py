@@ -1,5 +1,6 @@
 """Which copies exist, and which kind of core makes each."""
 
+from ascendsim import cce
 from ascendsim.cce import ASCEND_IS_AIV, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
@@ -15,6 +16,19 @@ _CORE_KINDS = {
     (L1, GM): "aic",
     (L1, BT): "aic",
     (L1, FB): "aic",
+}
+# By the element's size in bytes. An 8-byte element moves as two words.
+PADDED_LOADS = {
+    1: cce.copy_gm_to_ubuf_align_b8,
+    2: cce.copy_gm_to_ubuf_align_b16,
+    4: cce.copy_gm_to_ubuf_align_b32,
+    8: cce.copy_gm_to_ubuf_align_b32,
+}
+PADDED_STORES = {
+    1: cce.copy_ubuf_to_gm_align_b8,
+    2: cce.copy_ubuf_to_gm_align_b16,
+    4: cce.copy_ubuf_to_gm_align_b32,
+    8: cce.copy_ubuf_to_gm_align_b32,
 }
 
 

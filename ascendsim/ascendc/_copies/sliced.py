@@ -5,8 +5,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ascendsim import cce
-from ascendsim.ascendc._copies.padded import LOADS, STORES
 from ascendsim.ascendc._copies.params import SliceInfo
+from ascendsim.ascendc._copies.paths import PADDED_LOADS, PADDED_STORES
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import Tensor
 from ascendsim.cce import _door as door
@@ -48,7 +48,7 @@ def copy_slice(dst: Tensor, src: Tensor, dst_info: Any, src_info: Any, dimValue:
         raise Fault("misaligned", message, "make `stride` whole blocks on the side of UB")
     copy: Any
     if gm_gap % BLOCK_BYTES:
-        copy = (LOADS if loads else STORES)[size]
+        copy = (PADDED_LOADS if loads else PADDED_STORES)[size]
         length: tuple[int, ...] = (of.blocks * BLOCK_BYTES, 0, 0)
     else:
         copy = cce.copy_gm_to_ubuf if loads else cce.copy_ubuf_to_gm

@@ -13,7 +13,7 @@ from ascendsim import ascendc, cce
 from ascendsim.ascendc import HardEvent
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Problem
-from ascendsim.frontends.pyasc.state import Running, running
+from ascendsim.frontends.pyasc.state import Origin, Running, running
 from ascendsim.frontends.pyasc.tensors import GlobalTensor, LocalTensor
 from ascendsim.memory.dtypes import DType
 from ascendsim.pipes.scalar import running_core
@@ -31,18 +31,6 @@ def _order(event: HardEvent) -> None:
         event_id = running("inserted sync").pipe().FetchEventID(event)
         ascendc.SetFlag(event, event_id)
         ascendc.WaitFlag(event, event_id)
-
-
-class Origin:
-    """Where a tensor came from, which decides what follows a write to it."""
-
-    def use(self, storing: bool = False) -> None:
-        """Called before each use of the tensor; `storing` if that is a copy to GM."""
-
-    def wrote(self, loading: bool) -> None:
-        """Called after each write to the tensor; `loading` if that was a copy from GM."""
-        if cce.ASCEND_IS_AIV:
-            ascendc.PipeBarrier(cce.PIPE_V)
 
 
 _ELSEWHERE = Origin()

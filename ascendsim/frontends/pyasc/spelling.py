@@ -5,6 +5,7 @@ from functools import cache
 
 from ascendsim import ascendc
 from ascendsim.frontends.pyasc import names
+from ascendsim.frontends.pyasc.language import ADV, LANGUAGE
 
 _IRREGULAR = {"EnQue": "enque", "DeQue": "deque", "GetTPipePtr": "get_tpipe_ptr"}
 _OWNERS = (ascendc.TPipe, ascendc.TQue, ascendc.TBuf, ascendc.LocalTensor, ascendc.GlobalTensor)
@@ -37,8 +38,6 @@ _CALL = re.compile(rf"(?<!\w)(\.?)({_NAME})(\(?)")
 @cache
 def _spellings() -> tuple[dict[str, str], dict[str, str]]:
     """pyasc's names for our functions, and for our methods."""
-    from ascendsim.frontends.pyasc.modules import ADV, LANGUAGE
-
     ours = [
         name for name in vars(ascendc)["__all__"] if not isinstance(getattr(ascendc, name), type)
     ]

@@ -1,24 +1,43 @@
 """What pyasc's compiler would know about a kernel, as one core runs it."""
 
 import builtins
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from attrs import Factory, define
 
-from ascendsim import ascendc
+from ascendsim import ascendc, cce
 from ascendsim.frontends.pyasc.scalars import INT32, DataType, PlainValue
+from ascendsim.memory.dtypes import DType
 
-if TYPE_CHECKING:
-    from ascendsim.frontends.pyasc.inserted_sync import InsertedSync
+
+class Origin:
+    """Where a tensor came from, which decides what follows a write to it."""
+
+    def use(self, storing: bool = False) -> None:
+        """Called before each use of the tensor; `storing` if that is a copy to GM."""
+
+    def wrote(self, loading: bool) -> None:
+        """Called after each write to the tensor; `loading` if that was a copy from GM."""
+        if cce.ASCEND_IS_AIV:
+            ascendc.PipeBarrier(cce.PIPE_V)
+
+
+class SyncInserter(Protocol):
+    def place(self, dtype: DType, count: int) -> tuple[ascendc.LocalTensor, Origin]: ...
+
+    def around(
+        self, call: str, args: Sequence[Any], kwargs: dict[str, Any]
+    ) -> AbstractContextManager[None]: ...
 
 
 @define
 class Running:
     bodies: dict[object, Callable[..., Any]]  # of the jit functions called so far in the launch
     cube_only: bool
-    sync: "InsertedSync | None" = None
+    sync: SyncInserter | None = None
     unrolled: list[int] = Factory(list)  # the turn of each `static_range` in progress
     live_pipe: ascendc.TPipe | None = None
     addressed: DataType | None = None  # the type of the last local tensor to give its address

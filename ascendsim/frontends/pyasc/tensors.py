@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable
 from math import prod
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from ascendsim import ascendc, cce
 from ascendsim.frontends.pyasc.calls import Proxy, native
@@ -16,10 +16,7 @@ from ascendsim.frontends.pyasc.scalars import (
     data_type,
     number,
 )
-from ascendsim.frontends.pyasc.state import running
-
-if TYPE_CHECKING:
-    from ascendsim.frontends.pyasc.inserted_sync import Origin
+from ascendsim.frontends.pyasc.state import Origin, running
 
 
 class GlobalAddress(Proxy, stands_for=cce.Pointer):
@@ -73,7 +70,7 @@ class GlobalTensor(BaseTensor, stands_for=ascendc.GlobalTensor):
 class LocalTensor(BaseTensor, stands_for=ascendc.LocalTensor):
     _doubtful = "print to_file"
     _orders: ClassVar = {"set_size": "size=0", "set_user_tag": "tag=0"}
-    _origin: "Origin | None" = None  # set where inserted sync follows the tensor; not on views
+    _origin: Origin | None = None  # set where inserted sync follows the tensor; not on views
     shape: tuple[Any, ...] | None = None
 
     def __init__(
