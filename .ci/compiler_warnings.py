@@ -39,6 +39,8 @@ def main():
     for source in sorted((ROOT / "ascendsim").rglob("*.cpp")):
         before = ["ascendsim/operators/host.h"] if "operators" in source.parts else []
         outcomes.append(is_clean([*before, source]))
+    for source in sorted(ROOT.glob("examples/**/[0-9]*.cpp")):
+        outcomes.append(is_clean([source], [*CORE, "-D__mix__(...)="]))
     return not all(outcomes)
 
 

@@ -37,7 +37,7 @@ def launching(kernel, count=TILES, **options):
 
 def instructions(kernel):
     timeline = ascendsim.launch(kernel, *operands(), 96).timeline
-    return [(each.pipe, each.name, each.start, each.end) for each in timeline]
+    return [(each.pipe, each.name) for each in timeline]
 
 
 def fresh_build():
