@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from distributed import LocalCluster
 
 from ascendsim.kernels import transpose021
 from tests.cli.command import command
@@ -180,7 +179,8 @@ def test_sweep_prints_a_ranked_table_and_writes_csv(tmp_path):
 
 
 def test_sweep_on_a_dask_cluster():
-    with LocalCluster(
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
         host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None
     ) as cluster:
         where = ["--scheduler", cluster.scheduler_address]

@@ -340,7 +340,17 @@ def test_matmul_tiling_is_legal_for_any_shape(m, n, k, dtype, transposed):
         in_gm(dtype, transposed),
         in_gm(sums),
     ]
-    launch(lambda mm: None, matmul_tiling(m, n, k, dtype, bias=True, cores=24), types=types)
+    t = matmul_tiling(m, n, k, dtype, bias=True, cores=24)
+    size = 0.5 if dtype is ac.int4b_t else np.dtype(dtype).itemsize
+    a_tile, b_tile = t.baseM * t.baseK * size, t.baseN * t.baseK * size
+    # The 910B's memories, and the relations that the manual gives for TCubeTiling.
+    assert max(t.dbL0A * a_tile, t.dbL0B * b_tile) <= 64 << 10
+    assert t.dbL0C * t.baseM * t.baseN * 4 <= 128 << 10 and t.baseN * 4 <= 1 << 10
+    assert t.depthA1 * a_tile + t.depthB1 * b_tile + t.baseN * 4 <= 512 << 10
+    assert t.depthA1 / (t.stepM * t.stepKa) in (1, 2) and t.depthB1 / (t.stepN * t.stepKb) in (1, 2)
+    assert t.baseM % 16 == t.baseN % 16 == t.baseK % 16 == 0
+    assert -(-m // t.singleCoreM) * -(-n // t.singleCoreN) == t.usedCoreNum <= 24
+    launch(lambda mm: None, t, types=types)
 
 
 def test_matmul_tiling_fits_the_chip_that_the_command_chose():

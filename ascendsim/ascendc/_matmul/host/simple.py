@@ -122,6 +122,6 @@ def _keep_a_strip_in_l1(t: TCubeTiling, dtype: DType, chip: Chip) -> None:
     steps, room = ceil_div(t.singleCoreK, t.baseK), chip.l1_bytes - _L1_SPARE_BYTES
     a_bytes, b_bytes = (tile_bytes(dtype, base, t.baseK, True) for base in (t.baseM, t.baseN))
     if t.singleCoreM > t.baseM and steps * b_bytes + 2 * a_bytes <= room:
-        t.iterateOrder, t.depthB1 = ORDER_M, steps
+        t.iterateOrder, t.stepKb, t.depthB1 = ORDER_M, steps, steps
     elif t.singleCoreN > t.baseN and steps * a_bytes + 2 * b_bytes <= room:
-        t.iterateOrder, t.depthA1 = ORDER_N, steps
+        t.iterateOrder, t.stepKa, t.depthA1 = ORDER_N, steps, steps
