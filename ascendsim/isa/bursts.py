@@ -7,26 +7,18 @@ import numpy as np
 from ascendsim.isa.atomics import AtomicMode, gm_store, operation_of
 from ascendsim.isa.decoder import Decoder, integer
 from ascendsim.isa.instruction import Instruction
-from ascendsim.isa.pipe import FIX, MTE1, MTE2, MTE3, V
+from ascendsim.isa.pipe import Pipe
 from ascendsim.isa.steps import Step, move, same_lane
 from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, S32, U8, U32
+from ascendsim.memory.paths import COPY_PATHS
 from ascendsim.memory.regions import Strided
-from ascendsim.memory.spaces import BT, FB, GM, L1, UB
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.spaces import BT, FB, L1
+from ascendsim.memory.units import BIAS_TABLE_UNIT_BYTES, BLOCK_BYTES, FIXPIPE_BUFFER_UNIT_BYTES
 
-_BT_UNIT_BYTES = 64
-_FB_UNIT_BYTES = 128
-
-# name: (source, destination, pipe)
-_PATHS = {
-    "copy_gm_to_ubuf": (GM, UB, MTE2),
-    "copy_ubuf_to_gm": (UB, GM, MTE3),
-    "copy_ubuf_to_ubuf": (UB, UB, V),
-    "copy_gm_to_cbuf": (GM, L1, MTE2),
-    "copy_cbuf_to_gm": (L1, GM, MTE3),
-}
+_PATHS = {path.instruction: spaces for spaces, path in COPY_PATHS.items()}
+_PIPES = {path.instruction: Pipe[path.pipe] for path in COPY_PATHS.values()}
 
 
 def move_bursts(
@@ -65,7 +57,7 @@ def burst_copy(
     atomic: AtomicMode | None = None,
     pad_mode: Any = 0,
 ) -> Instruction:
-    src_space, dst_space, pipe = _PATHS[name]
+    src_space, dst_space = _PATHS[name]
     decoder = Decoder(name)
     dst, src = decoder.pointer("dst", dst, dst_space), decoder.pointer("src", src, src_space)
     decoder.field("sid", sid, 4)
@@ -81,7 +73,7 @@ def burst_copy(
     if src_space is dst_space and step.dst.size:
         step = _within_one_memory(decoder, step)
     work = TransferWork("burst", src_space, dst_space, bursts * length, bursts)
-    return decoder.finish(pipe, [step], work, atomic=operation_of(atomic))
+    return decoder.finish(_PIPES[name], [step], work, atomic=operation_of(atomic))
 
 
 def _within_one_memory(decoder: Decoder, step: Step) -> Step:
@@ -104,16 +96,16 @@ def to_bias_table(
     dst: Address, src: Address, converts: Any, bursts: Any, units: Any, src_gap: Any, dst_gap: Any
 ) -> Instruction:
     decoder = Decoder("copy_cbuf_to_bt")
-    dst = decoder.pointer("dst", dst, BT, _BT_UNIT_BYTES)
+    dst = decoder.pointer("dst", dst, BT, BIAS_TABLE_UNIT_BYTES)
     src = decoder.pointer("src", src, L1, types=(F16, F32, S32, U32))
     converts = decoder.field("convControl", converts, 1)
     if converts != (src.dtype == F16):
         raise decoder.illegal("`convControl` must be 1 for a half source, and 0 for any other")
     bursts = decoder.field("nBurst", bursts, 12)
-    length = _BT_UNIT_BYTES * decoder.field("lenBurst", units, 16)
+    length = BIAS_TABLE_UNIT_BYTES * decoder.field("lenBurst", units, 16)
     stored = 2 * length if converts else length
     src_pitch = length + BLOCK_BYTES * decoder.field("srcGap", src_gap, 16)
-    dst_pitch = stored + _BT_UNIT_BYTES * decoder.field("dstGap", dst_gap, 16)
+    dst_pitch = stored + BIAS_TABLE_UNIT_BYTES * decoder.field("dstGap", dst_gap, 16)
 
     if converts:
         shape = (bursts, length // F16.itemsize)
@@ -122,17 +114,22 @@ def to_bias_table(
         step = Step(target, (source,), lambda halves: halves.astype(F32), same_lane)
     else:
         step = move_bursts(dst, src, bursts, length, (dst_pitch, src_pitch))
-    return decoder.finish(MTE1, [step], TransferWork("burst", L1, BT, bursts * length, bursts))
+    work = TransferWork("burst", L1, BT, bursts * length, bursts)
+    return decoder.finish(_PIPES[decoder.name], [step], work)
 
 
 def to_fixpipe_buffer(
     dst: Address, src: Address, bursts: Any, units: Any, src_gap: Any, dst_gap: Any
 ) -> Instruction:
     decoder = Decoder("copy_cbuf_to_fbuf")
-    dst, src = decoder.pointer("dst", dst, FB, _FB_UNIT_BYTES), decoder.pointer("src", src, L1)
+    dst, src = (
+        decoder.pointer("dst", dst, FB, FIXPIPE_BUFFER_UNIT_BYTES),
+        decoder.pointer("src", src, L1),
+    )
     bursts = decoder.field("nBurst", bursts, 12)
-    length = _FB_UNIT_BYTES * decoder.field("lenBurst", units, 16)
+    length = FIXPIPE_BUFFER_UNIT_BYTES * decoder.field("lenBurst", units, 16)
     src_pitch = length + BLOCK_BYTES * decoder.field("srcGap", src_gap, 16)
-    dst_pitch = length + _FB_UNIT_BYTES * decoder.field("dstGap", dst_gap, 16)
+    dst_pitch = length + FIXPIPE_BUFFER_UNIT_BYTES * decoder.field("dstGap", dst_gap, 16)
     step = move_bursts(dst, src, bursts, length, (dst_pitch, src_pitch))
-    return decoder.finish(FIX, [step], TransferWork("burst", L1, FB, bursts * length, bursts))
+    work = TransferWork("burst", L1, FB, bursts * length, bursts)
+    return decoder.finish(_PIPES[decoder.name], [step], work)

@@ -41,7 +41,7 @@ from ascendsim.memory.dtypes import (
 )
 from ascendsim.memory.regions import Strided
 from ascendsim.memory.spaces import UB
-from ascendsim.memory.units import BLOCK_BYTES
+from ascendsim.memory.units import BLOCK_BYTES, DEQ_TABLE_WORDS
 
 _NONE = ("",)
 _ROUNDED = tuple("rfcaz")
@@ -149,7 +149,6 @@ def _require_pairs(decoder: Decoder, lanes: Lanes) -> None:
 # The fields of DEQSCALE, and of each word of a table that it points to, for int16_t sources.
 _SCALE_BITS = 0xFFFF_E000  # a float32 with ten bits of fraction
 _OFFSET_SHIFT, _SIGNED_SHIFT = 37, 46
-_TABLE_WORDS = 16
 
 
 def unset_deqscale(call: str) -> Problem:
@@ -209,8 +208,8 @@ def _by_table(
     """Lane i takes its scale, offset and sign from word i mod 16 of the table."""
     if not lanes.spans:
         return []
-    entries = lanes.spans[0].lanes % _TABLE_WORDS
-    words = Strided(table, (_TABLE_WORDS,))
+    entries = lanes.spans[0].lanes % DEQ_TABLE_WORDS
+    words = Strided(table, (DEQ_TABLE_WORDS,))
 
     def compute(x: Array, words: Array) -> Array:
         return _to_bytes(x, np.resize(words[entries], x.size))

@@ -28,7 +28,7 @@ from ascendsim.isa.work import TransferWork
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F32, S32, U64, Array, type_name
 from ascendsim.memory.spaces import FB, GM, L0C, L1
-from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, ceil_div
+from ascendsim.memory.units import BLOCK_BYTES, FIXPIPE_BUFFER_UNIT_BYTES, FRACTAL_SIDE, ceil_div
 
 _DESTINATIONS = {"copy_matrix_cc_to_gm": GM, "copy_matrix_cc_to_cbuf": L1}
 _MOST_ND_ROWS = 8192
@@ -132,7 +132,7 @@ def _conversion(
         if registers.fpc is None:
             help = "call set_fpc (SetFixPipeConfig) first"
             raise decoder.illegal(f"{mode.name} needs words in FB, but no address is set", help)
-        table = Address(FB, (registers.fpc >> 8 & 0xFF) << 7, U64)
+        table = Address(FB, (registers.fpc >> 8 & 0xFF) * FIXPIPE_BUFFER_UNIT_BYTES, U64)
         words = Layout(table, (Axis(U64.itemsize),), U64)
     return Conversion(dst.dtype, bool(relu), registers.saturating, word), words
 

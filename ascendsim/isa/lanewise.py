@@ -123,9 +123,9 @@ def _check_distinct_blocks(decoder: Decoder, dst: Operand, lanes: Lanes) -> None
     if len(dst.stream(lanes).blocks) > 1:
         decoder.warn(
             "illegal-overlap",
-            f"{decoder.name} has a destination block stride of 0, so the blocks of a repeat "
+            f"{decoder.name} has a destination block stride of 0, so the 32 B blocks of a repeat "
             "overwrite each other in no defined order",
-            "strides run from start to start: use 1 for adjacent blocks",
+            "strides run from start to start: use 1 for adjacent 32 B blocks",
         )
 
 

@@ -48,6 +48,7 @@ from ascendsim.memory.dtypes import (
 from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import BT, L0A, L0B, L0C
 from ascendsim.memory.units import (
+    BIAS_TABLE_UNIT_BYTES,
     BLOCK_BYTES,
     FRACTAL_BYTES,
     FRACTAL_SIDE,
@@ -59,7 +60,6 @@ from ascendsim.memory.units import (
 MAD_MODES = HF32 | HF32_TIES_AWAY | KEEP_INF_NAN
 
 _INPUT_TYPES = {"mad": {F16, BF16, F32, S8}, "mad_s4": {S4, S8, U8}, "mad_sp": {S8}}
-_BIAS_ALIGN = 64
 _HF32_DROPPED_BITS = 12
 # A sum of this many int8 products stays within the integers that float32 holds exactly.
 _EXACT_INT8_TERMS = 1024
@@ -110,7 +110,7 @@ def mad(
     )
     (target,) = result.views(range(m), range(n16))
     if from_bias and not from_zero:
-        decoder.pointer("bias", bias, BT, _BIAS_ALIGN)
+        decoder.pointer("bias", bias, BT, BIAS_TABLE_UNIT_BYTES)
         sources.append(Strided(bias, (n,), dtype=c.dtype))
     elif not from_zero:
         sources.append(target)

@@ -16,9 +16,8 @@ from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import F16, F32, F64, U32, Array, DType
 from ascendsim.memory.regions import Planes, Region, Strided
 from ascendsim.memory.spaces import UB
-from ascendsim.memory.units import ceil_div
+from ascendsim.memory.units import SORT_RECORD_BYTES, ceil_div
 
-RECORD_BYTES = 8
 RECORDS_PER_REPEAT = 32
 MAX_QUEUE_LENGTH = 4095
 QUEUES_OF_VALID_BITS = {0b0011: 2, 0b0111: 3, 0b1111: 4}
@@ -72,7 +71,7 @@ def vmrgsort4(
         raise decoder.illegal(f"`validBit` cannot be {valid_bits}", help)
     used = range(QUEUES_OF_VALID_BITS[valid_bits])
     heads = [
-        decoder.pointer(f"src{q + 1}", queues[q], UB, RECORD_BYTES, (dst.dtype,)) for q in used
+        decoder.pointer(f"src{q + 1}", queues[q], UB, SORT_RECORD_BYTES, (dst.dtype,)) for q in used
     ]
     counts = [
         decoder.field(f"elementLengths[{q}]", lengths >> (16 * q) & 0xFFFF, 16, MAX_QUEUE_LENGTH)
@@ -94,8 +93,8 @@ def vmrgsort4(
         return decoder.finish(V, [fill(_TAKEN, 0)], work)
 
     def records(at: Address, count: int) -> Region:
-        strides = (total * RECORD_BYTES, RECORD_BYTES, size)
-        return Strided(as_bits(at), (repeat, count, RECORD_BYTES // size), strides)
+        strides = (total * SORT_RECORD_BYTES, SORT_RECORD_BYTES, size)
+        return Strided(as_bits(at), (repeat, count, SORT_RECORD_BYTES // size), strides)
 
     srcs = tuple(records(head, count) for head, count in zip(heads, counts, strict=True) if count)
     merged, stops = records(dst, total), np.cumsum(counts)
@@ -165,7 +164,7 @@ def _by_repeat(score_marks: Array) -> Array:
 
 
 def _are_four_in_a_row(heads: list[Address], counts: list[int]) -> bool:
-    expected = [heads[0].address + q * counts[0] * RECORD_BYTES for q in range(4)]
+    expected = [heads[0].address + q * counts[0] * SORT_RECORD_BYTES for q in range(4)]
     return [head.address for head in heads] == expected and len(set(counts)) == 1
 
 

@@ -25,6 +25,7 @@ from ascendsim.cce import Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import BF16, F16, S4, Int
+from ascendsim.memory.paths import COPY_PATHS
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB
 from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.prototypes import cpp
@@ -34,8 +35,6 @@ __all__ = ["DataCopy", "Fill", "InitConstValue"]
 _CALL = "DataCopy"
 
 _STREAMS = {(GM, UB): cce.copy_gm_to_ubuf, (UB, GM): cce.copy_ubuf_to_gm}
-# By destination: the bytes of source in a unit of `blockLen`.
-_UNIT_BYTES = {GM: BLOCK_BYTES, UB: BLOCK_BYTES, L1: BLOCK_BYTES, BT: 64, FB: 128}
 _STRUCTS_BY_LENGTH = {4: DataCopyParams, 7: Nz2NdParamsFull, 8: Nd2NzParams}
 # By destination: the intrinsic, and its twin for bfloat16_t.
 _FILLS = {
@@ -101,7 +100,7 @@ def DataCopy(
 
 
 def _copy_count(dst: Pointer, src: Pointer, count: int) -> None:
-    unit = _UNIT_BYTES[dst.space]
+    unit = COPY_PATHS[src.space, dst.space].unit_bytes
     per_unit = 2 * unit if src.dtype is S4 else unit // src.dtype.itemsize
     if count % per_unit:
         message = (
@@ -145,18 +144,15 @@ def _copy_by_params(dst: Pointer, src: Pointer, params: Any) -> None:
 def _copy_bursts(
     dst: Pointer, src: Pointer, bursts: int, length: int, src_gap: int, dst_gap: int
 ) -> None:
-    if dst.space is UB:
-        copy = cce.copy_gm_to_ubuf if src.space is GM else cce.copy_ubuf_to_ubuf
-        copy(dst, src, 0, bursts, length, src_gap, dst_gap)
-    elif dst.space is GM:
-        copy = cce.copy_ubuf_to_gm if src.space is UB else cce.copy_cbuf_to_gm
-        copy(dst, src, 0, bursts, length, src_gap, dst_gap)
+    copy = getattr(cce, COPY_PATHS[src.space, dst.space].instruction)
+    if dst.space is BT:
+        copy(dst, src, src.dtype == F16, bursts, length, src_gap, dst_gap)
+    elif dst.space is FB:
+        copy(dst, src, bursts, length, src_gap, dst_gap)
     elif dst.space is L1:
-        cce.copy_gm_to_cbuf(dst, src, 0, bursts, length, src_gap, dst_gap, cce.PAD_NONE)
-    elif dst.space is BT:
-        cce.copy_cbuf_to_bt(dst, src, src.dtype == F16, bursts, length, src_gap, dst_gap)
+        copy(dst, src, 0, bursts, length, src_gap, dst_gap, cce.PAD_NONE)
     else:
-        cce.copy_cbuf_to_fbuf(dst, src, bursts, length, src_gap, dst_gap)
+        copy(dst, src, 0, bursts, length, src_gap, dst_gap)
 
 
 @cpp("<T, U = PrimT<T>>(LocalTensor<T> dst, InitConstValueParams<U> initConstValueParams)")

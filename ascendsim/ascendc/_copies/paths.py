@@ -5,18 +5,10 @@ from ascendsim.cce import ASCEND_IS_AIV, Pointer
 from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, type_name
-from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
+from ascendsim.memory.paths import COPY_PATHS
+from ascendsim.memory.spaces import BT, GM, L0A, L0B, L0C, L1, UB, Space
 
-# (source, destination): the kind of core that has the path
-_CORE_KINDS = {
-    (GM, UB): "aiv",
-    (UB, GM): "aiv",
-    (UB, UB): "aiv",
-    (GM, L1): "aic",
-    (L1, GM): "aic",
-    (L1, BT): "aic",
-    (L1, FB): "aic",
-}
+_CORE_KINDS = {spaces: path.core_kind for spaces, path in COPY_PATHS.items()}
 # By the element's size in bytes. An 8-byte element moves as two words.
 PADDED_LOADS = {
     1: cce.copy_gm_to_ubuf_align_b8,

@@ -26,7 +26,7 @@ from ascendsim.cce import _door as door
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
 from ascendsim.memory.spaces import FB, GM, L0C
-from ascendsim.memory.units import BLOCK_BYTES, FRACTAL_SIDE, ceil_div
+from ascendsim.memory.units import BLOCK_BYTES, FIXPIPE_BUFFER_UNIT_BYTES, FRACTAL_SIDE, ceil_div
 from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
 
 __all__ = [
@@ -281,7 +281,10 @@ def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
     if at.space not in (FB, L0C):  # the latter, from those who only want `isUnitFlag`
         message = f"SetFixPipeConfig: `preTensor` must be in FB, but is in {at.space.name}"
         raise Fault("illegal-instruction", message, "allocate it at TPosition.C2PIPE2GM")
-    if at.address % 128:
+    unit, rest = divmod(at.address, FIXPIPE_BUFFER_UNIT_BYTES)
+    if rest:
         message = f"`preTensor` of SetFixPipeConfig is at FB byte {at.address}"
-        raise Fault("misaligned", f"{message}, which is not a multiple of 128")
-    cce.set_fpc((at.address >> 7) << 8 | bool(isUnitFlag) << 63)
+        raise Fault(
+            "misaligned", f"{message}, which is not a multiple of {FIXPIPE_BUFFER_UNIT_BYTES}"
+        )
+    cce.set_fpc(unit << 8 | bool(isUnitFlag) << 63)

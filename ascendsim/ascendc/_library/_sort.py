@@ -13,9 +13,10 @@ from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._tensors.tensors import LocalTensor, assign, pointer_of
 from ascendsim.ascendc._vector import sorting as basic
 from ascendsim.ascendc._vector.gathers import GatherMask
-from ascendsim.ascendc._vector.sorting import RECORD_BYTES, MrgSortSrcList, Sort32
+from ascendsim.ascendc._vector.sorting import MrgSortSrcList, Sort32
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, U8, U32, DType, Int
+from ascendsim.memory.units import SORT_RECORD_BYTES
 from ascendsim.prototypes import cpp_struct, overloads
 
 __all__ = [
@@ -157,7 +158,7 @@ def MrgSort(
 
 
 def record_elements(dtype: DType, count: int) -> int:
-    return count * RECORD_BYTES // dtype.itemsize
+    return count * SORT_RECORD_BYTES // dtype.itemsize
 
 
 def merge_runs(records: LocalTensor, spare: LocalTensor, count: int) -> None:
@@ -187,7 +188,7 @@ def GetConcatTmpSize(elemCount: int, dataTypeSize: int) -> int:
 @overloads(_SIZE_OF_SORT, host=True)
 def GetSortTmpSize(elemCount: int, dataTypeSize: int) -> int:
     """The bytes of `tmp` that a full `Sort` needs."""
-    return RECORD_BYTES * elemCount
+    return SORT_RECORD_BYTES * elemCount
 
 
 @overloads(
@@ -197,4 +198,4 @@ def GetSortTmpSize(elemCount: int, dataTypeSize: int) -> int:
 )
 def GetSortMaxMinTmpSize(srcShape: Sequence[int]) -> tuple[int, int]:
     """What `GetSortTmpSize` gives, twice. On an A2 the vendor's leaves its outputs unset."""
-    return (RECORD_BYTES * prod(srcShape),) * 2
+    return (SORT_RECORD_BYTES * prod(srcShape),) * 2

@@ -22,10 +22,16 @@ from ascendsim.ascendc._vector.fills import Copy, Duplicate
 from ascendsim.ascendc._vector.forms import end_count
 from ascendsim.ascendc._vector.gathers import GatherMask
 from ascendsim.ascendc._vector.progressions import ArithProgression
-from ascendsim.ascendc._vector.sorting import RECORD_BYTES, Sort32
+from ascendsim.ascendc._vector.sorting import Sort32
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import S32, U32, Int
-from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, block_elements, round_up
+from ascendsim.memory.units import (
+    BLOCK_BYTES,
+    MAX_REPEATS,
+    SORT_RECORD_BYTES,
+    block_elements,
+    round_up,
+)
 from ascendsim.prototypes import c, cpp_struct, overloads
 
 __all__ = ["GetTopKMaxMinTmpSize", "TopK", "TopKInfo", "TopKMode", "TopKTilingFunc", "TopkTiling"]
@@ -151,8 +157,8 @@ def TopK(
 
     together = rows if is_small else 1
     count = together * inner
-    spare_bytes = dtype.itemsize * (not isLargest) if is_small else RECORD_BYTES
-    scratch.require(count * (RECORD_BYTES + spare_bytes + _INDEX_BYTES * (not isInitIndex)))
+    spare_bytes = dtype.itemsize * (not isLargest) if is_small else SORT_RECORD_BYTES
+    scratch.require(count * (SORT_RECORD_BYTES + spare_bytes + _INDEX_BYTES * (not isInitIndex)))
     records = scratch.take(dtype, record_elements(dtype, count))
     spare = scratch.take(dtype, count * spare_bytes // dtype.itemsize)
     indices = srcIndexLocal if isInitIndex else _positions(scratch, together, inner)
@@ -221,8 +227,8 @@ def _scratch_bytes(
 ) -> int:
     index_bytes = 0 if isInitIndex else _INDEX_BYTES
     if mode is TopKMode.TOPK_NORMAL:
-        return inner * (2 * RECORD_BYTES + index_bytes)
-    return inner * outter * (RECORD_BYTES + negated_bytes + index_bytes) + 2 * BLOCK_BYTES
+        return inner * (2 * SORT_RECORD_BYTES + index_bytes)
+    return inner * outter * (SORT_RECORD_BYTES + negated_bytes + index_bytes) + 2 * BLOCK_BYTES
 
 
 @overloads(

@@ -16,13 +16,16 @@ from ascendsim.cce import PIPE_M, PIPE_MTE1, Pointer, set_flag, wait_flag
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import F16, F32, S4, S8, U8, DType
 from ascendsim.memory.spaces import L1
-from ascendsim.memory.units import block_elements, ceil_div, round_up
+from ascendsim.memory.units import (
+    BIAS_TABLE_UNIT_BYTES,
+    block_elements,
+    ceil_div,
+    is_self_ordering,
+    round_up,
+)
 
 # TPipe sets M_MTE1 ids 0 and 1, for the halves of L0A and L0B, and this one for the bias table.
 _BIAS_EVENT = 2
-_BIAS_UNIT_BYTES = 64
-# Below this many fractals of C, the cube does not order successive mads by itself.
-_SELF_ORDERING_FRACTALS = 10
 
 
 class _SharedL0:
@@ -114,7 +117,7 @@ class Cube:
         m, n = tile.m, tile.n
         # A mad of one row would read A as a vector.
         rows = 16 if m == 1 and a.kind.format not in ONE_ROW_FORMATS else m
-        needs_barrier = (rows // 16) * (n // 16) < _SELF_ORDERING_FRACTALS
+        needs_barrier = not is_self_ordering(rows, n)
         for step in steps:
             door.spend(self._step_cost)
             k, half = min(self._base_k, a.k - step * self._base_k), self._half
@@ -169,7 +172,7 @@ class Cube:
 
     def _fill_bias_table(self, src: Pointer, n: int) -> None:
         wait_flag(PIPE_M, PIPE_MTE1, _BIAS_EVENT)
-        units = ceil_div(n * src.dtype.itemsize, _BIAS_UNIT_BYTES)
+        units = ceil_div(n * src.dtype.itemsize, BIAS_TABLE_UNIT_BYTES)
         cce.copy_cbuf_to_bt(int(self._l0.bias), src, src.dtype == F16, 1, units, 0, 0)
         set_flag(PIPE_MTE1, PIPE_M, _BIAS_EVENT)
         wait_flag(PIPE_MTE1, PIPE_M, _BIAS_EVENT)

@@ -44,12 +44,10 @@ from ascendsim.memory.dtypes import (
     to_bits,
     type_name,
 )
-from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES, block_elements
+from ascendsim.memory.units import BLOCK_BYTES, DEQ_TABLE_WORDS, REPEAT_BYTES, block_elements
 from ascendsim.prototypes import cpp, cpp_enum, cpp_struct
 
 __all__ = ["AddDeqRelu", "Cast", "CastDeq", "CastDequant", "RoundMode", "SetDeqScale", "VdeqInfo"]
-
-_TABLE_WORDS = 16
 
 
 @cpp_enum(base="uint8_t")
@@ -73,9 +71,9 @@ _MODE_OF_SUFFIX = dict(zip(("", *"rfcazo"), RoundMode, strict=True))
 class VdeqInfo:
     """Sixteen scales, offsets and signs. Lane i uses entry i mod 16."""
 
-    vdeqScale: Annotated[Sequence[Scalar], "float[16]"] = (0,) * _TABLE_WORDS
-    vdeqOffset: Annotated[Sequence[Int], "int16_t[16]"] = (0,) * _TABLE_WORDS
-    vdeqSignMode: Annotated[Sequence[bool], "bool[16]"] = (False,) * _TABLE_WORDS
+    vdeqScale: Annotated[Sequence[Scalar], "float[16]"] = (0,) * DEQ_TABLE_WORDS
+    vdeqOffset: Annotated[Sequence[Int], "int16_t[16]"] = (0,) * DEQ_TABLE_WORDS
+    vdeqSignMode: Annotated[Sequence[bool], "bool[16]"] = (False,) * DEQ_TABLE_WORDS
 
 
 @cpp(
@@ -174,8 +172,10 @@ def _word(scale: Scalar, offset: Any, signed: bool) -> int:
 
 def _set_table(tensor: Tensor, info: VdeqInfo) -> None:
     columns = info.vdeqScale, info.vdeqOffset, info.vdeqSignMode
-    if (lengths := [len(column) for column in columns]) != [_TABLE_WORDS] * 3:
-        raise ValueError(f"each field of VdeqInfo must hold {_TABLE_WORDS} values, got {lengths}")
+    if (lengths := [len(column) for column in columns]) != [DEQ_TABLE_WORDS] * 3:
+        raise ValueError(
+            f"each field of VdeqInfo must hold {DEQ_TABLE_WORDS} values, got {lengths}"
+        )
     table = typed_pointer("SetDeqScale", "vdeqTensor", tensor.ReinterpretCast(U64), (U64,))
     block, misfit = divmod(int(table), BLOCK_BYTES)
     if misfit:

@@ -96,7 +96,7 @@ def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, co
 def _short_mask(length: int, per_block: int) -> Problem:
     return Problem(
         "tensor-overrun",
-        f"with a `mask` of {length}, which is less than a block, the vendor's CreateVecIndex "
+        f"with a `mask` of {length}, which is less than 32 B, the vendor's CreateVecIndex "
         "computes its terms from the block before `dst`; they are right here, but not on a device",
         f"use the count form, a bit mask, or a `mask` of at least {per_block}",
         "warning",

@@ -12,6 +12,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import half_or_float
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Int
+from ascendsim.memory.units import SORT_RECORD_BYTES
 from ascendsim.prototypes import c, cpp, cpp_struct
 
 __all__ = [
@@ -24,7 +25,6 @@ __all__ = [
     "Sort32",
 ]
 
-RECORD_BYTES = 8
 _QUEUES = range(4)
 
 _Queue: TypeAlias = Annotated[LocalTensor | None, "LocalTensor<T>"]
@@ -126,4 +126,4 @@ def GetSortOffset(T: DTypeLike, elemOffset: Int) -> int:
 
 
 def _per_record(call: str, T: DTypeLike) -> int:
-    return RECORD_BYTES // half_or_float(call, T).itemsize
+    return SORT_RECORD_BYTES // half_or_float(call, T).itemsize
