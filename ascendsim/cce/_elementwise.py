@@ -1,5 +1,7 @@
 """Element-wise vector intrinsics. `isa/formulas.py` describes each."""
 
+from typing import TYPE_CHECKING
+
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._vector_shapes import (
     ONE_SOURCE,
@@ -14,50 +16,11 @@ from ascendsim.cce._vector_shapes import (
     with_scalar,
 )
 from ascendsim.isa.elementwise import shift
+from ascendsim.isa.formulas import OPERATIONS
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp
-
-__all__ = [
-    "vabs",
-    "vadd",
-    "vaddrelu",
-    "vaddreluconv_f162s8",
-    "vaddreluconv_f322f16",
-    "vaddreluconv_s162s8",
-    "vadds",
-    "vand",
-    "vaxpy",
-    "vdiv",
-    "vexp",
-    "vln",
-    "vlrelu",
-    "vmadd",
-    "vmaddrelu",
-    "vmax",
-    "vmaxs",
-    "vmin",
-    "vmins",
-    "vmla",
-    "vmul",
-    "vmulconv_f162s8",
-    "vmulconv_f162u8",
-    "vmuls",
-    "vnot",
-    "vor",
-    "vrec",
-    "vrelu",
-    "vrsqrt",
-    "vshl",
-    "vshr",
-    "vsqrt",
-    "vsub",
-    "vsubrelu",
-    "vsubreluconv_f162s8",
-    "vsubreluconv_f322f16",
-    "vsubreluconv_s162s8",
-]
 
 vadd = binary("vadd")
 vsub = binary("vsub")
@@ -157,3 +120,7 @@ def _shift(
         distance = 0  # no bytes move, so any will do
     mask, ctrl = core.registers.mask, core.registers.ctrl
     core.issue((shift, name, mask, ctrl, dst, src, distance, rounds, *tail))
+
+
+if not TYPE_CHECKING:
+    __all__ = sorted(OPERATIONS)

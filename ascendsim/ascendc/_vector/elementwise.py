@@ -1,5 +1,8 @@
 """Element-wise calls. Each is one vector intrinsic, under the mask that its form asks for."""
 
+from inspect import isfunction
+from typing import TYPE_CHECKING
+
 from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._vector.forms import Mask, UnaryParams, lower, unary_strides
@@ -14,42 +17,6 @@ from ascendsim.ascendc._vector.signatures import (
 from ascendsim.cce import _door as door
 from ascendsim.memory.dtypes import Int
 from ascendsim.prototypes import cpp
-
-__all__ = [
-    "Abs",
-    "Add",
-    "AddRelu",
-    "AddReluCast",
-    "Adds",
-    "And",
-    "Axpy",
-    "Div",
-    "Exp",
-    "FusedMulAdd",
-    "FusedMulAddRelu",
-    "LeakyRelu",
-    "Ln",
-    "Max",
-    "Maxs",
-    "Min",
-    "Mins",
-    "Mul",
-    "MulAddDst",
-    "MulAddRelu",
-    "MulCast",
-    "Muls",
-    "Not",
-    "Or",
-    "Reciprocal",
-    "Relu",
-    "Rsqrt",
-    "ShiftLeft",
-    "ShiftRight",
-    "Sqrt",
-    "Sub",
-    "SubRelu",
-    "SubReluCast",
-]
 
 Add = binary("Add", cce.vadd)
 Sub = binary("Sub", cce.vsub)
@@ -130,3 +97,7 @@ def ShiftRight(
     call, form = "ShiftRight", (count, mask, repeatTime, repeatParams)
     operands = pointer_of(call, "dst", dst), pointer_of(call, "src", src), scalarValue
     lower(call, cce.vshr, operands, unary_strides, form, isSetMask, roundEn, keeps_count=True)
+
+
+if not TYPE_CHECKING:
+    __all__ = [name for name, each in vars().items() if name[0].isupper() and isfunction(each)]
