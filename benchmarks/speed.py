@@ -82,6 +82,7 @@ def scaled(step):
 def timeline_bytes():
     """What a launch keeps, for each instruction."""
     arrays = operands()
+    ascendsim.launch(raw_add, *arrays, 1)  # imports and caches
     gc.collect()
     tracemalloc.start()
     result = ascendsim.launch(raw_add, *arrays, TILES // 4)

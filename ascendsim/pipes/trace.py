@@ -3,7 +3,7 @@
 import struct
 
 import numpy as np
-from attrs import frozen
+from attrs import define
 
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import Pipe
@@ -24,7 +24,7 @@ ROW = np.dtype(
 pack_row = struct.Struct("<IIqqqIIq").pack
 
 
-@frozen(eq=False)
+@define(eq=False)
 class Op:
     """What a row stands for: an instruction, or a synchronising call and its arguments.
 

@@ -1,7 +1,8 @@
 """Copying what reports need out of a finished machine, so that the machine can be freed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ascendsim.diagnostics import Finding, Location
 from ascendsim.isa.immediates import Immediate
@@ -17,6 +18,7 @@ from ascendsim.report.excerpts import excerpts
 from ascendsim.report.run import Arithmetic, Extent, Insertion, Op, Role, Run, Traffic
 
 _SMALLEST_BUFFER = 256
+_BLANK = "\0"  # in place of a scalar that differs from issue to issue
 _SYNC_ROLES = {
     "set_flag": Role.SET,
     "wait_flag": Role.WAIT,
@@ -54,7 +56,7 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
         findings=findings,
         traced=machine.options.trace,
         blocks=blocks,
-        ops=[_describe(op) for op in machine.ops.ops] if machine.options.trace else [],
+        ops=list(_describe(machine.ops.ops)) if machine.options.trace else [],
         sites=sites,
         sources=excerpts([*sites, *reported]),
         insertions=[Insertion(*key, count) for key, count in insertions.items()],
@@ -68,9 +70,19 @@ def capture(machine: Machine, findings: list[Finding]) -> Run:
     )
 
 
-def _describe(op: trace.Op) -> Op:
-    if op.instruction:
-        return _describe_instruction(op.instruction, op.immediate)
+def _describe(ops: Iterable[trace.Op]) -> Iterator[Op]:
+    describe_once = cache(_describe_instruction)
+    for op in ops:
+        if op.instruction is None:
+            yield _describe_sync(op)
+        elif (immediate := op.instruction.immediate) is None:
+            yield _describe_instruction(op.instruction)
+        else:
+            blank, scalar = describe_once(op.instruction), immediate.text(op.immediate)
+            yield blank._replace(operands=blank.operands.replace(_BLANK, scalar))
+
+
+def _describe_sync(op: trace.Op) -> Op:
     operands = ""
     if op.flag:
         operands = f"src={op.flag[0].name}, dst={op.flag[1].name}, id={op.flag[2]}"
@@ -79,10 +91,8 @@ def _describe(op: trace.Op) -> Op:
     return Op(op.name, int(_SYNC_ROLES.get(op.name, Role.WORK)), operands)
 
 
-def _describe_instruction(instruction: Instruction, immediate: int) -> Op:
-    operands = ", ".join(
-        [f"{name}={_operand_text(value, immediate)}" for name, value in instruction.operands]
-    )
+def _describe_instruction(instruction: Instruction) -> Op:
+    operands = ", ".join([f"{name}={_operand_text(value)}" for name, value in instruction.operands])
     target = ("", 0)
     if instruction.steps and (written := instruction.steps[-1].dst).space is not GM:
         buffer = written.buffer
@@ -92,10 +102,10 @@ def _describe_instruction(instruction: Instruction, immediate: int) -> Op:
     return Op(instruction.name, int(Role.WORK), operands, *target, *size)
 
 
-def _operand_text(value: Shown, immediate: int) -> str:
+def _operand_text(value: Shown) -> str:
     if isinstance(value, Address):
         return _pointer_text(value)
-    return value.text(immediate) if isinstance(value, Immediate) else str(value)
+    return _BLANK if isinstance(value, Immediate) else str(value)
 
 
 def _pointer_text(at: Address) -> str:

@@ -155,10 +155,9 @@ class _Player:
     def _orders(self) -> bytes:
         """What `main` in `runtime/core.cpp` reads."""
         core, launch = self._core, self._launch
-        machine = core.launch
-        options, rates = machine.options, machine.chip.scalar_arithmetic
+        options, rates = core.launch.options, core.launch.chip.scalar_arithmetic
         number = [kernel.symbol for kernel in self._image.kernels].index(launch.symbol)
-        sub_blocks = machine.kernel_type.aivs if core.kind == "aiv" else 1
+        sub_blocks = core.launch.kernel_type.aivs if core.kind == "aiv" else 1
         limit = min(options.max_instructions * _OPERATIONS_AN_INSTRUCTION, 2**63)
         place = core.block_index, options.block_dim, core.sub_block, sub_blocks
         covered = int(rates.arithmetic_per_call / (rates.integer_op or 1))
