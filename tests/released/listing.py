@@ -32,8 +32,16 @@ def described(thing):
         return {"value": thing}
     is_record = inspect.isclass(thing) and not issubclass(thing, Enum | Exception)
     if is_ours(thing) and (inspect.isfunction(thing) or inspect.ismethod(thing) or is_record):
-        return {"parameters": list(map(spelt, inspect.signature(thing).parameters.values()))}
+        parameters = list(map(spelt, inspect.signature(thing).parameters.values()))
+        return {"parameters": parameters + [f":{name}=..." for name in synonyms(thing)]}
     return {}
+
+
+def synonyms(call):
+    """The further keywords that the decorator of an Ascend C call accepts."""
+    while inspect.isfunction(call):
+        yield from inspect.getclosurevars(call).nonlocals.get("synonyms", ())
+        call = getattr(call, "__wrapped__", None)
 
 
 def spelt(parameter):
