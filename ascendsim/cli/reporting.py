@@ -14,7 +14,7 @@ from ascendsim.cli.destinations import Destinations, check_destinations
 from ascendsim.cli.usage import CLEAN, FOUND_ERRORS, WRONG_USE, reason
 from ascendsim.diagnostics import Finding, listing
 from ascendsim.diagnostics.findings import MOST_LISTED
-from ascendsim.diagnostics.wording import printable
+from ascendsim.diagnostics.wording import counted, printable
 from ascendsim.report.result import Result
 from ascendsim.report.terminal import show
 
@@ -150,7 +150,7 @@ class Reporter:
 
 
 def _launch_of(result: Result) -> _Launch:
-    blocks = f"{result.block_dim} block{'s' * (result.block_dim != 1)}"
+    blocks = counted(result.block_dim, "block")
     codes = sorted({f"{each.severity}[{each.code}]" for each in result.findings})
     title = printable(f"{result.kernel} on {result.chip.name}, {blocks}")
     return _Launch(title, result.cycles, tuple(codes))

@@ -9,9 +9,10 @@ from ascendsim.comparison.change import Change
 from ascendsim.comparison.lines import LineChange, line_changes
 from ascendsim.comparison.pairing import Pairing
 from ascendsim.comparison.reading import Simulated
+from ascendsim.diagnostics.wording import counted
 from ascendsim.report.result import Result, run_of
 from ascendsim.report.run import KIND_NAMES, PIPES_OF
-from ascendsim.report.wording import counted, size
+from ascendsim.report.wording import size
 
 _MOST_NAMED = 6
 

@@ -9,9 +9,8 @@ from xml.etree.ElementTree import Element
 from ascendsim.comparison.change import Change
 from ascendsim.comparison.lines import LineChange
 from ascendsim.comparison.outline import Outline, Section, Table, percent, signed, whereabouts
-from ascendsim.diagnostics.wording import inert
+from ascendsim.diagnostics.wording import counted, inert
 from ascendsim.report.markup import COLOURS, Content, prose, rendered, tag
-from ascendsim.report.wording import counted
 
 _MOST_OPEN_LINES = 15
 _ARROW = " \N{RIGHTWARDS ARROW} "

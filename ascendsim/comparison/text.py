@@ -8,8 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ascendsim.comparison.lines import LineChange
 from ascendsim.comparison.outline import Outline, Section, Table, percent, signed, whereabouts
-from ascendsim.diagnostics.wording import printable
-from ascendsim.report.wording import counted
+from ascendsim.diagnostics.wording import counted, printable
 
 _MOST_SECTIONS, _MOST_ROWS, _MOST_LINES = 5, 20, 12
 _WIDEST, _NARROWEST = 120, 60

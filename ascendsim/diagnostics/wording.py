@@ -8,6 +8,10 @@ from collections.abc import Collection
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # parts of emoji, and of Persian words
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def inert(text: str, allowed: str = "") -> str:
     """`text` with escapes for what would drive a terminal, apart from the `allowed` characters."""
     if text.isprintable():

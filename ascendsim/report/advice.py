@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from ascendsim.diagnostics import Location
+from ascendsim.diagnostics.wording import counted
 from ascendsim.report.evidence import Evidence
 from ascendsim.report.retiming.needless import NeedlessSync, needless_sync
 from ascendsim.report.retiming.retimer import Retimer
 from ascendsim.report.rules import Suspect, suspects
-from ascendsim.report.wording import counted
 
 _MOST_ADVICE = 3
 _MOST_CHANGES_SHOWN = 4

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
+from ascendsim.diagnostics.wording import counted
 from ascendsim.report.line_table import MOST_LINES, line_table
 from ascendsim.report.markup import (
     FAINT,
@@ -17,7 +18,7 @@ from ascendsim.report.markup import (
 )
 from ascendsim.report.measures import Bandwidth, Compute, LineCost, MemoryUse, PipeUse
 from ascendsim.report.run import KIND_NAMES
-from ascendsim.report.wording import counted, rate, size, stall_text
+from ascendsim.report.wording import rate, size, stall_text
 
 _NOTABLE_STALL = 0.01
 

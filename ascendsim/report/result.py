@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding, listing
-from ascendsim.diagnostics.wording import printable
+from ascendsim.diagnostics.wording import counted, printable
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.recording import Recording, record
 from ascendsim.report.capture import capture
@@ -242,7 +242,7 @@ class KernelError(Exception):
             return f"kernel `{kernel}` has no errors"
         first, others = errors[0], len(errors) - 1
         where = f" at {first.locations[0]}" if first.locations else ""
-        more = f" (and {others} more error{'s' * (others > 1)})" if others else ""
+        more = f" (and {counted(others, 'more error')})" if others else ""
         headline = printable(f"{first.code} in `{kernel}`{where}: {first.message}{more}")
         return "\n\n".join([headline, *listing([*errors, *self.result.warnings])])
 

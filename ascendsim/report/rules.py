@@ -9,6 +9,7 @@ from typing import NamedTuple, SupportsIndex
 import numpy as np
 
 from ascendsim.diagnostics import Location
+from ascendsim.diagnostics.wording import counted
 from ascendsim.memory.dtypes import Array
 from ascendsim.report.critical_path import Cause
 from ascendsim.report.evidence import (
@@ -23,7 +24,7 @@ from ascendsim.report.retiming import edits
 from ascendsim.report.retiming.programs import Edit
 from ascendsim.report.rows import NONE, SCALAR
 from ascendsim.report.run import KIND_NAMES, PIPE_NAMES, Role
-from ascendsim.report.wording import counted, listed, rate, size
+from ascendsim.report.wording import listed, rate, size
 
 _MOST_GROWTH = 8
 _EFFICIENT_ROW = 512

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ascendsim.diagnostics import listing
-from ascendsim.diagnostics.wording import printable
+from ascendsim.diagnostics.wording import counted, printable
 from ascendsim.memory.units import ceil_div
 from ascendsim.pipes.trace import ROW
 from ascendsim.report.analysis import Analysis
 from ascendsim.report.conclusions import Conclusions
 from ascendsim.report.measures import PipeUse
 from ascendsim.report.run import KIND_NAMES, PIPES_OF, Role
-from ascendsim.report.wording import counted, rate, size, stall_text
+from ascendsim.report.wording import rate, size, stall_text
 
 # Pieces of text, each with a style: "", "strong", "faint", a severity or a pipe's name.
 Line: TypeAlias = list[tuple[str, str]]

@@ -57,7 +57,7 @@ def is_pointer(dtype: DType) -> bool:
 
 def bit_fields(struct: DType) -> dict[str, BitField]:
     """NumPy has no such fields, so a struct's layout only remembers them."""
-    return dict((struct.metadata or {}).get("bit_fields", {}))
+    return dict(struct.metadata.get("bit_fields", {})) if struct.metadata else {}
 
 
 class DebugInfo:

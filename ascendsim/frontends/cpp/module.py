@@ -12,7 +12,7 @@ import numpy as np
 
 from ascendsim.cce import Pointer
 from ascendsim.diagnostics import Location
-from ascendsim.diagnostics.wording import nearest
+from ascendsim.diagnostics.wording import counted, nearest
 from ascendsim.frontends.cpp.addresses import AddressMap
 from ascendsim.frontends.cpp.arguments import ByValue, by_value, is_fields, packed
 from ascendsim.frontends.cpp.debug_info import is_pointer, pointee_of
@@ -56,7 +56,7 @@ class CompiledKernel(Kernel):
         parameters = self._info.parameters
         if len(args) != len(parameters):
             raise TypeError(
-                f"{self.name} takes {len(parameters)} argument{'s' * (len(parameters) != 1)} "
+                f"{self.name} takes {counted(len(parameters), 'argument')} "
                 f"({', '.join(parameters)}), but got {len(args)}"
             )
         bound = {

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ascendsim.diagnostics import Finding
+from ascendsim.diagnostics.wording import counted
 from ascendsim.report.analysis import Analysis, outside_wrappers
 from ascendsim.report.conclusions import Conclusions
 from ascendsim.report.critical_path import critical_path
@@ -16,7 +17,7 @@ from ascendsim.report.page.unfinished import unfinished
 from ascendsim.report.plain import plain
 from ascendsim.report.rows import Rows
 from ascendsim.report.run import KIND_NAMES, Run
-from ascendsim.report.wording import counted, rate, size, stall_text
+from ascendsim.report.wording import rate, size, stall_text
 
 _MOST_FINDINGS, _MOST_FOLDED = 50, 20
 
