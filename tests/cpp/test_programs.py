@@ -54,6 +54,7 @@ void for_ever() { endless<<<4, nullptr, nullptr>>>(); }
 MAIN = r"""
 #include <stdio.h>
 #include <string.h>
+#include <memory>  // whose cleared arrays, unlike `code`, are members
 #include "acl/acl.h"
 #include "runtime/rt_ffts.h"
 #include "aclrtlaunch_scaled.h"

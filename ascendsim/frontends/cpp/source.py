@@ -38,7 +38,7 @@ _TOLD_APART = {
 _REDEFINITION = re.compile(r"error: (redefinition of|class member cannot be redeclared)")
 # GCC, which builds host code, lets `= {0}` or `{}` clear an array of variable length.
 _CLEARED_ARRAY = re.compile(
-    r"(?m)^([ \t]+[\w:]+ +(\w+)\[(?!k[A-Z])[a-z][^\]\n]*\]) *=? *\{ *0? *\};"
+    r"(?m)^([ \t]+[\w:]+ +(?!__)(\w+)\[(?!k[A-Z]|sizeof\b)[a-z][^\]\n]*\]) *=? *\{ *0? *\};"
 )
 
 _LINE_MARKER = re.compile(r'(?m)^# \d+ "((?:[^"\\]|\\.)*)".*$')
