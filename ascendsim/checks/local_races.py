@@ -9,14 +9,13 @@ from ascendsim.isa.pipe import M
 from ascendsim.isa.work import CubeWork
 from ascendsim.memory.footprints import Clash, Footprint, History
 from ascendsim.memory.spaces import L0C
-from ascendsim.memory.units import FRACTAL_SIDE
+from ascendsim.memory.units import is_self_ordering
 from ascendsim.pipes.clocks import FIELD
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.observers import Observer
 
 # From this many fractals of C up, the cube orders successive accumulations itself.
-_LARGE_MAD = 10
 # Data-dependent footprints need not repeat, so only the latest few of each line are kept.
 _KEPT_GATHERS = 64
 # A core's flights are examined so many at a time, which keeps its histories in the host's cache.
@@ -97,6 +96,4 @@ def _ordered_in_l0c(a: Flight, b: Flight) -> bool:
 
 def _is_large_mad(flight: Flight) -> bool:
     work = flight.plan.instruction.work
-    if not isinstance(work, CubeWork):
-        return False
-    return (work.m // FRACTAL_SIDE) * (work.n // FRACTAL_SIDE) >= _LARGE_MAD
+    return isinstance(work, CubeWork) and is_self_ordering(work.m, work.n)

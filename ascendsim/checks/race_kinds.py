@@ -3,6 +3,7 @@
 from ascendsim.checks.accesses import Access
 from ascendsim.isa.pipe import MTE1, MTE2, M, S, V
 from ascendsim.memory.spaces import GM
+from ascendsim.memory.units import SELF_ORDERING_FRACTALS
 from ascendsim.pipes.flights import Flight
 
 
@@ -12,7 +13,7 @@ def doubt_of(first: Access, second: Access) -> str:
             "no device failure is known from this order on V, but the vendor's checker reports it"
         )
     if first.pipe is second.pipe is M:
-        return "the cube orders its own accumulation only from 10 fractals of C up"
+        return f"the cube orders its own accumulation only from {SELF_ORDERING_FRACTALS} fractals of C up"
     if first.pipe is S and not first.writes:
         return "a scalar load normally ends before later work is issued, but nothing promises it"
     if _is_surplus_of_comparison(first, second) or _is_surplus_of_comparison(second, first):

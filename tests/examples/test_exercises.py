@@ -49,7 +49,7 @@ def test_exercise_fails(name, language):
     reason, evidence = TROUBLES[name]
     script = checked(name, language)
     assert reason in script.exit_status
-    assert evidence in script.printed
+    assert evidence in " ".join(script.printed.split())
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -60,11 +60,12 @@ def test_launch_options_with_every_slot_reused():
 
 
 def test_cube_and_vectors_work_at_the_same_time():
-    _, result = run_cleanly(flash_attention, *inputs((), 128, 4096, 128), data=False)
+    # From a cold L2, both would mostly be waiting for HBM.
+    _, result = run_cleanly(flash_attention, *inputs((), 128, 4096, 128), data=False, l2="warm")
     cube, *vectors = result.cores
     assert [core.kind for core in vectors] == ["aiv", "aiv"]
     for vector in vectors:
-        assert cube.busy["M"] + vector.busy["V"] > 1.1 * result.cycles
+        assert cube.busy["M"] + vector.busy["V"] > 1.25 * result.cycles
 
 
 def test_causal_skips_the_keys_that_no_query_of_a_tile_sees():

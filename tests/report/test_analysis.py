@@ -48,7 +48,7 @@ def run_meeting():
     return ascendsim.launch(meeting, np.zeros(64, np.int32), block_dim=2, check="off")
 
 
-FINISHED = {name: RUNS[name] for name in RUNS if name not in ("deadlock", "fault at once")} | {
+FINISHED = {name: RUNS[name] for name in RUNS if not name.startswith(("deadlock", "fault"))} | {
     "full queues": lambda: run_exponentials(tile=4096, passes=3),
     "jittered queues": lambda: run_exponentials(tile=4096, blocks=4, jitter_seed=1),
     "unit flags": run_products,

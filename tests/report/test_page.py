@@ -252,6 +252,7 @@ def test_folded_findings_open_and_lead_to_their_instructions(view):
 def test_advice_gives_its_saving(view):
     document = run_double().to_dict()
     advice = {"code": "barrier", "problem": "it waits", "remedy": "go on", "cycles": 9}
+    advice["location"] = None
     saving = document["cycles"] // 2
     document["verdict"]["advice"] = [
         advice | {"saving": saving, "exact": True},
