@@ -26,7 +26,7 @@ class Tap(Observer):
         self.locations = {}  # of each event that the kernel itself issued
         self._counts = Counter()
         self._timed = defaultdict(list)
-        self._flights = []
+        self._executions = []
 
     @contextmanager
     def installed(self, records_accesses=False):
@@ -74,8 +74,8 @@ class Tap(Observer):
 
         return tapped
 
-    def landing(self, flight):
-        self._flights.append(flight)
+    def landing(self, execution):
+        self._executions.append(execution)
 
     def mutants(self):
         """For each barrier, and each pair of lines that set and wait, its events."""
@@ -105,11 +105,11 @@ class Tap(Observer):
 
     def races(self):
         """The pairs of lines that race by the oracle's closure over what was recorded."""
-        timed, flight_of = defaultdict(list), {}
-        for flight in self._flights:
-            touch = _touch(flight)
-            flight_of[touch] = flight
-            timed[flight.core.index].append((flight.issued, touch))
+        timed, execution_of = defaultdict(list), {}
+        for execution in self._executions:
+            touch = _touch(execution)
+            execution_of[touch] = execution
+            timed[execution.core.index].append((execution.issued, touch))
         program = {
             core: [op for _, op in sorted(timed[core] + self._timed[core], key=lambda t: t[0])]
             for core in {*timed, *self._timed}
@@ -117,7 +117,7 @@ class Tap(Observer):
         return {
             (str(a.line), str(b.line))
             for a, b in oracle.races(program)
-            if not self._cube_orders(flight_of[a], flight_of[b])
+            if not self._cube_orders(execution_of[a], execution_of[b])
         }
 
     def _cube_orders(self, earlier, later):
@@ -128,9 +128,9 @@ class Tap(Observer):
         if all((work.m // 16) * (work.n // 16) >= 10 for work in (a.work, b.work)):
             return True
         between = (
-            flight.plan.instruction
-            for flight in self._flights
-            if flight.core is earlier.core and earlier.issued <= flight.issued < later.issued
+            execution.plan.instruction
+            for execution in self._executions
+            if execution.core is earlier.core and earlier.issued <= execution.issued < later.issued
         )
         handovers = (each.pipe for each in between if each.unit_flag and each.unit_flag.mode == 3)
         return b.unit_flag and a.pipe in handovers
@@ -153,18 +153,20 @@ class _Bytes(list):
         return False
 
 
-def _touch(flight):
+def _touch(execution):
     reads, writes = defaultdict(_Bytes), defaultdict(_Bytes)
-    for region, is_written in accesses_of(flight.steps):
+    for region, is_written in accesses_of(execution.steps):
         if region.space is not REG:
             in_gm = region.space is GM
-            memory = flight.allocation if in_gm else (flight.core.index, region.space)
-            shift = flight.address if in_gm else 0
+            memory = execution.allocation if in_gm else (execution.core.index, region.space)
+            shift = execution.address if in_gm else 0
             piece = (region.start + shift, region.stop + shift, _bits(region))
             (writes if is_written else reads)[memory].append(piece)
-    instruction = flight.plan.instruction
+    instruction = execution.plan.instruction
     pipe = instruction.pipe.name
-    return oracle.Touch(pipe, flight.site.location, dict(reads), dict(writes), instruction.atomic)
+    return oracle.Touch(
+        pipe, execution.site.location, dict(reads), dict(writes), instruction.atomic
+    )
 
 
 @lru_cache(4096)

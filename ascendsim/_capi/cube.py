@@ -7,7 +7,7 @@ from ascendsim import cce
 from ascendsim._capi.copies import between, in_blocks, without_sid
 from ascendsim._capi.table import Form, Lowering, define, define_with_sync, in_turn
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import BF16, S4, DType, bit_width, to_bits
 
 _define = partial(define, on="aic")
@@ -143,7 +143,9 @@ def _define_products() -> None:
 def _set_batch(*fields: int) -> None:
     named = enumerate(zip(("nd_num", "src_nd_stride", "dst_nd_stride"), fields, strict=True))
     call = "asc_set_l0c_copy_params"
-    cce.set_nd_para(sum(door.field(call, name, value, 16) << 16 * i for i, (name, value) in named))
+    cce.set_nd_para(
+        sum(internal.field(call, name, value, 16) << 16 * i for i, (name, value) in named)
+    )
 
 
 def _set_fpc(*fields: int) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from ascendsim import cce
 from ascendsim._capi.table import Form, define, in_turn
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import U8
 
 
@@ -17,7 +17,7 @@ def _finish_before_others(pipe: int, opposite: int, event_id: int) -> None:
 
 
 def _arrive(call: str, mode: int, pipe: int, flag_id: int) -> None:
-    cce.ffts_cross_core_sync(pipe, 1 | mode << 4 | door.field(call, "flag_id", flag_id, 4) << 8)
+    cce.ffts_cross_core_sync(pipe, 1 | mode << 4 | internal.field(call, "flag_id", flag_id, 4) << 8)
 
 
 def _define_sync() -> None:

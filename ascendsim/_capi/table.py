@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ascendsim import cce
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.prototypes.declarations import Declaration
 from ascendsim.prototypes.notation import parse
 
@@ -59,9 +59,9 @@ def _spelt_out(prototype: str) -> str:
 
 def _only_on(kind: str | None, name: str, lower: Lowering) -> Lowering:
     def serve(*arguments: Any) -> Any:
-        if kind in (None, door.core_kind()):
+        if kind in (None, internal.core_kind()):
             return lower(*arguments)
-        door.skip(f"asc_{name}", *arguments)
+        internal.skip(f"asc_{name}", *arguments)
         return None
 
     return serve

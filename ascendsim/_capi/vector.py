@@ -8,7 +8,7 @@ from typing import Any
 from ascendsim import cce
 from ascendsim._capi.table import Form, Lowering, define, define_with_sync, in_turn
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S8, S16, DType, bit_width, from_bits, to_bits
 from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES
 
@@ -168,7 +168,7 @@ def _define_reductions() -> None:
 
 def _extreme_and_index(dtype: DType) -> tuple[Any, Any]:
     word = cce.get_max_min_cnt()
-    if door.is_unknown(word):
+    if internal.is_unknown(word):
         return word, word
     return float(from_bits(word % (1 << bit_width(dtype)), dtype)), word >> 32
 
@@ -211,7 +211,7 @@ def _define_gathers() -> None:
 
 
 def _merge(dst: Pointer, queues: list[Pointer], repeat: int, *rest: int) -> None:
-    field: Callable[..., int] = partial(door.field, "asc_mrgsort4")
+    field: Callable[..., int] = partial(internal.field, "asc_mrgsort4")
     *lengths, stops_early, valid = rest
     packed = sum(field(f"element_length_{i}", n, 16) << 16 * i for i, n in enumerate(lengths))
     config = field("repeat", repeat, 8) | field("valid_bit", valid, 4) << 8 | stops_early << 12

@@ -50,7 +50,7 @@ from ascendsim.ascendc._vector.sorting import *
 from ascendsim.ascendc._vector.transposes import *
 from ascendsim.cce import nullptr as nullptr
 from ascendsim.cce._constants import *
-from ascendsim.cce._door import publish as _publish
+from ascendsim.cce._internal import publish as _publish
 
 # isort: split
 # Last, since it adds overloads to some of the names above.

@@ -9,8 +9,8 @@ from ascendsim.ascendc._sync.events import HardEvent, PipeBarrier, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.ascendc._vector.masks import reset_modes
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import scalar_bits
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import S4, U8, U32, Scalar, bit_width
 from ascendsim.memory.spaces import GM
@@ -42,7 +42,7 @@ class _LastFill:
 
 
 @cpp("<T>(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, PrimT<T> value = 0)")
-@door.api("aiv")
+@internal.api("aiv")
 def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar = 0) -> None:
     """Set `size` elements of GM to `value`, through UB that the TPipe has not allocated.
 
@@ -55,7 +55,7 @@ def InitOutput(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar
 
 
 @cpp("<T>(GlobalTensor<T> gmWorkspaceAddr, uint64_t size, PrimT<T> value)")
-@door.api("aiv")
+@internal.api("aiv")
 def InitGlobalMemory(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
     """Like `InitOutput`, but it fills up to 65280 B of UB, and ends with a barrier on MTE3.
 
@@ -72,7 +72,7 @@ def _fill_gm(
     if target.space is not GM or target.dtype == S4:
         message = f"{call} fills whole bytes of GM, but was given {tensor!r}"
         raise Fault("illegal-instruction", message, "Duplicate fills UB, and InitConstValue L1")
-    count, itemsize = door.integer(call, "size", size), target.dtype.itemsize
+    count, itemsize = internal.integer(call, "size", size), target.dtype.itemsize
     scratch = PopStackBuffer(U8)
     chunk = min(scratch.GetSize(), most_scratch) // itemsize
     if not chunk:
@@ -82,7 +82,7 @@ def _fill_gm(
     bits = scalar_bits(call, "value", value, target)
     width = bit_width(target.dtype)
     pattern = sum(bits << shift for shift in range(0, 64, width))
-    last, fill = door.core_state(_LastFill), (int(scratch.GetPhyAddr()), pattern)
+    last, fill = internal.core_state(_LastFill), (int(scratch.GetPhyAddr()), pattern)
     if last.fill == fill:
         # Writing the same bytes again under the last call's stores is harmless, so not a race.
         exchange(HardEvent.MTE3_V)
@@ -112,7 +112,7 @@ def _fill_words(words: LocalTensor, pattern: int, count: int) -> None:
 
 
 @cpp("()")
-@door.api()
+@internal.api()
 def InitSocState() -> None:
     """Reset the modes as making a TPipe does: atomics off, and every lane enabled.
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import bit_pattern
 from ascendsim.isa.decoder import integer
@@ -90,7 +90,7 @@ def ld_dev(src: Pointer, offset: Int = 0) -> Any:
 
     Pipe: S. Types: integers.
     """
-    with door.uncached():
+    with internal.uncached():
         return _displaced("ld_dev", src, offset)[0]
 
 
@@ -100,7 +100,7 @@ def st_dev(value: Int, dst: Pointer, offset: Int = 0) -> None:
 
     Pipe: S. Types: integers.
     """
-    with door.uncached():
+    with internal.uncached():
         _displaced("st_dev", dst, offset)[0] = value
 
 

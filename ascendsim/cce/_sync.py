@@ -93,7 +93,7 @@ def pipe_barrier(pipe: SupportsIndex) -> None:
     core = running_core()
     site = core.api_site or core.player.site(False)
     which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
-    if which is not ALL and which not in core.lanes:
+    if which is not ALL and which not in core.pipelines:
         if which is not S:
             raise wrong_core(f"pipe_barrier(PIPE_{which.name})", core.kind, core.launch.kernel_type)
         message = "pipe_barrier: there is no barrier on PIPE_S"
@@ -114,8 +114,8 @@ def ffts_cross_core_sync(pipe: SupportsIndex, config: SupportsIndex) -> None:
     mode, flag_id = message >> 4 & 3, _counter_id(call, message >> 8)
     core.counters.require_hardware(call)
     group_of(core, mode, flag_id)
-    if which not in core.lanes:
-        pipes = ", ".join(f"PIPE_{each.name}" for each in core.lanes)
+    if which not in core.pipelines:
+        pipes = ", ".join(f"PIPE_{each.name}" for each in core.pipelines)
         raise Fault(
             "illegal-instruction",
             f"{call}: an {core.kind.upper()} cannot set a cross-core flag on PIPE_{which.name}",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.cce._enums import VA6, VA7
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import field
@@ -81,7 +81,7 @@ def set_va_reg_sb(register: Int, addresses: Sequence[Pointer | Int]) -> None:
     core = running_core()
     core.require("aiv", "set_va_reg_sb")
     number = _number("set_va_reg_sb", "register", register)
-    door.core_state(_VaRegisters)[number] = _block_list(tuple(cache_key(addresses)), *addresses)
+    internal.core_state(_VaRegisters)[number] = _block_list(tuple(cache_key(addresses)), *addresses)
     core.spend("register")
 
 
@@ -102,7 +102,7 @@ def vld_va_reg(register: Int, src: Pointer, half: Int) -> None:
             "the addresses that vld_va_reg loads from UB are unknown with data=False; launch with "
             "data=True, or pass them as a list to TransDataTo5HD or set_va_reg_sb"
         )
-    door.core_state(_VaRegisters)[number] = BlockList(tuple(blocks.tolist()))
+    internal.core_state(_VaRegisters)[number] = BlockList(tuple(blocks.tolist()))
 
 
 @cpp(f"({_SCATTER}, bool dstHighHalf, bool srcHighHalf)")
@@ -154,6 +154,6 @@ def scatter_vnchwconv_b32(
 def _scatter(name: str, dst: Int, src: Int, *rest: Int) -> None:
     core = running_core()
     core.require("aiv", name)
-    registers = door.core_state(_VaRegisters)
+    registers = internal.core_state(_VaRegisters)
     rows = registers.pair(name, "dst", dst), registers.pair(name, "src", src)
     core.issue((scatter_vnchwconv, name, *rows, *rest))

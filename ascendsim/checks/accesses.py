@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from ascendsim.isa.pipe import Pipe
 from ascendsim.memory.regions import Region
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 
 
 class Access(NamedTuple):
-    flight: Flight
+    execution: Execution
     region: Region
     writes: bool
 
     @property
     def pipe(self) -> Pipe:
-        return self.flight.plan.pipe
+        return self.execution.plan.pipe
 
     @property
     def verb(self) -> str:

@@ -13,14 +13,14 @@ from ascendsim.isa.pipe import FIX, M, S
 from ascendsim.pipes.cross_core import Group
 from ascendsim.pipes.entries import SET, SIGNAL, WAIT
 from ascendsim.pipes.flags import Flag
-from ascendsim.pipes.lane import Lane
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.messages import Expectation
 from ascendsim.pipes.observers import Observer
+from ascendsim.pipes.pipeline import Pipeline
 from ascendsim.pipes.scalar import Core
 from ascendsim.pipes.totals import StuckWait
 
-Party: TypeAlias = Core | Lane
+Party: TypeAlias = Core | Pipeline
 
 _CONSEQUENCES = ("race", "double-set", "leftover-flag", "uninitialised")
 _HELD_IN = {
@@ -69,7 +69,10 @@ class DeadlockCheck(Observer):
                 self._report(chain, party)
             explained.update(chain)
             if self._machine.options.trace:
-                held: list[Party] = [core, *(lane for lane in core.lanes.values() if lane.queue)]
+                held: list[Party] = [
+                    core,
+                    *(pipeline for pipeline in core.pipelines.values() if pipeline.queue),
+                ]
                 self._machine.stuck += (_stuck(each, self._explained_wait(each)) for each in held)
 
     def _report(self, chain: dict[Party, _Wait], closes_at: Party | None) -> None:
@@ -109,7 +112,7 @@ class DeadlockCheck(Observer):
         return wait._replace(label=label, place=place)
 
     def _explained_wait(self, party: Party) -> _Wait:
-        if isinstance(party, Lane):
+        if isinstance(party, Pipeline):
             kind, subject, site, issued, *_ = party.queue[0]
             core = self._machine.running[party.core.index]
             if kind == WAIT:
@@ -133,17 +136,17 @@ class DeadlockCheck(Observer):
         awaited = f"flag {flag}"
         label = Label(site.location, f"waits for {awaited}", core.title, flag.dst.name, issued)
         call = flag.spell("set", site.ascendc)
-        lane = core.lanes.get(flag.src)
-        for kind, subject, set_site, *_ in lane.queue if lane else ():
-            if lane and kind == SET and subject is flag:
-                at, behind = _caller(core, set_site), _caller(core, lane.queue[0][2])
+        pipeline = core.pipelines.get(flag.src)
+        for kind, subject, set_site, *_ in pipeline.queue if pipeline else ():
+            if pipeline and kind == SET and subject is flag:
+                at, behind = _caller(core, set_site), _caller(core, pipeline.queue[0][2])
                 why = f"the set at {at} is stuck behind {behind}"
                 stuck = core.label(set_site, "the matching set, never reached", flag.src)
                 help = (
                     f"if the set is for a loop's next iteration, add `{call}` before the loop; "
                     "otherwise move it ahead of the wait"
                 )
-                return _Wait(label, awaited, lane, why, help, stuck)
+                return _Wait(label, awaited, pipeline, why, help, stuck)
         why = "no matching set was ever issued"
         help = (
             f"add `{call}` before {_caller(core, site)} (before the loop, if the loop sets it too)"
@@ -181,14 +184,15 @@ class DeadlockCheck(Observer):
                 return _Wait(label, awaited, None, why, help)
             if other is None:
                 return _Wait(label, awaited, None, f"{name} has no core to run on", _TOO_MANY)
-            for lane in other.lanes.values():
-                for kind, subject, set_site, *_ in lane.queue:
+            for pipeline in other.pipelines.values():
+                for kind, subject, set_site, *_ in pipeline.queue:
                     if kind == SIGNAL and subject == (group.mode, flag_id):
-                        why = (
-                            f"the set on {name} is stuck behind {_caller(other, lane.queue[0][2])}"
+                        ahead = _caller(other, pipeline.queue[0][2])
+                        why = f"the set on {name} is stuck behind {ahead}"
+                        stuck = other.label(
+                            set_site, "the matching set, never reached", pipeline.pipe
                         )
-                        stuck = other.label(set_site, "the matching set, never reached", lane.pipe)
-                        return _Wait(label, awaited, lane, why, help, stuck)
+                        return _Wait(label, awaited, pipeline, why, help, stuck)
             why = f"{name} has not issued a matching set"
             return _Wait(label, awaited, other, why, help)
         return _Wait(label, awaited, None, "no matching set was ever issued", help)
@@ -257,11 +261,11 @@ class DeadlockCheck(Observer):
 
 def _place_of(party: Party) -> Place | None:
     """The wait for a flag at which a pipe or a scalar unit stands."""
-    core = party.core if isinstance(party, Lane) else party
+    core = party.core if isinstance(party, Pipeline) else party
     if not core.journal.is_whole:
         return None
     steps = core.journal.steps
-    if isinstance(party, Lane):
+    if isinstance(party, Pipeline):
         own = [position for position, step in enumerate(steps) if step.pipe is party.pipe]
         return (core, own[-len(party.queue)]) if party.queue[0][0] == WAIT else None
     waits = core.blocked and core.blocked[0][0] in ("flag", "counter")
@@ -274,7 +278,7 @@ def _caller(core: Core, site: Site) -> Location:
 
 
 def _stuck(party: Party, wait: _Wait) -> StuckWait:
-    if isinstance(party, Lane):
+    if isinstance(party, Pipeline):
         kind, subject, _, issued, *_ = party.queue[0]
         name = "wait_flag" if kind == WAIT else subject.instruction.name
         since = max(issued, party.free, party.done)
@@ -297,7 +301,11 @@ def _stuck(party: Party, wait: _Wait) -> StuckWait:
 
 
 def _seat(party: Party) -> tuple[int, str]:
-    return (party.core.index, party.pipe.name) if isinstance(party, Lane) else (party.index, S.name)
+    return (
+        (party.core.index, party.pipe.name)
+        if isinstance(party, Pipeline)
+        else (party.index, S.name)
+    )
 
 
 def _similar_flag(core: Core, flag: Flag) -> Flag | None:
@@ -307,15 +315,15 @@ def _similar_flag(core: Core, flag: Flag) -> Flag | None:
     return next((f for f in unanswered if {f.src, f.dst} == pipes), None)
 
 
-def _unit_flag_wait(core: Core, lane: Lane, site: Site, issued: int) -> _Wait:
-    fills = lane.pipe is M
+def _unit_flag_wait(core: Core, pipeline: Pipeline, site: Site, issued: int) -> _Wait:
+    fills = pipeline.pipe is M
     awaited = f"its units of L0C to be {'emptied by a fixpipe' if fills else 'filled by a mad'}"
-    label = Label(site.location, f"waits for {awaited}", core.title, lane.pipe.name, issued)
+    label = Label(site.location, f"waits for {awaited}", core.title, pipeline.pipe.name, issued)
     help = (
         "use unitFlag 3 on the last mad of a tile and on its fixpipe, and store all that the "
         "mad computed"
     )
-    other = core.lanes[FIX if fills else M]
+    other = core.pipelines[FIX if fills else M]
     if other.queue:
         why = f"{other.pipe.name} is stuck at {other.queue[0][2].location}"
         return _Wait(label, awaited, other, why, help)

@@ -24,7 +24,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import SCALAR_GM
 from ascendsim.pipes.effects import map_gm
-from ascendsim.pipes.flights import Flight, Line
+from ascendsim.pipes.executions import Execution, Line
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.plans import Plan
@@ -36,8 +36,10 @@ _BATCH = 1 << 16
 class GmRaceCheck(Observer):
     gm_only = True
 
-    def __init__(self, machine: Machine, races: RaceLog, shared_zeroing: Container[Flight]) -> None:
-        self._flights: defaultdict[Allocation, list[Flight | Use]] = defaultdict(list)
+    def __init__(
+        self, machine: Machine, races: RaceLog, shared_zeroing: Container[Execution]
+    ) -> None:
+        self._executions: defaultdict[Allocation, list[Execution | Use]] = defaultdict(list)
         self._batch = _BATCH
         self._with_slots = machine.rendezvous.arrays
         self._cache = cache = CacheHazards(machine.log)
@@ -48,24 +50,24 @@ class GmRaceCheck(Observer):
         cores = len(machine.indices("aiv")) + len(machine.indices("aic"))
         self._compares = machine.options.data and cores > 1
         self._writers: dict[Allocation, Writers] = {}
-        self._changes: dict[Flight, Span] = {}
+        self._changes: dict[Execution, Span] = {}
         self._scalar_values: dict[int, tuple[Plan, int]] = {}
 
-    def landing(self, flight: Flight) -> None:
-        allocation = flight.allocation
-        if allocation is None or flight.site.vouched:
+    def landing(self, execution: Execution) -> None:
+        allocation = execution.allocation
+        if allocation is None or execution.site.trusted:
             return
-        flights = self._flights[allocation]
+        executions = self._executions[allocation]
         # Which stores to a barrier's slots are by design is known only at the end.
-        if len(flights) >= self._batch and allocation not in self._with_slots:
+        if len(executions) >= self._batch and allocation not in self._with_slots:
             self._replay(allocation)
-        flights.append(flight)
-        plan = flight.plan
+        executions.append(execution)
+        plan = execution.plan
         is_compared = plan.stores and self._compares
-        if is_compared and (plan.pipe is S or self._may_rewrite(flight, allocation)):
-            self._changes[flight] = self._change_by(flight)
+        if is_compared and (plan.pipe is S or self._may_rewrite(execution, allocation)):
+            self._changes[execution] = self._change_by(execution)
 
-    def _may_rewrite(self, store: Flight, allocation: Allocation) -> bool:
+    def _may_rewrite(self, store: Execution, allocation: Allocation) -> bool:
         """Whether it may land on what was stored for another core."""
         if allocation not in self._writers:
             self._writers[allocation] = Writers(allocation)
@@ -73,13 +75,13 @@ class GmRaceCheck(Observer):
         is_shared = self._writers[allocation].add(store.core.index, start, stop)
         return is_shared or store.core.is_server
 
-    def _change_by(self, flight: Flight) -> Span:
-        if flight.plan.pipe is S:
-            return self._change_by_scalar(flight)
-        assert flight.allocation
-        planes, spans = flight.core.planes, []
-        map_gm(planes, flight.plan, flight.allocation, flight.address)
-        for step in flight.steps:
+    def _change_by(self, execution: Execution) -> Span:
+        if execution.plan.pipe is S:
+            return self._change_by_scalar(execution)
+        assert execution.allocation
+        planes, spans = execution.core.planes, []
+        map_gm(planes, execution.plan, execution.allocation, execution.address)
+        for step in execution.steps:
             if step.dst.space is GM:
                 values = step.compute(*[src.read(planes) for src in step.srcs])
                 if span := step.dst.difference(planes, values):
@@ -87,52 +89,55 @@ class GmRaceCheck(Observer):
         if not spans:
             return (0, 0)
         starts, stops = zip(*spans, strict=True)
-        return (flight.address + min(starts), flight.address + max(stops))
+        return (execution.address + min(starts), execution.address + max(stops))
 
-    def _change_by_scalar(self, flight: Flight) -> Span:
+    def _change_by_scalar(self, execution: Execution) -> Span:
         """Scalar stores sit in caches, so one is compared with the previous store instead."""
-        value, before = (flight.plan, flight.immediate), self._scalar_values.get(flight.address)
-        self._scalar_values[flight.address] = value
+        value, before = (
+            (execution.plan, execution.immediate),
+            self._scalar_values.get(execution.address),
+        )
+        self._scalar_values[execution.address] = value
         return (0, 0) if value == before else EVERYTHING
 
     def written_back(self, line: Line) -> None:
         """A dirty line also rewrites its clean bytes, with what they held when it was filled."""
         store = line.last_store
-        if store is None or store.allocation is None or store.site.vouched:
+        if store is None or store.allocation is None or store.site.trusted:
             return
         # It spans the line's stay in the cache: it starts with the fill, and ends now.
-        stay = self._cache.write_backs[line] = Flight(
+        stay = self._cache.write_backs[line] = Execution(
             store.core, store.plan, store.site, store.issued, store.start, store.allocation,
             line.address, SCALAR_GM, store.core.gm_accesses, line.filled.clock,
         )  # fmt: skip
         stay.line = line
         if clean := ((1 << line.gm.size) - 1) & ~line.dirty:
-            self._flights[store.allocation].append(Use(stay, _region_of(clean), WRITE_BACK))
+            self._executions[store.allocation].append(Use(stay, _region_of(clean), WRITE_BACK))
 
     def conclude(self) -> None:
-        for allocation in self._flights:
+        for allocation in self._executions:
             if allocation.stored_to:
                 self._replay(allocation).finish()
-        self._flights.clear()
+        self._executions.clear()
 
     def _replay(self, allocation: Allocation) -> Replay:
-        flights, replay = self._flights[allocation], self._replays[allocation]
-        replay.extend(list(self._uses(flights)))
-        flights.clear()
+        executions, replay = self._executions[allocation], self._replays[allocation]
+        replay.extend(list(self._uses(executions)))
+        executions.clear()
         self._batch = max(self._batch, 2 * len(replay.kept))
         return replay
 
-    def _uses(self, flights: list[Flight | Use]) -> Iterator[Use]:
-        for flight in flights:
-            if isinstance(flight, Use):
-                yield flight
+    def _uses(self, executions: list[Execution | Use]) -> Iterator[Use]:
+        for execution in executions:
+            if isinstance(execution, Use):
+                yield execution
                 continue
-            plan, changed = flight.plan, self._changes.pop(flight, EVERYTHING)
+            plan, changed = execution.plan, self._changes.pop(execution, EVERYTHING)
             for region, writes in plan.gm_accesses:
                 if writes:
-                    yield Use(flight, region, plan.instruction.atomic or WRITE, changed)
+                    yield Use(execution, region, plan.instruction.atomic or WRITE, changed)
                 elif not plan.stores:
-                    yield Use(flight, region, READ)
+                    yield Use(execution, region, READ)
 
 
 @lru_cache(1024)

@@ -11,7 +11,7 @@ from ascendsim.checks.races import RaceLog
 from ascendsim.checks.stale_cache import CacheHazards
 from ascendsim.diagnostics import Location
 from ascendsim.memory.regions import Region
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 
 # Beyond this many cores at one place, some are unordered whatever the kernel does.
 _KEPT_CORES = 256
@@ -26,7 +26,7 @@ class Replay:
         races: RaceLog,
         cache: CacheHazards,
         signals: Signals,
-        shared_zeroing: Container[Flight],
+        shared_zeroing: Container[Execution],
     ) -> None:
         self._races, self._cache, self._signals = races, cache, signals
         self._shared_zeroing = shared_zeroing
@@ -42,34 +42,34 @@ class Replay:
         judged, uses = len(self.kept), [*self.kept, *new]
         numbers: dict[tuple[Region, int, bool], int] = {}
         places = [
-            numbers.setdefault((use.region, use.flight.address, use.kind != READ), len(numbers))
+            numbers.setdefault((use.region, use.execution.address, use.kind != READ), len(numbers))
             for use in uses
         ]
         neighbours = overlapping_pairs(list(numbers))
         latest: defaultdict[int, dict[tuple[str, Location], dict[object, Use]]] = defaultdict(dict)
         for index, (use, place) in enumerate(zip(uses, places, strict=True)):
-            flight, kind = use.flight, use.kind
-            by_core = latest[place].setdefault((kind, flight.site.location), {})
+            execution, kind = use.execution, use.kind
+            by_core = latest[place].setdefault((kind, execution.site.location), {})
             if index >= judged:
-                if previous := by_core.get((flight.core, flight.component)):
-                    use.origin = previous.origin or previous.flight
+                if previous := by_core.get((execution.core, execution.component)):
+                    use.origin = previous.origin or previous.execution
                     use.repeats = previous.repeats + 1
                     # A Matmul server writes for several cores.
-                    if kind == WRITE and flight.core.is_server:
-                        self._note_writers(flight.site.location, _left_unchanged(previous, use))
+                    if kind == WRITE and execution.core.is_server:
+                        self._note_writers(execution.site.location, _left_unchanged(previous, use))
                 earlier = [
                     old
                     for neighbour in neighbours[place]
                     for (other_kind, _), others in latest[neighbour].items()
                     if conflict(kind, other_kind)
                     for old in others.values()
-                    if old.flight is not flight
+                    if old.execution is not execution
                 ]
                 if earlier:
                     self._judge(use, earlier)
-                if flight.line is not None and kind == WRITE:
-                    self._cache.note_store(flight)
-            by_core[flight.core, flight.component] = use
+                if execution.line is not None and kind == WRITE:
+                    self._cache.note_store(execution)
+            by_core[execution.core, execution.component] = use
             if len(by_core) > _KEPT_CORES:
                 del by_core[next(iter(by_core))]
         self.kept = [
@@ -80,35 +80,35 @@ class Replay:
         ]
 
     def _judge(self, use: Use, earlier: list[Use]) -> None:
-        flight = use.flight
+        execution = use.execution
         rivals: defaultdict[tuple[Location, str, bool], list[Use]] = defaultdict(list)
         seen_writes: set[Location] = set()
         for old in earlier:
-            other = old.flight
+            other = old.execution
             if old.kind != READ and self._signals.has_seen(use, old):
                 continue
-            if not flight.follows(other):
+            if not execution.follows(other):
                 if self._is_by_design(old, use):
                     continue
-                rivals[other.site.location, old.kind, other.core is flight.core].append(old)
-                if old.origin and flight.follows(old.origin):
+                rivals[other.site.location, old.kind, other.core is execution.core].append(old)
+                if old.origin and execution.follows(old.origin):
                     seen_writes.add(other.site.location)
             elif old.kind != READ and WRITE_BACK not in (old.kind, use.kind):
                 seen_writes.add(other.site.location)
-                if flight.line is not other.line:
-                    self._cache.ordered(other, flight)
+                if execution.line is not other.line:
+                    self._cache.ordered(other, execution)
         if use.kind == READ:
             use.seen_writes = seen_writes
         for (location, kind, same_core), racing in rivals.items():
             old, kinds = racing[-1], (kind, use.kind)
             if WRITE_BACK in kinds:
                 line, victim = (old, use) if kind == WRITE_BACK else (use, old)
-                self._cache.shared_line(line.flight, victim.flight)
+                self._cache.shared_line(line.execution, victim.execution)
             elif same_core:
                 self._race(old, use)
             elif READ in kinds:
                 self._note_read(*((old, use) if kind == READ else (use, old)))
-            elif kinds == (WRITE, WRITE) and location == flight.site.location:
+            elif kinds == (WRITE, WRITE) and location == execution.site.location:
                 equal = all(_left_unchanged(each, use) for each in racing)
                 self._note_writers(location, equal)
                 self._race(old, use, _EQUAL_BYTES if equal else "")
@@ -116,22 +116,22 @@ class Replay:
                 self._race(old, use)
 
     def _is_by_design(self, old: Use, use: Use) -> bool:
-        both_zero = old.flight in self._shared_zeroing and use.flight in self._shared_zeroing
+        both_zero = old.execution in self._shared_zeroing and use.execution in self._shared_zeroing
         return both_zero or self._signals.is_awaited(old, use)
 
     def _note_writers(self, line: Location, equal: bool) -> None:
         self._equal_writers[line] = equal and self._equal_writers.get(line, True)
 
     def _note_read(self, read: Use, write: Use) -> None:
-        line = write.flight.site.location
+        line = write.execution.site.location
         rereads = line in read.seen_writes
-        key = (read.flight.site.location, line, rereads, read.repeats == write.repeats)
+        key = (read.execution.site.location, line, rereads, read.repeats == write.repeats)
         self._reads.setdefault(key, (read, write, rereads))
         self._read_counts[key] += 1
 
     def finish(self) -> None:
         for key, (read, write, rereads) in self._reads.items():
-            harmless = rereads and self._equal_writers.get(write.flight.site.location)
+            harmless = rereads and self._equal_writers.get(write.execution.site.location)
             # Which landed first says nothing of what the author meant. A read is taken to want
             # the write, unless it has waited for one from that line and this is of another turn.
             overwritten = rereads and read.repeats != write.repeats
@@ -142,7 +142,7 @@ class Replay:
         pairs = () if doubt else ((first, second), (second, first))
         if any(self._signals.report_if_overtaken(*pair, count) for pair in pairs):
             return
-        a, b = (Access(use.flight, use.region, use.kind != READ) for use in (first, second))
+        a, b = (Access(use.execution, use.region, use.kind != READ) for use in (first, second))
         self._races.add(a, b, doubt, count)
 
 
@@ -151,6 +151,6 @@ def _left_unchanged(earlier: Use, later: Use) -> bool:
     start, stop = later.changed
     if start == stop:
         return True
-    address = earlier.flight.address
-    shared = earlier.region.shared(later.region, later.flight.address - address)
+    address = earlier.execution.address
+    shared = earlier.region.shared(later.region, later.execution.address - address)
     return shared is None or address + shared[1] <= start or stop <= address + shared[0]

@@ -7,7 +7,7 @@ from ascendsim.diagnostics import FindingLog, Problem
 from ascendsim.diagnostics.locations import parting
 from ascendsim.isa.pipe import S
 from ascendsim.memory.units import BLOCK_BYTES
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.polling import Polling
 
 # How many of a core's next signals may be the one that was meant to announce an access.
@@ -21,26 +21,26 @@ class Signals:
     def is_awaited(self, a: Use, b: Use) -> bool:
         """Whether one is a poll, and the other a store that it may be waiting for."""
         read, store = (a, b) if a.kind == READ else (b, a)
-        return read.kind == READ and self._polling.awaits(read.flight, store.flight)
+        return read.kind == READ and self._polling.awaits(read.execution, store.execution)
 
     def has_seen(self, use: Use, store: Use) -> bool:
         """Whether a poll before `use` saw `store` arrive. A block, or a cache line, lands whole."""
-        flight = store.flight
-        sightings = self._polling.sightings.get(flight.line or flight, ())
-        earlier = [each for each in sightings if use.flight.follows(each.moment)]
-        if not earlier or flight.line:
+        execution = store.execution
+        sightings = self._polling.sightings.get(execution.line or execution, ())
+        earlier = [each for each in sightings if use.execution.follows(each.moment)]
+        if not earlier or execution.line:
             return bool(earlier)
-        shared = store.region.shared(use.region, use.flight.address - flight.address)
+        shared = store.region.shared(use.region, use.execution.address - execution.address)
         assert shared
         seen = [
             range(each.start // BLOCK_BYTES, (each.stop - 1) // BLOCK_BYTES + 1) for each in earlier
         ]
-        ends = ((flight.address + at) // BLOCK_BYTES for at in (shared[0], shared[1] - 1))
+        ends = ((execution.address + at) // BLOCK_BYTES for at in (shared[0], shared[1] - 1))
         return all(any(end in blocks for blocks in seen) for end in ends)
 
     def report_if_overtaken(self, first: Use, second: Use, count: int) -> bool:
         """Report a race, if `second` has waited for a signal that does not wait for `first`."""
-        access, later = first.flight, second.flight
+        access, later = first.execution, second.execution
         sightings = self._polling.sightings_of.get(access.core, ())
         index = bisect_right(sightings, access.issued, key=lambda each: each.signal.issued)
         nearby = sightings[index : index + _NEARBY]
@@ -71,7 +71,7 @@ class Signals:
         return True
 
 
-def _fence(access: Flight, signal: Flight) -> str:
+def _fence(access: Execution, signal: Execution) -> str:
     """The call that holds `signal` back until `access` has finished."""
     pipe, ascendc = access.plan.pipe, signal.site.ascendc
     if pipe is S:

@@ -6,7 +6,7 @@ show in the run.
 
 from ascendsim.diagnostics import Label, Problem
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.rendezvous import SLOT_BYTES, SlotUse
@@ -19,10 +19,10 @@ class SlotCheck(Observer):
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._first_uses: dict[tuple[CoreState, range], SlotUse] = {}
-        self._own_stores: dict[range, list[Flight]] = {}
+        self._own_stores: dict[range, list[Execution]] = {}
         self._zeroed: dict[SlotUse, bool] = {}
         # The manual lets every core zero all the slots of a SyncAll, in no order.
-        self.shared_zeroing: set[Flight] = set()
+        self.shared_zeroing: set[Execution] = set()
 
     def conclude(self) -> None:
         uses = self._machine.rendezvous.slot_uses
@@ -37,8 +37,8 @@ class SlotCheck(Observer):
     def _is_undisturbed(self, use: SlotUse) -> bool:
         """Report a store of the kernel's own that may land while the slots are in use."""
         if use.slots not in self._own_stores:
-            stores = (each.flight for slot in use.slots for each in self._stores_to(use, slot))
-            self._own_stores[use.slots] = [e for e in dict.fromkeys(stores) if not e.site.vouched]
+            stores = (each.execution for slot in use.slots for each in self._stores_to(use, slot))
+            self._own_stores[use.slots] = [e for e in dict.fromkeys(stores) if not e.site.trusted]
         for store in self._own_stores[use.slots]:
             if use.began.follows(store) or store.follows(use.ended or use.began):
                 continue
@@ -57,18 +57,18 @@ class SlotCheck(Observer):
             self._zeroed[use] = True
             for slot in use.slots:
                 stores = self._stores_to(use, slot)
-                own = (each.flight for each in stores if not each.flight.site.vouched)
+                own = (each.execution for each in stores if not each.execution.site.trusted)
                 earlier = [each for each in own if use.began.follows(each)]
                 self.shared_zeroing.update(earlier)
                 self._zeroed[use] &= bool(earlier) or not stores or _was_zero(stores[0], slot)
         return self._zeroed[use]
 
-    def _precedes_first_round(self, store: Flight, use: SlotUse) -> bool:
+    def _precedes_first_round(self, store: Execution, use: SlotUse) -> bool:
         arrival = self._first_uses.get((store.core, use.slots))
         is_first = use is self._first_uses[use.began.core, use.slots]
         return use.is_barrier and is_first and bool(arrival and arrival.began.follows(store))
 
-    def _report_store(self, use: SlotUse, store: Flight) -> None:
+    def _report_store(self, use: SlotUse, store: Execution) -> None:
         message = (
             f"{use.call} on {use.began.core.title} can use its slot of `{use.allocation.name}` "
             f"before or while {store.core.title} writes it"

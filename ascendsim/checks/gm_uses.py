@@ -7,7 +7,7 @@ from attrs import define
 
 from ascendsim.diagnostics import Location
 from ascendsim.memory.regions import Region
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 
 # The kinds of use. An atomic store has the name of its operation instead.
 READ, WRITE, WRITE_BACK = "read", "write", "write-back"
@@ -18,12 +18,12 @@ EVERYTHING: Span = (0, 1 << 62)
 
 @define(eq=False)
 class Use:
-    flight: Flight
-    region: Region  # relative to the flight's address
+    execution: Execution
+    region: Region  # relative to the execution's address
     kind: str
     changed: Span = EVERYTHING  # bounds of the GM bytes whose value a write altered
     # The first use that this one repeats (same bytes, line and core), and how many there were.
-    origin: Flight | None = None
+    origin: Execution | None = None
     repeats: int = 0
     seen_writes: Collection[Location] = ()  # lines whose writes precede a read on every schedule
 

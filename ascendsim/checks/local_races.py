@@ -12,13 +12,12 @@ from ascendsim.memory.spaces import L0C
 from ascendsim.memory.units import is_self_ordering
 from ascendsim.pipes.clocks import FIELD
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.observers import Observer
 
-# From this many fractals of C up, the cube orders successive accumulations itself.
 # Data-dependent footprints need not repeat, so only the latest few of each line are kept.
 _KEPT_GATHERS = 64
-# A core's flights are examined so many at a time, which keeps its histories in the host's cache.
+# A core's executions are examined so many at a time, which keeps its histories in the host's cache.
 _BATCH = 256
 # Where each access races with many, to list every pair would take quadratic time. Once so many
 # pairs beyond the first few of an access have been listed, only the nearest are.
@@ -30,17 +29,17 @@ class LocalRaceCheck(Observer):
 
     def __init__(self, races: RaceLog) -> None:
         self._races = races
-        self._landed: defaultdict[CoreState, list[Flight]] = defaultdict(list)
+        self._landed: defaultdict[CoreState, list[Execution]] = defaultdict(list)
         # For each core, by component.
-        self._histories: defaultdict[CoreState, defaultdict[int, History[Flight]]]
+        self._histories: defaultdict[CoreState, defaultdict[int, History[Execution]]]
         self._histories = defaultdict(lambda: defaultdict(History))
         self._beyond = 0
 
-    def landing(self, flight: Flight) -> None:
-        landed = self._landed[flight.core]
-        landed.append(flight)
+    def landing(self, execution: Execution) -> None:
+        landed = self._landed[execution.core]
+        landed.append(execution)
         if len(landed) >= _BATCH:
-            self._examine(flight.core)
+            self._examine(execution.core)
 
     def finished(self, core: CoreState) -> None:
         self._examine(core)
@@ -52,16 +51,16 @@ class LocalRaceCheck(Observer):
 
     def _examine(self, core: CoreState) -> None:
         histories = self._histories[core]
-        for flight in self._landed.pop(core, ()):
-            plan = flight.plan
-            key: tuple[object, ...] = (plan, flight.site)
+        for execution in self._landed.pop(core, ()):
+            plan = execution.plan
+            key: tuple[object, ...] = (plan, execution.site)
             footprint = plan.footprint
-            if flight.steps is not plan.steps:
-                footprint = Footprint(accesses_of(flight.steps))
-                key += (flight.stamp % _KEPT_GATHERS,)
+            if execution.steps is not plan.steps:
+                footprint = Footprint(accesses_of(execution.steps))
+                key += (execution.stamp % _KEPT_GATHERS,)
             if not footprint.touched:
                 continue
-            clock, own = flight.clock, flight.component
+            clock, own = execution.clock, execution.component
             most = _NEAREST if self._beyond > _MOST_BEYOND else History.LIMIT
             for component, history in histories.items():
                 known = clock >> component & FIELD
@@ -70,10 +69,10 @@ class LocalRaceCheck(Observer):
                 ):
                     self._beyond += len(found[_FIRST_FEW:])
                     for earlier, clashes in found:
-                        self._judge(earlier, flight, clashes)
-            histories[own].add(key, flight.stamp, footprint, flight)
+                        self._judge(earlier, execution, clashes)
+            histories[own].add(key, execution.stamp, footprint, execution)
 
-    def _judge(self, earlier: Flight, later: Flight, clashes: list[Clash]) -> None:
+    def _judge(self, earlier: Execution, later: Execution, clashes: list[Clash]) -> None:
         if _ordered_in_l0c(earlier, later):
             clashes = [clash for clash in clashes if clash.later.space is not L0C]
         if not clashes:
@@ -87,13 +86,13 @@ class LocalRaceCheck(Observer):
         )
 
 
-def _ordered_in_l0c(a: Flight, b: Flight) -> bool:
+def _ordered_in_l0c(a: Execution, b: Execution) -> bool:
     if a.plan.pipe is M and b.plan.pipe is M:
         return _is_large_mad(a) and _is_large_mad(b)
     both_use_unit_flags = a.plan.instruction.unit_flag and b.plan.instruction.unit_flag
     return bool(both_use_unit_flags) and a.plan.pipe is not b.plan.pipe
 
 
-def _is_large_mad(flight: Flight) -> bool:
-    work = flight.plan.instruction.work
+def _is_large_mad(execution: Execution) -> bool:
+    work = execution.plan.instruction.work
     return isinstance(work, CubeWork) and is_self_ordering(work.m, work.n)

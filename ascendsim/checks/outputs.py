@@ -9,7 +9,7 @@ from ascendsim.checks.byte_ranges import ranges_of
 from ascendsim.diagnostics import Label, Problem, Site
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.observers import Observer
 
@@ -27,14 +27,14 @@ class OutputCheck(Observer):
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._stores: defaultdict[Allocation | None, dict[Site, Flight]] = defaultdict(dict)
+        self._stores: defaultdict[Allocation | None, dict[Site, Execution]] = defaultdict(dict)
         self._loaded: set[Allocation | None] = set()
 
-    def landing(self, flight: Flight) -> None:
-        if flight.plan.stores:
-            self._stores[flight.allocation][flight.site] = flight
+    def landing(self, execution: Execution) -> None:
+        if execution.plan.stores:
+            self._stores[execution.allocation][execution.site] = execution
         else:
-            self._loaded.add(flight.allocation)
+            self._loaded.add(execution.allocation)
 
     def conclude(self) -> None:
         if self._machine.running or self._machine.halted:

@@ -9,14 +9,14 @@ from ascendsim.memory.address import Buffer
 from ascendsim.memory.regions import Region
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.observers import Observer
 
 
 @define(eq=False)
 class _Spill:
-    flight: Flight
+    execution: Execution
     region: Region
     buffer: Buffer
     blocks: int  # one bit for each block outside `buffer` that nothing has written since
@@ -39,22 +39,22 @@ class OverrunCheck(Observer):
     def finished(self, core: CoreState) -> None:
         self._spills.pop(core, None)
 
-    def _watch(self, flight: Flight) -> None:
-        spills = self._spills[flight.core]
-        for region, writes in flight.plan.instruction.accesses if spills else ():  # reads first
+    def _watch(self, execution: Execution) -> None:
+        spills = self._spills[execution.core]
+        for region, writes in execution.plan.instruction.accesses if spills else ():  # reads first
             for spill in spills:
                 if spill.region.space is region.space and spill.blocks & region.blocks:
                     if writes:
                         spill.blocks &= ~region.blocks
                     else:
-                        self._judge(spill, flight, region)
+                        self._judge(spill, execution, region)
         spills[:] = [spill for spill in spills if spill.blocks]
-        for region in flight.plan.spills:
+        for region in execution.plan.spills:
             assert region.buffer
             outside = region.blocks & ~_blocks_of(region.buffer)
-            spills.append(_Spill(flight, region, region.buffer, outside))
+            spills.append(_Spill(execution, region, region.buffer, outside))
 
-    def _judge(self, spill: _Spill, flight: Flight, read: Region) -> None:
+    def _judge(self, spill: _Spill, execution: Execution, read: Region) -> None:
         victim = read.buffer
         # Buffers that overlap are views of the same memory.
         if victim is None or _blocks_of(victim) & _blocks_of(spill.buffer):
@@ -64,7 +64,7 @@ class OverrunCheck(Observer):
             return
         start = max(shared[0], ((blocks & -blocks).bit_length() - 1) * BLOCK_BYTES)
         stop = min(shared[1], blocks.bit_length() * BLOCK_BYTES)
-        writer, reader = spill.flight.plan.instruction, flight.plan.instruction
+        writer, reader = spill.execution.plan.instruction, execution.plan.instruction
         name, first, last = spill.buffer
         problem = Problem(
             "tensor-overrun",
@@ -77,9 +77,9 @@ class OverrunCheck(Observer):
         written = f"{spill.region.start}..{spill.region.stop}"
         self._machine.log.add(
             problem,
-            spill.flight.label(f"writes bytes {written}, but `{name}` is {first}..{last}"),
-            flight.label(f"{reader.name} reads them as `{victim.name}`"),
-            key=(problem.code, spill.flight.site.location),
+            spill.execution.label(f"writes bytes {written}, but `{name}` is {first}..{last}"),
+            execution.label(f"{reader.name} reads them as `{victim.name}`"),
+            key=(problem.code, spill.execution.site.location),
         )
 
 

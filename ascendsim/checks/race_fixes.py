@@ -11,8 +11,8 @@ from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.locations import parting
 from ascendsim.isa.pipe import ALL, EVENT_IDS, FLAG_PAIRS_OF, MTE2, S, V
 from ascendsim.pipes.entries import SET, WAIT
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.flags import AUTO_SYNC_ID, spell_flag
-from ascendsim.pipes.flights import Flight
 from ascendsim.pipes.machine import Machine
 
 _FREE_COUNTERS = range(11)  # SyncAll has the next four
@@ -27,7 +27,7 @@ class Fixes:
         self._counters = {op.counter[1] for op in machine.ops.ops if op.counter}
 
     def help(self, first: Access, second: Access) -> str:
-        a, b = first.flight, second.flight
+        a, b = first.execution, second.execution
         if a.core is b.core:
             return self.insertion(a, b).help()
         apart = "give each core bytes of its own, or " if first.writes and second.writes else ""
@@ -38,7 +38,7 @@ class Fixes:
         return apart + self._barrier(a, b)
 
     def hints(self, first: Access, second: Access) -> Iterator[str]:
-        a, b = first.flight, second.flight
+        a, b = first.execution, second.execution
         if a.core is b.core:
             if a.site is b.site:
                 yield "the line races with an earlier execution of itself"
@@ -49,7 +49,7 @@ class Fixes:
         elif not first.writes:
             yield "the reader waits for the data, but the writer does not wait before reusing it"
 
-    def insertion(self, first: Flight, second: Flight) -> Insertion:
+    def insertion(self, first: Execution, second: Execution) -> Insertion:
         """New calls that order two instructions of one core, in the function that makes both."""
         core, src, dst, ascendc = first.core, first.plan.pipe, second.plan.pipe, second.site.ascendc
         _, where = parting(first.site.location, second.site.location)
@@ -65,9 +65,9 @@ class Fixes:
         spelling = f"{'PipeBarrier' if ascendc else 'pipe_barrier'}(PIPE_{pipe.name})"
         return Insertion(line, (barrier_call(core, pipe),), spelling, between)
 
-    def _unshared(self, flight: Flight) -> Location:
+    def _unshared(self, execution: Execution) -> Location:
         """Its line or, if that is in a function with several callers, the line that called."""
-        location = flight.site.location
+        location = execution.site.location
         while location.caller and len(self._callers[location]) > 1:
             location = location.caller
         return location
@@ -80,7 +80,7 @@ class Fixes:
                 callers[location].add(location.caller)
         return callers
 
-    def _barrier(self, first: Flight, second: Flight) -> str:
+    def _barrier(self, first: Execution, second: Execution) -> str:
         kind, machine = first.core.kind, self._machine
         if machine.takes_turns(kind):
             return "use two launches: blocks that take turns on cores cannot wait for each other"
@@ -97,7 +97,7 @@ class Fixes:
         where = f"between their turns at {a}" if a == b else f"between {a} and {b}"
         return f"have every {who} call `{calls}` {where}{needs}"
 
-    def _around_request(self, first: Flight, second: Flight) -> str:
+    def _around_request(self, first: Execution, second: Execution) -> str:
         """The Matmul server runs no code of the author's, so only its clients can order it."""
         served, other = (first, second) if first.core.kind == "aic" else (second, first)
         return (
@@ -107,7 +107,7 @@ class Fixes:
         )
 
     def _handshake(self, first: Access, second: Access) -> str:
-        a, b = first.flight, second.flight
+        a, b = first.execution, second.execution
         mode = 1 if a.core.kind == b.core.kind else 2
         pipe = MTE2 if first.pipe is S else first.pipe
         signal, wait = self._cross_core_calls(mode, pipe.name, b)
@@ -119,7 +119,7 @@ class Fixes:
         )
         return text if first.writes else f"{text}, in the iterations that reuse the bytes"
 
-    def _cross_core_calls(self, mode: int, pipe: str, like: Flight) -> tuple[str, str]:
+    def _cross_core_calls(self, mode: int, pipe: str, like: Execution) -> tuple[str, str]:
         flag_id = next((i for i in _FREE_COUNTERS if i not in self._counters), 15)
         if like.site.ascendc:
             signal = f"CrossCoreSetFlag({mode}, PIPE_{pipe}, {flag_id})"
@@ -130,8 +130,10 @@ class Fixes:
     def _flag_hint(self, first: Access, second: Access) -> str:
         src, dst = first.pipe, second.pipe
         if src is dst is V or S in (src, dst):
-            raw = [each.flight.site for each in (first, second) if not each.flight.site.ascendc]
-            if len(raw) == 1 and self._machine.auto_sync and first.flight.core.kind == "aiv":
+            raw = [
+                each.execution.site for each in (first, second) if not each.execution.site.ascendc
+            ]
+            if len(raw) == 1 and self._machine.auto_sync and first.execution.core.kind == "aiv":
                 return f"auto-sync does not see the raw pointer at {raw[0].location}"
         sources = sorted({a for a, b, i in self._flags if b is dst and i != AUTO_SYNC_ID})
         if src is dst or not sources or src in sources:
@@ -141,12 +143,12 @@ class Fixes:
 
 
 def queue_hints(first: Access, second: Access) -> list[str]:
-    hint = first.flight.core is second.flight.core and _queue_hint(first, second)
+    hint = first.execution.core is second.execution.core and _queue_hint(first, second)
     return [hint] if hint else []
 
 
 def _queue_hint(first: Access, second: Access) -> str:
-    role = first.flight.core.queue_roles.get(first.region.buffer)
+    role = first.execution.core.queue_roles.get(first.region.buffer)
     if role is None or first.region.buffer != second.region.buffer:
         return ""
     if first.pipe is second.pipe or S in (first.pipe, second.pipe):

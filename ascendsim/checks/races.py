@@ -13,7 +13,7 @@ from ascendsim.checks.repairs.for_races import repair_race
 from ascendsim.checks.repairs.occurrences import Occurrences, Pair
 from ascendsim.checks.repairs.trials import Bench, Repair
 from ascendsim.diagnostics import Label, Problem
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.observers import Observer
 
@@ -48,11 +48,11 @@ class RaceLog(Observer):
 
     def add(self, first: Access, second: Access, doubt: str = "", count: int = 1) -> None:
         """Record that two accesses to the same bytes are not ordered."""
-        if is_local := first.flight.core is second.flight.core:
-            if first.flight.issued > second.flight.issued:
+        if is_local := first.execution.core is second.execution.core:
+            if first.execution.issued > second.execution.issued:
                 first, second = second, first
             doubt = doubt_of(first, second)
-        a, b = first.flight, second.flight
+        a, b = first.execution, second.execution
         key = (a.site, first.pipe, b.site, second.pipe, bool(doubt), is_local)
         race = self._races.get(key)
         if race is None:
@@ -67,7 +67,9 @@ class RaceLog(Observer):
     def conclude(self) -> None:
         occurrences = Occurrences()
         for race in self._races.values():
-            race.samples.sort(key=lambda pair: (pair[1].flight.issued, -pair[0].flight.issued))
+            race.samples.sort(
+                key=lambda pair: (pair[1].execution.issued, -pair[0].execution.issued)
+            )
             race.places = occurrences.of(race.samples)
         # In the order of the program, not of this schedule, so that causes come first.
         races = sorted(self._races.values(), key=_position)
@@ -114,8 +116,8 @@ class _Report:
         accesses, race = (self.first, self.second), self.race
         if race.is_local:
             return race.doubt, *(each.pipe for each in accesses)
-        array = self.first.flight.allocation
-        return race.doubt, array, *((each.flight.core.kind, each.writes) for each in accesses)
+        array = self.first.execution.allocation
+        return race.doubt, array, *((each.execution.core.kind, each.writes) for each in accesses)
 
     def log(self, machine: Machine) -> None:
         race, first, second = self.race, self.first, self.second
@@ -138,15 +140,15 @@ class _Report:
         )
 
     def _subjects(self) -> Iterator[Hashable]:
-        yield from (*self.helps, self.second.flight.site.location.path())
+        yield from (*self.helps, self.second.execution.site.location.path())
         yield from chain.from_iterable(repair.subjects for repair in self.repairs.values())
         for access in self.first, self.second:
             yield from filter(None, [access.region.buffer])
 
     def _labels(self, where: str) -> Iterator[Label]:
         for side, access in enumerate((self.first, self.second)):
-            label = access.flight.label(
-                f"{access.flight.plan.instruction.name} {access.verb} {where}"
+            label = access.execution.label(
+                f"{access.execution.plan.instruction.name} {access.verb} {where}"
             )
             for core, position in (pair[side] for pair in self.race.places[:1]):
                 label = evolve(label, origin=core.journal.of_step(position))
@@ -154,9 +156,9 @@ class _Report:
 
 
 def _position(race: _Race) -> tuple[object, ...]:
-    first, second = (access.flight for access in race.samples[0])
+    first, second = (access.execution for access in race.samples[0])
     if not race.is_local:
-        paths = sorted(flight.site.location.path() for flight in (first, second))
+        paths = sorted(execution.site.location.path() for execution in (first, second))
         return bool(race.doubt), True, race.samples[0][1].writes, paths
     order = [position for _, position in race.places[0]] if race.places else (0, 1 << 62)
     return (
@@ -176,7 +178,7 @@ def _repair(races: Sequence[_Race], fixes: Fixes) -> None:
     unmended: dict[Hashable, list[Pair]] = {race: race.places for race in races if race.places}
     for race in races:
         if race in unmended and not race.call and not bench.is_spent:
-            first, second = (access.flight for access in race.samples[0])
+            first, second = (access.execution for access in race.samples[0])
             insertion = fixes.insertion(first, second) if race.is_local else None
             if repair := repair_race(bench, race, unmended, insertion):
                 for other in races:
@@ -222,10 +224,10 @@ def _help(race: _Race, fixes: Fixes) -> str:
 
 
 def _end(access: Access) -> Hashable:
-    return access.flight.site.location.path(), access.pipe
+    return access.execution.site.location.path(), access.pipe
 
 
-def _single_call(first: Flight, second: Flight) -> str:
+def _single_call(first: Execution, second: Execution) -> str:
     if first.core is second.core and first.site is second.site and first.site.ascendc:
         for began, name in reversed(first.core.api_calls):
             if began < second.issued:

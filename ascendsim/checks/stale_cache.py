@@ -8,20 +8,20 @@ from collections import defaultdict
 
 from ascendsim.diagnostics import FindingLog, Problem
 from ascendsim.pipes.data_cache import LINE_BYTES
-from ascendsim.pipes.flights import Flight, Line
+from ascendsim.pipes.executions import Execution, Line
 
 
 class CacheHazards:
     def __init__(self, log: FindingLog) -> None:
         self._log = log
-        self.write_backs: dict[Line, Flight] = {}
+        self.write_backs: dict[Line, Execution] = {}
         self._stored: defaultdict[Line, int] = defaultdict(int)  # one bit a byte
 
-    def note_store(self, store: Flight) -> None:
+    def note_store(self, store: Execution) -> None:
         assert store.line
         self._stored[store.line] |= _bytes_in_line(store)
 
-    def ordered(self, write: Flight, later: Flight) -> None:
+    def ordered(self, write: Execution, later: Execution) -> None:
         """Judge an access that follows a write to the same bytes, but not in the same line."""
         in_gm = write if write.line is None else self.write_backs.get(write.line)
         line, reads = later.line, not later.plan.stores
@@ -32,7 +32,7 @@ class CacheHazards:
         elif reads and line and not line.filled.follows(in_gm):
             self._stale_copy(write, later, line.filled)
 
-    def shared_line(self, write_back: Flight, other: Flight) -> None:
+    def shared_line(self, write_back: Execution, other: Execution) -> None:
         """Report a write that may fall between the fill of a line and its write-back."""
         assert write_back.allocation
         offset = write_back.address - write_back.allocation.start
@@ -46,7 +46,7 @@ class CacheHazards:
         labels = write_back.label("dirties the line"), other.label("writes other bytes of it")
         self._log.add(problem, *labels, key=_sharing_key(write_back, other))
 
-    def _stale_copy(self, write: Flight, load: Flight, fill: Flight) -> None:
+    def _stale_copy(self, write: Execution, load: Execution, fill: Execution) -> None:
         problem = Problem(
             "stale-cache",
             f"this load of {_where(load)} can hit a line that was cached before GM changed",
@@ -55,7 +55,7 @@ class CacheHazards:
         )
         self._log.add(problem, load.label("reads the old copy"), write.label("changes GM"))
 
-    def _unflushed(self, store: Flight, load: Flight) -> None:
+    def _unflushed(self, store: Execution, load: Execution) -> None:
         problem = Problem(
             "stale-cache",
             f"this read of {_where(store)} can miss a scalar store that is still in the "
@@ -65,7 +65,7 @@ class CacheHazards:
         labels = load.label("reads the old value"), store.label("stores only to the cache")
         self._log.add(problem, *labels)
 
-    def _undone(self, store: Flight, write: Flight) -> None:
+    def _undone(self, store: Execution, write: Execution) -> None:
         problem = Problem(
             "false-sharing",
             f"a scalar store to {_where(store)} is still in the data cache, and its write-back "
@@ -76,21 +76,21 @@ class CacheHazards:
         self._log.add(problem, *labels, key=_sharing_key(store, write))
 
 
-def clean_call(access: Flight) -> str:
+def clean_call(access: Execution) -> str:
     """`dcci` on one line, in the interface that `access` was written in."""
     if access.site.ascendc:
         return "DataCacheCleanAndInvalid(CacheLine.SINGLE_CACHE_LINE, tensor)"
     return "dcci(pointer, SINGLE_CACHE_LINE)"
 
 
-def _sharing_key(a: Flight, b: Flight) -> tuple[object, ...]:
+def _sharing_key(a: Execution, b: Execution) -> tuple[object, ...]:
     return "false-sharing", frozenset((a.site.location, b.site.location))
 
 
-def _bytes_in_line(access: Flight) -> int:
+def _bytes_in_line(access: Execution) -> int:
     return ((1 << access.plan.gm_stop) - 1) << (access.address % LINE_BYTES)
 
 
-def _where(flight: Flight) -> str:
-    assert flight.allocation
-    return f"byte {flight.address - flight.allocation.start} of `{flight.allocation.name}`"
+def _where(execution: Execution) -> str:
+    assert execution.allocation
+    return f"byte {execution.address - execution.allocation.start} of `{execution.allocation.name}`"

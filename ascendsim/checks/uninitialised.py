@@ -19,7 +19,7 @@ from ascendsim.memory.spaces import GM, REG, Space
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
 from ascendsim.memory.units import POOL_BYTES
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.machine import Machine
 from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.plans import Plan
@@ -70,22 +70,22 @@ class UninitialisedCheck(Observer):
         self._origins: dict[int, Label] = {}
         self._overhang_marks: set[int] = set()  # of bytes from past the end of an array
 
-    def landing(self, flight: Flight) -> None:
-        shadow = self._shadows.get(flight.core) or self._new_shadow(flight.core)
-        plan, allocation = flight.plan, flight.allocation
+    def landing(self, execution: Execution) -> None:
+        shadow = self._shadows.get(execution.core) or self._new_shadow(execution.core)
+        plan, allocation = execution.plan, execution.allocation
         if plan in shadow.clean_plans and (
-            allocation is None or self._settle_gm(shadow, flight, allocation)
+            allocation is None or self._settle_gm(shadow, execution, allocation)
         ):
             return
         if allocation is not None:
-            _map_gm(shadow, flight, allocation)
+            _map_gm(shadow, execution, allocation)
         if plan.pipe is S:
-            self._scalar_access(shadow, flight)
+            self._scalar_access(shadow, execution)
             return
-        stays_clean = self._check_padding(shadow, flight)
-        for step in flight.steps:
+        stays_clean = self._check_padding(shadow, execution)
+        for step in execution.steps:
             if step.undefined or not all(map(shadow.is_clean, step.srcs)):
-                self._propagate(shadow, flight, step)
+                self._propagate(shadow, execution, step)
                 stays_clean = False
             else:
                 shadow.clear_marks(step.dst)
@@ -107,12 +107,12 @@ class UninitialisedCheck(Observer):
         shadow[GM] = None
         return shadow
 
-    def _settle_gm(self, shadow: _Shadow, flight: Flight, allocation: Allocation) -> bool:
+    def _settle_gm(self, shadow: _Shadow, execution: Execution, allocation: Allocation) -> bool:
         """The GM side of a transfer whose local side is clean; give whether that was all."""
-        marks, plan = allocation.marks, flight.plan
+        marks, plan = allocation.marks, execution.plan
         if marks is None:
-            return plan.stores or flight.address + plan.gm_stop <= allocation.stop
-        _map_gm(shadow, flight, allocation)
+            return plan.stores or execution.address + plan.gm_stop <= allocation.stop
+        _map_gm(shadow, execution, allocation)
         for region, writes in plan.gm_accesses:
             if writes:
                 shadow.clear_marks(region)
@@ -120,43 +120,45 @@ class UninitialisedCheck(Observer):
                 return False
         return True
 
-    def _propagate(self, shadow: _Shadow, flight: Flight, step: Step) -> None:
+    def _propagate(self, shadow: _Shadow, execution: Execution, step: Step) -> None:
         dst = step.dst
-        sources = [self._read(shadow, flight, src) for src in step.srcs]
+        sources = [self._read(shadow, execution, src) for src in step.srcs]
         if step.undefined:
-            marks = _spread(np.array(self._mark(shadow, flight, None), U8), dst)
+            marks = _spread(np.array(self._mark(shadow, execution, None), U8), dst)
         elif step.taint is None:
             marks = step.compute(*sources)
         else:
             tainted = [_per_element(each) for each in sources]
-            if flight.plan.instruction.name == "vand":
-                tainted = self._unless_masked_off(flight, step, tainted)
+            if execution.plan.instruction.name == "vand":
+                tainted = self._unless_masked_off(execution, step, tainted)
             marks = _spread(step.taint(*tainted), dst)
         worst = int(_bytes_of(marks).max())
-        allocation = flight.allocation
-        if dst.space is GM and allocation and not (allocation.scratch or flight.site.vouched):
-            lost = flight.address + flight.plan.gm_stop - allocation.stop
+        allocation = execution.allocation
+        if dst.space is GM and allocation and not (allocation.scratch or execution.site.trusted):
+            lost = execution.address + execution.plan.gm_stop - allocation.stop
             if worst and lost > 0:
                 worst = int(_bytes_of(marks).ravel()[:-lost].max(initial=0))
             if worst:
                 what = f"`{allocation.name}`"
-                self._report(flight, worst, what, f"stores them to {what}")
+                self._report(execution, worst, what, f"stores them to {what}")
             shadow.clear_marks(dst)
             return
         dst.write(shadow, marks)
         if worst and dst.space is not GM:
             shadow.clean_plans.clear()
 
-    def _unless_masked_off(self, flight: Flight, step: Step, marks: list[Array]) -> list[Array]:
+    def _unless_masked_off(
+        self, execution: Execution, step: Step, marks: list[Array]
+    ) -> list[Array]:
         """Anything AND a written zero is zero. Without data, whatever was written may be one."""
         zeros = [each == 0 for each in marks]
         if self._machine.options.data:
-            values = (src.read(flight.core.planes) for src in step.srcs)
+            values = (src.read(execution.core.planes) for src in step.srcs)
             zeros = [z & (v.reshape(z.shape) == 0) for z, v in zip(zeros, values, strict=True)]
         left, right = marks
         return [left * ~zeros[1].reshape(left.shape), right * ~zeros[0].reshape(right.shape)]
 
-    def _read(self, shadow: _Shadow, flight: Flight, region: Region) -> Array:
+    def _read(self, shadow: _Shadow, execution: Execution, region: Region) -> Array:
         """The marks of `region`, with this line as the first reader of never-written bytes."""
         if shadow[region.space] is None:
             return np.zeros(region.shape, region.dtype)
@@ -164,43 +166,43 @@ class UninitialisedCheck(Observer):
         raw = _bytes_of(marks)
         fresh = raw == NEVER_WRITTEN
         if fresh.any():
-            raw[fresh] = self._mark(shadow, flight, region)
+            raw[fresh] = self._mark(shadow, execution, region)
         return marks
 
-    def _mark(self, shadow: _Shadow, flight: Flight, read: Region | None) -> int:
-        overhangs = read is not None and read.space is GM and _only_overhangs(flight)
-        key = (flight.site, read.space if read else None, overhangs)
+    def _mark(self, shadow: _Shadow, execution: Execution, read: Region | None) -> int:
+        overhangs = read is not None and read.space is GM and _only_overhangs(execution)
+        key = (execution.site, read.space if read else None, overhangs)
         if key not in self._marks:
             mark = self._marks[key] = min(len(self._marks) + 1, NEVER_WRITTEN - 1)
-            name = flight.plan.instruction.name
+            name = execution.plan.instruction.name
             text = f"{name} leaves some bytes undefined"
             if read and overhangs:
-                assert flight.allocation
-                text = f"{name} reads past the end of `{flight.allocation.name}`"
+                assert execution.allocation
+                text = f"{name} reads past the end of `{execution.allocation.name}`"
                 self._overhang_marks.add(mark)
             elif read:
-                text = f"{name} reads never-written {_unwritten_part(shadow, read, flight)}"
-            self._origins.setdefault(mark, flight.label(text))
+                text = f"{name} reads never-written {_unwritten_part(shadow, read, execution)}"
+            self._origins.setdefault(mark, execution.label(text))
         return self._marks[key]
 
-    def _scalar_access(self, shadow: _Shadow, flight: Flight) -> None:
-        ((region, writes),) = flight.plan.instruction.accesses
+    def _scalar_access(self, shadow: _Shadow, execution: Execution) -> None:
+        ((region, writes),) = execution.plan.instruction.accesses
         if writes:
             shadow.clear_marks(region)
-        elif not (flight.site.vouched or shadow.is_clean(region)):
-            marks = _bytes_of(self._read(shadow, flight, region))
+        elif not (execution.site.trusted or shadow.is_clean(region)):
+            marks = _bytes_of(self._read(shadow, execution, region))
             worst, doubt = int(marks.max()), ""
             if worst in self._overhang_marks:
                 doubt = "a loop over a rounded-up count loads the padding too, and may not use it"
             elif not marks.all():
                 doubt = "only part of the value is unwritten, and the kernel may not use that part"
-            self._report(flight, worst, "a scalar", "loads them", doubt)
+            self._report(execution, worst, "a scalar", "loads them", doubt)
 
-    def _check_padding(self, shadow: _Shadow, flight: Flight) -> bool:
+    def _check_padding(self, shadow: _Shadow, execution: Execution) -> bool:
         """Warn of unwritten padding that the hardware may consume; give whether it is clean."""
-        instruction = flight.plan.instruction
+        instruction = execution.plan.instruction
         dirty = [region for region in instruction.doubtful_reads if not shadow.is_clean(region)]
-        if dirty and not flight.site.vouched:
+        if dirty and not execution.site.trusted:
             problem = Problem(
                 "uninitialised",
                 f"{instruction.name} may consume never-written K padding in {dirty[0].space.name}",
@@ -208,12 +210,16 @@ class UninitialisedCheck(Observer):
                 "warning",
                 ("by one report from a device, an int8 mad sums whole groups of 32",),
             )
-            self._machine.log.add(problem, flight.label("reads the padding"))
+            self._machine.log.add(problem, execution.label("reads the padding"))
         return not dirty
 
-    def _report(self, flight: Flight, mark: int, reaches: str, text: str, doubt: str = "") -> None:
-        help = _HELP + (_OR_SCRATCH.format(reaches) if flight.plan.stores else "")
-        if flight.plan.instruction.atomic and mark == self._marks.get((flight.site, GM, False)):
+    def _report(
+        self, execution: Execution, mark: int, reaches: str, text: str, doubt: str = ""
+    ) -> None:
+        help = _HELP + (_OR_SCRATCH.format(reaches) if execution.plan.stores else "")
+        if execution.plan.instruction.atomic and mark == self._marks.get(
+            (execution.site, GM, False)
+        ):
             help = (
                 f"an atomic store combines with what GM holds: fill {reaches} first, from the host "
                 "or with InitOutput on a vector core"
@@ -221,41 +227,41 @@ class UninitialisedCheck(Observer):
         problem = Problem("uninitialised", f"never-written data reaches {reaches}", help)
         if doubt:
             problem = Problem(problem.code, problem.message, help, "warning", (doubt,))
-        self._machine.log.add(problem, self._origins[mark], flight.label(text))
+        self._machine.log.add(problem, self._origins[mark], execution.label(text))
 
 
-def _only_overhangs(flight: Flight) -> bool:
+def _only_overhangs(execution: Execution) -> bool:
     """Whether all that a load takes from inside its array has been written."""
-    allocation = flight.allocation
-    if allocation is None or flight.address + flight.plan.gm_stop <= allocation.stop:
+    allocation = execution.allocation
+    if allocation is None or execution.address + execution.plan.gm_stop <= allocation.stop:
         return False
-    start = flight.address + flight.plan.gm_start - allocation.start
+    start = execution.address + execution.plan.gm_start - allocation.start
     return allocation.marks is None or not allocation.marks.any(start, allocation.data.size)
 
 
-def _map_gm(shadow: _Shadow, flight: Flight, allocation: Allocation) -> None:
-    """Make the GM plane that of the flight's operand."""
-    plan, offset = flight.plan, flight.address - allocation.start
+def _map_gm(shadow: _Shadow, execution: Execution, allocation: Allocation) -> None:
+    """Make the GM plane that of the execution's operand."""
+    plan, offset = execution.plan, execution.address - allocation.start
     marks, plane = allocation.marks, None
     if marks is not None:
         plane = marks.plane(offset + plan.gm_start, offset + plan.gm_stop)
-    if flight.address + plan.gm_stop > allocation.stop and not plan.stores:
+    if execution.address + plan.gm_stop > allocation.stop and not plan.stores:
         if plane is None:
-            plane, offset = memoryview(bytes(max(allocation.stop - flight.address, 0))), 0
+            plane, offset = memoryview(bytes(max(allocation.stop - execution.address, 0))), 0
         plane, offset = overhanging(plane, offset, plan.gm_stop, _PAST_THE_END).data, 0
     shadow[GM], shadow.gm_offset = plane, offset
 
 
-def _unwritten_part(shadow: _Shadow, region: Region, flight: Flight) -> str:
+def _unwritten_part(shadow: _Shadow, region: Region, execution: Execution) -> str:
     """Which of the bytes of `region` nothing has written, in words."""
     start = region.start + (shadow.gm_offset if region.space is GM else 0)
     span = np.frombuffer(shadow[region.space], U8, region.stop - region.start, start)
     edges = np.zeros(span.size + 1, np.int8)
     edges[region.runs[0] - region.start], edges[region.runs[1] - region.start] = 1, -1
     unwritten = (span == NEVER_WRITTEN) & edges.cumsum(dtype=np.int8)[:-1].view(bool)
-    if region.space is GM and flight.allocation:
-        first = flight.address + region.start - flight.allocation.start
-        return f"bytes {ranges_of([unwritten], first)} of `{flight.allocation.name}`"
+    if region.space is GM and execution.allocation:
+        first = execution.address + region.start - execution.allocation.start
+        return f"bytes {ranges_of([unwritten], first)} of `{execution.allocation.name}`"
     name = f" in `{region.buffer.name}`" if region.buffer else ""
     return f"{region.space.name} bytes {ranges_of([unwritten], region.start)}{name}"
 

@@ -46,8 +46,8 @@ def _beside(launches: Sequence[Launch], run: Simulated) -> LaunchChange:
     result = run.result
     measured_us = median([each.duration_us for each in launches] or [0])
     measured = {
-        lane: median(each.busy_us[lane] for each in launches if lane in each.busy_us)
-        for lane in {lane for each in launches for lane in each.busy_us}
+        track: median(each.busy_us[track] for each in launches if track in each.busy_us)
+        for track in {track for each in launches for track in each.busy_us}
     }
     # `msprof op` has a row for each block, and a summary the time of a core.
     simulated = busy_us(result, by_block=any(each.replayed for each in launches))

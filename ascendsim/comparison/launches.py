@@ -120,11 +120,11 @@ def pipe_changes(
     before: Mapping[tuple[str, str], float], after: Mapping[tuple[str, str], float]
 ) -> tuple[PipeChange, ...]:
     """Of the pipes that either side uses."""
-    lanes = [(kind, pipe) for kind in KIND_NAMES for pipe in PIPES_OF[kind]]
+    tracks = [(kind, pipe) for kind in KIND_NAMES for pipe in PIPES_OF[kind]]
     return tuple(
-        PipeChange(*lane, Change(before.get(lane, 0), after.get(lane, 0)))
-        for lane in lanes
-        if before.get(lane) or after.get(lane)
+        PipeChange(*track, Change(before.get(track, 0), after.get(track, 0)))
+        for track in tracks
+        if before.get(track) or after.get(track)
     )
 
 

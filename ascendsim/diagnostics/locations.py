@@ -91,7 +91,7 @@ class Site:
     location: Location
     ascendc: bool = False
     # Library code whose hazards are by design, such as the polling in a software barrier.
-    vouched: bool = False
+    trusted: bool = False
 
 
 @cache
@@ -108,14 +108,14 @@ class SiteTable:
     def __init__(self, entry: Location) -> None:
         self.sites: list[Site] = []
         self.entry = self.add(entry)
-        self._vouched: dict[Site, Site] = {}
+        self._trusted: dict[Site, Site] = {}
 
-    def add(self, location: Location, ascendc: bool = False, vouched: bool = False) -> Site:
-        site = Site(len(self.sites), location, ascendc, vouched)
+    def add(self, location: Location, ascendc: bool = False, trusted: bool = False) -> Site:
+        site = Site(len(self.sites), location, ascendc, trusted)
         self.sites.append(site)
         return site
 
-    def vouched(self, site: Site) -> Site:
-        if site not in self._vouched:
-            self._vouched[site] = self.add(site.location, site.ascendc, vouched=True)
-        return self._vouched[site]
+    def trusted(self, site: Site) -> Site:
+        if site not in self._trusted:
+            self._trusted[site] = self.add(site.location, site.ascendc, trusted=True)
+        return self._trusted[site]

@@ -14,7 +14,7 @@ from ascendsim.isa.instruction import accesses_of
 from ascendsim.pipes.actor import COMPLETION, Moment
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.effects import Effect, shortcut
-from ascendsim.pipes.flights import Flight, Hooks
+from ascendsim.pipes.executions import Execution, Hooks
 from ascendsim.pipes.plans import Plan
 
 _KEPT_EFFECTS = 4096
@@ -29,13 +29,13 @@ class Completions:
         self._moves_data = core.launch.options.data
         self.are_needed = self._moves_data or core.launch.tracks_order
         self._effects: dict[Plan, Effect] = {}
-        self.pending: list[tuple[int, int, Flight]] = []  # a heap, by end and then by start
+        self.pending: list[tuple[int, int, Execution]] = []  # a heap, by end and then by start
         self.events = 0  # how many of those have an event
         self._order = count()
 
-    def add(self, flight: Flight, end: int, now: float) -> None:
-        heappush(self.pending, (end, next(self._order), flight))
-        if flight.plan.needs_event:
+    def add(self, execution: Execution, end: int, now: float) -> None:
+        heappush(self.pending, (end, next(self._order), execution))
+        if execution.plan.needs_event:
             self.events += 1
             event = Moment(self._env)
             event.callbacks.append(self._land_through_next_event)
@@ -52,42 +52,42 @@ class Completions:
     def _land_through_next_event(self, _: simpy.Event) -> None:
         self.events -= 1
         while True:
-            flight = heappop(self.pending)[2]
-            self._land(flight)
-            if flight.plan.needs_event:
+            execution = heappop(self.pending)[2]
+            self._land(execution)
+            if execution.plan.needs_event:
                 return
 
-    def _land(self, flight: Flight) -> None:
-        plan = flight.plan
-        if plan.resolves and self._moves_data and not self._resolve(flight):
+    def _land(self, execution: Execution) -> None:
+        plan = execution.plan
+        if plan.resolves and self._moves_data and not self._resolve(execution):
             return
-        for observe in self._hooks.local if flight.allocation is None else self._hooks.gm:
-            observe(flight)
+        for observe in self._hooks.local if execution.allocation is None else self._hooks.gm:
+            observe(execution)
         if self._moves_data:
             if plan.immediate:
-                plan.immediate.load(flight.immediate)
+                plan.immediate.load(execution.immediate)
             effect = self._effects.get(plan)
             if effect is None:
                 if len(self._effects) >= _KEPT_EFFECTS:
                     self._effects.clear()
                 effect = self._effects[plan] = shortcut(plan, self._planes)
-            effect(flight)
+            effect(execution)
 
     def release(self) -> None:
         """Let go of the core's memories, once its block has ended."""
         self._effects.clear()
         self._planes.clear()
 
-    def _resolve(self, flight: Flight) -> bool:
+    def _resolve(self, execution: Execution) -> bool:
         """Find the addresses that depend on data; give whether they are legal."""
-        instruction, launch = flight.plan.instruction, self._core.launch
+        instruction, launch = execution.plan.instruction, self._core.launch
         assert instruction.resolve
         try:
             steps = tuple(step for step in instruction.resolve(self._planes) if step.dst.size)
             for region, writes in accesses_of(steps):
                 launch.planners[self._core.kind].check_bounds(instruction.name, region, writes)
         except Fault as fault:
-            launch.fault(fault.problem, flight.label(""))
+            launch.fault(fault.problem, execution.label(""))
             return False
-        flight.steps = steps
+        execution.steps = steps
         return True

@@ -14,8 +14,8 @@ from ascendsim.pipes.clocks import EPOCH, Knowledge, merge
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.journal import RECEIVE
 from ascendsim.pipes.kernel_thread import KernelThread
-from ascendsim.pipes.lane import Lane
 from ascendsim.pipes.launch import Launch
+from ascendsim.pipes.pipeline import Pipeline
 
 COUNTERS = 16
 COUNTER_LIMIT = 15
@@ -94,13 +94,13 @@ class Counters:
                 'or "MIX_AIC_1_2" for cube and vector cores together',
             )
 
-    def signal(self, lane: Lane, mode: int, flag_id: int, site: Site, time: int) -> None:
-        """A set fires on `lane` at `time`."""
-        core, launch = lane.core, self._launch
+    def signal(self, pipeline: Pipeline, mode: int, flag_id: int, site: Site, time: int) -> None:
+        """A set fires on `pipeline` at `time`."""
+        core, launch = pipeline.core, self._launch
         group = group_of(core, mode, flag_id)
         text = "calls SyncAll()" if site in self._launch.barriers else f"sets flag {flag_id}"
-        label = Label(site.location, text, core.title, lane.pipe.name, time)
-        signal = Signal(time, core.knowledge(lane.finished_clock()), core.index, label)
+        label = Label(site.location, text, core.title, pipeline.pipe.name, time)
+        signal = Signal(time, core.knowledge(pipeline.finished_clock()), core.index, label)
         waiting = self.pending[group]
         waiting.setdefault(core.index, deque()).append(signal)
         if len(waiting[core.index]) > COUNTER_LIMIT and len(waiting) < len(group.senders):

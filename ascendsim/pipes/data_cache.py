@@ -6,7 +6,7 @@ crowded out only takes the time of a miss.
 
 from collections import OrderedDict
 
-from ascendsim.pipes.flights import Flight, Hooks, Line
+from ascendsim.pipes.executions import Execution, Hooks, Line
 from ascendsim.pipes.launch import Launch
 
 LINE_BYTES = 64
@@ -23,22 +23,22 @@ class DataCache:
         number = address // LINE_BYTES
         return number in self.lines and number in self._recent
 
-    def access(self, flight: Flight, size: int) -> Line:
+    def access(self, execution: Execution, size: int) -> Line:
         """The line that a scalar load or store uses, filled if it was absent."""
-        number, within = divmod(flight.address, LINE_BYTES)
+        number, within = divmod(execution.address, LINE_BYTES)
         self._recent[number] = None
         self._recent.move_to_end(number)
         if len(self._recent) > self._capacity:
             self._recent.popitem(last=False)
         line = self.lines.get(number)
         if line is None:
-            assert flight.allocation
-            offset = number * LINE_BYTES - flight.allocation.start
-            gm = flight.allocation.data[offset : offset + LINE_BYTES]
-            line = self.lines[number] = Line(number * LINE_BYTES, gm, gm.copy(), flight)
-        if flight.plan.stores:
+            assert execution.allocation
+            offset = number * LINE_BYTES - execution.allocation.start
+            gm = execution.allocation.data[offset : offset + LINE_BYTES]
+            line = self.lines[number] = Line(number * LINE_BYTES, gm, gm.copy(), execution)
+        if execution.plan.stores:
             line.dirty |= ((1 << size) - 1) << within
-            line.last_store = flight
+            line.last_store = execution
         return line
 
     def clean(self, address: int | None = None) -> None:

@@ -9,10 +9,10 @@ from ascendsim.memory.regions import Region, Strided
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation, LazyPlanes, overhanging
 from ascendsim.memory.units import POOL_BYTES
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.plans import Plan
 
-Effect: TypeAlias = Callable[[Flight], None]
+Effect: TypeAlias = Callable[[Execution], None]
 
 
 def map_gm(planes: LazyPlanes, plan: Plan, allocation: Allocation, address: int) -> None:
@@ -30,15 +30,15 @@ def perform(steps: tuple[Step, ...], planes: LazyPlanes) -> None:
         step.dst.write(planes, step.compute(*[src.read(planes) for src in step.srcs]))
 
 
-def plain_effect(flight: Flight) -> None:
+def plain_effect(execution: Execution) -> None:
     """Move an instruction's bytes. Every shortcut does the same, with less to look up."""
-    planes = flight.core.planes
-    plan, allocation = flight.plan, flight.allocation
+    planes = execution.core.planes
+    plan, allocation = execution.plan, execution.allocation
     if allocation is not None:
-        map_gm(planes, plan, allocation, flight.address)
-    perform(flight.steps, planes)
+        map_gm(planes, plan, allocation, execution.address)
+    perform(execution.steps, planes)
     if allocation is not None and plan.stores and planes[GM] is not allocation.data:
-        inside = allocation.data[flight.address - allocation.start :]
+        inside = allocation.data[execution.address - allocation.start :]
         inside[:] = planes[GM][: inside.size]
 
 
@@ -69,7 +69,7 @@ def _on_views(step: Step, planes: LazyPlanes) -> Effect:
     )
     sources = [src.read(planes) for src in step.srcs]
 
-    def effect(flight: Flight) -> None:
+    def effect(execution: Execution) -> None:
         values = compute(*sources)
         reshapes = values.shape != shape and values.size == size
         target[...] = values.reshape(shape) if reshapes else values
@@ -88,12 +88,12 @@ def _memcpy(step: Step, planes: LazyPlanes) -> Effect:
         local.nbytes,
     )
 
-    def effect(flight: Flight) -> None:
-        allocation = flight.allocation
+    def effect(execution: Execution) -> None:
+        allocation = execution.allocation
         assert allocation is not None
-        start = flight.address + first - allocation.start
+        start = execution.address + first - allocation.start
         if len(in_gm := allocation.view[start : start + nbytes]) != nbytes:
-            plain_effect(flight)
+            plain_effect(execution)
         elif stores:
             in_gm[:] = window
         else:

@@ -18,13 +18,13 @@ from ascendsim.pipes.clocks import join
 from ascendsim.pipes.completions import Completions
 from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.entries import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand
+from ascendsim.pipes.executions import Hooks
 from ascendsim.pipes.flags import Flag, double_set, flag_key
-from ascendsim.pipes.flights import Hooks
 from ascendsim.pipes.kernel_thread import KernelThread
 from ascendsim.pipes.l1_banks import L1Traffic
-from ascendsim.pipes.lane import Lane
 from ascendsim.pipes.launch import Launch
 from ascendsim.pipes.operand_registers import OperandRegisters
+from ascendsim.pipes.pipeline import Pipeline
 from ascendsim.pipes.plans import Plan
 from ascendsim.pipes.unit_flags import UnitFlags
 
@@ -35,7 +35,7 @@ _QUEUE = attrgetter("queue")
 class Issuer(KernelThread):
     """A core as far as it has queues."""
 
-    lanes: dict[Pipe, Lane]
+    pipelines: dict[Pipe, Pipeline]
     plan: Callable[[tuple[Any, ...]], Plan]
     completions: Completions
     unit_flags: UnitFlags
@@ -56,8 +56,8 @@ class Issuer(KernelThread):
         self.completions = Completions(self, hooks)
         self.unit_flags, self.counters = UnitFlags(), counters
         shared = self.completions, self.unit_flags, L1Traffic(launch.chip.l1_banks), counters.signal
-        self.lanes = {
-            pipe: Lane(self, pipe, self._rank + pipe, *shared) for pipe in QUEUED_PIPES_OF[kind]
+        self.pipelines = {
+            pipe: Pipeline(self, pipe, self._rank + pipe, *shared) for pipe in QUEUED_PIPES_OF[kind]
         }
         self.auto_sync = None
         self.issued = self.drain_stall = 0
@@ -82,7 +82,9 @@ class Issuer(KernelThread):
             self.advance(cycles)
         elif code not in self._fetched:
             self._fetch_call(code)
-        self._push(self.lanes[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate)
+        self._push(
+            self.pipelines[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate
+        )
 
     def admit(self, plan: Plan, site: Site, allocation: Allocation | None) -> None:
         """Report what is wrong with `plan` and, within an Ascend C call, give it auto-sync."""
@@ -122,7 +124,7 @@ class Issuer(KernelThread):
 
     def _push(
         self,
-        lane: Lane,
+        pipeline: Pipeline,
         kind: int,
         subject: Any,
         site: Site,
@@ -132,12 +134,12 @@ class Issuer(KernelThread):
     ) -> None:
         if kind != EXECUTE and (site, kind) not in self._fetched:
             self._fetch_call((site, kind))
-        if not lane.vacancies:
-            lane.vacancies_awaited = 1
-            self.block(("queue", lane), site)
-        time = lane.vacancies.popleft()
+        if not pipeline.vacancies:
+            pipeline.vacancies_awaited = 1
+            self.block(("queue", pipeline), site)
+        time = pipeline.vacancies.popleft()
         if time > self.time:
-            lane.queue_stall += time - self.time
+            pipeline.queue_stall += time - self.time
             if self.trace is not None:
                 self.launch.queue_stalls[self.index].extend((time + cost, time - self.time))
         else:
@@ -146,11 +148,11 @@ class Issuer(KernelThread):
         self.busy += cost
         journal = self.journal
         if len(journal.fields) < journal.limit:  # `note`, without the cost of a call
-            journal.fields += kind, lane.pipe, subject, site, gm
-        lane.queue.append((kind, subject, site, time, self.clock, gm, immediate))
-        if lane.idle:
-            lane.idle = False
-            lane.wake(time)
+            journal.fields += kind, pipeline.pipe, subject, site, gm
+        pipeline.queue.append((kind, subject, site, time, self.clock, gm, immediate))
+        if pipeline.idle:
+            pipeline.idle = False
+            pipeline.wake(time)
         watchdog = self._watchdog
         watchdog.countdown -= 1
         if watchdog.countdown < 0:
@@ -182,7 +184,7 @@ class Issuer(KernelThread):
         if self.auto_sync is not None:
             self.auto_sync.saw_set(flag)
         if flag.src is not S:
-            self._push(self.lanes[flag.src], SET, flag, site, self._flag_cost)
+            self._push(self.pipelines[flag.src], SET, flag, site, self._flag_cost)
             return
         self.spend("flag")
         self.journal.note(SET, S, flag, site, None)
@@ -196,7 +198,7 @@ class Issuer(KernelThread):
         if self.auto_sync is not None:
             self.auto_sync.saw_wait(flag)
         if flag.dst is not S:
-            self._push(self.lanes[flag.dst], WAIT, flag, site, self._flag_cost, None, by_queue)
+            self._push(self.pipelines[flag.dst], WAIT, flag, site, self._flag_cost, None, by_queue)
             return
         self.spend("flag")
         self.journal.note(WAIT, S, flag, site, None)
@@ -214,42 +216,46 @@ class Issuer(KernelThread):
         if self.auto_sync:
             self.auto_sync.saw_barrier(pipe)
         if pipe is not ALL:
-            self._push(self.lanes[pipe], BARRIER, None, site, self.costs["barrier"])
+            self._push(self.pipelines[pipe], BARRIER, None, site, self.costs["barrier"])
             return
         self.spend("barrier")
         self.journal.note(BARRIER, ALL, None, site, None)
         reached = self.time
-        self.drain(self.lanes.values(), site)
+        self.drain(self.pipelines.values(), site)
         self.time += self.launch.chip.sync.barrier_all
         self.drain_stall += self.launch.chip.sync.barrier_all
         if self.launch.tracks_order:
             self.clock = self.finished_clock()
-            for lane in self.lanes.values():
-                self.clock = join(self.clock, lane.finished_clock())
+            for pipeline in self.pipelines.values():
+                self.clock = join(self.clock, pipeline.finished_clock())
         self.record(self.launch.barrier_op, site, reached)
 
-    def drain(self, lanes: Iterable[Lane], site: Site) -> None:
-        """Wait until `lanes` have completed all that they were given."""
+    def drain(self, pipelines: Iterable[Pipeline], site: Site) -> None:
+        """Wait until `pipelines` have completed all that they were given."""
         reached = self.time
-        for lane in lanes:
-            if lane.queue:
-                lane.vacancies_awaited = lane.depth
-                self.block(("drain", lane), site)
-            self.time = max(self.time, lane.free, lane.done)
+        for pipeline in pipelines:
+            if pipeline.queue:
+                pipeline.vacancies_awaited = pipeline.depth
+                self.block(("drain", pipeline), site)
+            self.time = max(self.time, pipeline.free, pipeline.done)
         if not self.returned:
             self.drain_stall += self.time - reached
 
     def signal(self, pipe: Pipe, mode: int, flag_id: int, site: Site) -> None:
-        self._push(self.lanes[pipe], SIGNAL, (mode, flag_id), site, self.costs["cross_core"])
+        self._push(self.pipelines[pipe], SIGNAL, (mode, flag_id), site, self.costs["cross_core"])
 
-    def when_finished(self, pipe: Pipe, action: Callable[[Lane, int], None], site: Site) -> None:
+    def when_finished(
+        self, pipe: Pipe, action: Callable[[Pipeline, int], None], site: Site
+    ) -> None:
         """Have `action` called with the cycle at which `pipe` finishes what it has been given."""
-        self._push(self.lanes[pipe], CALL, action, site, self._issue_cost)
+        self._push(self.pipelines[pipe], CALL, action, site, self._issue_cost)
 
     def settle_local_memory(self) -> None:
         """Bring this core's own memories to the scalar unit's time."""
         completions = self.completions
-        if completions.are_needed and (completions.events or any(map(_QUEUE, self.lanes.values()))):
+        if completions.are_needed and (
+            completions.events or any(map(_QUEUE, self.pipelines.values()))
+        ):
             self.catch_up()
         if completions.pending:
             with np.errstate(all="ignore"):  # the kernel's greenlet has its author's settings

@@ -14,7 +14,9 @@ from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.entries import CALL, EXECUTE, SET, GmOperand
 from ascendsim.pipes.plans import Plan
 
-RECEIVE = CALL + 1  # a wait for a cross-core flag; the other kinds are those of a lane's entries
+RECEIVE = (
+    CALL + 1
+)  # a wait for a cross-core flag; the other kinds are those of a pipeline's entries
 MOST_STEPS = 1 << 18
 _FULL_JOURNALS = 8  # more cores than this share the steps of so many
 
@@ -22,7 +24,7 @@ _FULL_JOURNALS = 8  # more cores than this share the steps of so many
 class Step(NamedTuple):
     kind: int
     pipe: Pipe
-    subject: Any  # as in a lane's entry; the id for RECEIVE
+    subject: Any  # as in a pipeline's entry; the id for RECEIVE
     site: Site
     gm: GmOperand | None
 
@@ -75,12 +77,14 @@ class Journal:
         working = {step.site for step in self.steps if step.kind in (EXECUTE, CALL)}
         return Wrappers(site.location for site in working)
 
-    def position(self, flight: Execution) -> int | None:
-        """Which of the steps issued `flight`."""
-        if flight.plan.pipe is S and flight.allocation:
-            found = self._instructions.get((flight.site, flight.address), [])[:1]
+    def position(self, execution: Execution) -> int | None:
+        """Which of the steps issued `execution`."""
+        if execution.plan.pipe is S and execution.allocation:
+            found = self._instructions.get((execution.site, execution.address), [])[:1]
         else:
-            found = self._instructions.get(flight.plan.pipe, [])[flight.stamp - 1 : flight.stamp]
+            found = self._instructions.get(execution.plan.pipe, [])[
+                execution.stamp - 1 : execution.stamp
+            ]
         return found[0] if found else None
 
     def iteration(self, position: int) -> int | None:
@@ -88,8 +92,8 @@ class Journal:
         visits = self._visits[self.paths[position]]
         return max(0, bisect_right(visits, position) - 1) if len(visits) > 1 else None
 
-    def of_flight(self, flight: Execution) -> "_Flown":
-        return _Flown(self, flight)
+    def of_execution(self, execution: Execution) -> "_Flown":
+        return _Flown(self, execution)
 
     def of_step(self, position: int | None = None) -> "_Noted":
         """By default, the step that is about to be noted."""
@@ -152,13 +156,13 @@ class _Noted(NamedTuple):
 
 class _Flown(NamedTuple):
     journal: Journal
-    flight: Execution
+    execution: Execution
 
     def iteration(self) -> int | None:
-        return _Noted(self.journal, self.journal.position(self.flight)).iteration()
+        return _Noted(self.journal, self.journal.position(self.execution)).iteration()
 
     def buffers(self) -> Iterator[Hashable]:
-        return _Noted(self.journal, self.journal.position(self.flight)).buffers()
+        return _Noted(self.journal, self.journal.position(self.execution)).buffers()
 
 
 class _Reached(NamedTuple):

@@ -11,7 +11,7 @@ from ascendsim.diagnostics import Label, Problem, Site, SiteTable
 from ascendsim.isa.pipe import Pipe, S
 from ascendsim.pipes.clocks import SCALAR_GM
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES, InstructionCache
 from ascendsim.pipes.launch import Launch
 from ascendsim.pipes.plans import Plan, wrong_core
@@ -19,7 +19,7 @@ from ascendsim.pipes.player import Player
 from ascendsim.pipes.trace import pack_row
 from ascendsim.pipes.watchdog import Watchdog
 
-# Why a scalar unit is blocked: ("flag", Flag), ("queue", Lane), ("drain", Lane),
+# Why a scalar unit is blocked: ("flag", Flag), ("queue", Pipeline), ("drain", Pipeline),
 # ("counter", id), ("message", Expectation) or ("software", text).
 Reason: TypeAlias = tuple[str, Any]
 
@@ -131,7 +131,9 @@ class KernelThread(CoreState):
         if self.trace is not None:
             self.trace += pack_row(op, site.index, start, start, self.time, 0, 0, detail)
 
-    def moment(self, plan: Plan, site: Site) -> Flight:
-        """The present, as a flight that others can follow. It takes no time."""
+    def moment(self, plan: Plan, site: Site) -> Execution:
+        """The present, as an execution that others can follow. It takes no time."""
         stamp = self.note_gm_access()
-        return Flight(self, plan, site, self.time, self.time, None, 0, SCALAR_GM, stamp, self.clock)
+        return Execution(
+            self, plan, site, self.time, self.time, None, 0, SCALAR_GM, stamp, self.clock
+        )

@@ -11,7 +11,7 @@ from ascendsim.chips import Chip
 from ascendsim.diagnostics import Location
 from ascendsim.memory.storage import GlobalMemory
 from ascendsim.pipes.cross_core import Counters
-from ascendsim.pipes.flights import Hooks
+from ascendsim.pipes.executions import Hooks
 from ascendsim.pipes.frontend import FrontEnd
 from ascendsim.pipes.launch import Launch
 from ascendsim.pipes.messages import Messages

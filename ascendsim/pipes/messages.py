@@ -11,7 +11,7 @@ from ascendsim.isa.pipe import Pipe
 from ascendsim.pipes.actor import COMPLETION, Moment
 from ascendsim.pipes.clocks import Knowledge
 from ascendsim.pipes.issuing import Issuer
-from ascendsim.pipes.lane import Lane
+from ascendsim.pipes.pipeline import Pipeline
 
 DEPTH = 64
 RECEIVE = "wait_message"  # the timeline's name for it
@@ -57,8 +57,8 @@ class Messages:
             _block(core, Expectation(f"room in a queue of {DEPTH} messages", help, [receiver]))
         queue.unread += 1
 
-        def leave(lane: Lane, time: int) -> None:
-            message = Message(payload, site, core.index, core.knowledge(lane.finished_clock()))
+        def leave(pipeline: Pipeline, time: int) -> None:
+            message = Message(payload, site, core.index, core.knowledge(pipeline.finished_clock()))
             arrival = time + core.launch.chip.paths["ub_to_gm"].latency_cycles
             event = Moment(core.env)
             event.callbacks.append(lambda _: self._deliver(receiver, message, arrival))

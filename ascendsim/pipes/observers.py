@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from ascendsim.pipes.flights import Flight, Hooks, Line
+from ascendsim.pipes.executions import Execution, Hooks, Line
 from ascendsim.pipes.scalar import Core
 
 
 class Observer:
     """Watches a run. It changes neither bytes nor cycles."""
 
-    gm_only = False  # whether `landing` is spared the flights that have no GM operand
+    gm_only = False  # whether `landing` is spared the executions that have no GM operand
 
-    def landing(self, flight: Flight) -> None:
-        """`flight` is about to take effect. Calls respect happens-before."""
+    def landing(self, execution: Execution) -> None:
+        """`execution` is about to take effect. Calls respect happens-before."""
 
-    def loaded(self, load: Flight) -> None:
+    def loaded(self, load: Execution) -> None:
         """The scalar unit has loaded a value."""
 
     def written_back(self, line: Line) -> None:

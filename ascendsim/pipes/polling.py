@@ -17,7 +17,7 @@ from ascendsim.memory.spaces import UB
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import merge
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.flights import Flight, Line
+from ascendsim.pipes.executions import Execution, Line
 from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.retry_loops import Loop, retry_loop
 from ascendsim.pipes.scalar import Core
@@ -27,14 +27,14 @@ from ascendsim.pipes.store_history import NUMBER, Store, StoreHistory
 class _Look(NamedTuple):
     """Bytes of GM as a copy or a scalar load found them, after `stores` stores."""
 
-    fetch: Flight
+    fetch: Execution
     stores: int
     start: int
     stop: int
 
 
 class _Copy(NamedTuple):
-    flight: Flight
+    execution: Execution
     stores: int
     vector_work: int  # how many instructions V had run by then
     work: int
@@ -44,8 +44,8 @@ class _Copy(NamedTuple):
 class Sighting(NamedTuple):
     """A poll of some bytes has seen `signal`, as of `moment`."""
 
-    signal: Flight
-    moment: Flight
+    signal: Execution
+    moment: Execution
     start: int
     stop: int
 
@@ -64,9 +64,9 @@ class Polling(Observer):
         self._running = running
         self.histories = Histories()
         self._polls: dict[Site, Loop | None] = {}  # each with its loop, if the source shows it
-        self._own_clears: set[Flight] = set()
+        self._own_clears: set[Execution] = set()
         # By the store, or by its line if it went through the data cache.
-        self.sightings: defaultdict[Flight | Line, list[Sighting]] = defaultdict(list)
+        self.sightings: defaultdict[Execution | Line, list[Sighting]] = defaultdict(list)
         self.sightings_of: defaultdict[CoreState, list[Sighting]] = defaultdict(list)  # by issue
         self._loops: dict[Site, Loop | None] = {}
         self._repeated: dict[tuple[Site, Site], bool] = {}
@@ -79,24 +79,31 @@ class Polling(Observer):
         )
         self._learnt: dict[tuple[CoreState, int, int], int] = {}
 
-    def landing(self, flight: Flight) -> None:
-        allocation, plan, core = flight.allocation, flight.plan, self._running[flight.core.index]
+    def landing(self, execution: Execution) -> None:
+        allocation, plan, core = (
+            execution.allocation,
+            execution.plan,
+            self._running[execution.core.index],
+        )
         assert allocation
         history = self.histories[allocation]
-        if flight.line:
-            if flight.line.filled is flight:
-                self._filled_after[flight.line] = history.count
+        if execution.line:
+            if execution.line.filled is execution:
+                self._filled_after[execution.line] = history.count
         elif plan.stores:
-            clock = core.scalar_memory.visible_clock() if plan.pipe is S else flight.clock
+            clock = core.scalar_memory.visible_clock() if plan.pipe is S else execution.clock
             history.add(
-                flight, clock, flight.address + plan.gm_start, flight.address + plan.gm_stop
+                execution,
+                clock,
+                execution.address + plan.gm_start,
+                execution.address + plan.gm_stop,
             )
         elif plan.pipe is MTE2 and core.kind == "aiv" and plan.steps:
-            last, work = self._copies[core].get(flight.site), _work_of(core)
-            repeats = last and last.work == work and last.flight.address == flight.address
+            last, work = self._copies[core].get(execution.site), _work_of(core)
+            repeats = last and last.work == work and last.execution.address == execution.address
             before = last.stores if last and repeats else None
-            copy = _Copy(flight, history.count, core.lanes[V].count, work, before)
-            self._copies[core][flight.site] = self._last_copy[core] = copy
+            copy = _Copy(execution, history.count, core.pipelines[V].count, work, before)
+            self._copies[core][execution.site] = self._last_copy[core] = copy
 
     def written_back(self, line: Line) -> None:
         core = self._running[line.filled.core.index]
@@ -110,17 +117,17 @@ class Polling(Observer):
         for table in (self._copies, self._last_copy, self._tries):
             table.pop(core, None)
 
-    def loaded(self, load: Flight) -> None:
+    def loaded(self, load: Execution) -> None:
         """The scalar unit has loaded a value, from GM or from what a copy brought to UB."""
         site = load.site
         if site not in self._loops:
-            self._loops[site] = None if site.vouched else retry_loop(site.location)
+            self._loops[site] = None if site.trusted else retry_loop(site.location)
         loop = self._loops[site]
         for look in (self._from_gm if load.allocation else self._from_copies)(load, loop):
             self._polls[site] = self._polls[look.fetch.site] = loop
             self._learn(load, look)
 
-    def awaits(self, load: Flight, store: Flight) -> bool:
+    def awaits(self, load: Execution, store: Execution) -> bool:
         """Whether `load` is a poll, and so is meant to race with `store`.
 
         It is not with what its own loop stores, as in an iteration that runs until it converges,
@@ -131,33 +138,33 @@ class Polling(Observer):
         loop = self._polls[load.site]
         return not (loop and loop.makes(store.site.location))
 
-    def _from_gm(self, load: Flight, loop: Loop | None) -> list[_Look]:
+    def _from_gm(self, load: Execution, loop: Loop | None) -> list[_Look]:
         assert load.allocation
         line, is_poll = load.line, load.site in self._polls
         # A loop that calls nothing else cannot be refreshing the cache.
         is_poll = is_poll or bool(loop and (not line or loop.calls - {"GetValue"}))
         fetch = line.filled if line else load
-        if load.site.vouched or not (is_poll or fetch is load):
+        if load.site.trusted or not (is_poll or fetch is load):
             return []
         stores = self._filled_after.get(line, 0) if line else self.histories[load.allocation].count
         look = _Look(fetch, stores, load.address, load.address + load.plan.gm_stop)
         return [look] if is_poll else self._if_spinning(load, look, stores)
 
-    def _from_copies(self, load: Flight, loop: Loop | None) -> list[_Look]:
-        vector_work = self._running[load.core.index].lanes[V].count
+    def _from_copies(self, load: Execution, loop: Loop | None) -> list[_Look]:
+        vector_work = self._running[load.core.index].pipelines[V].count
         if loop:
             copies = self._copies[load.core].items()
             repeated = (copy for site, copy in copies if self._repeats(loop, load.site, site))
-            earlier = (copy for copy in repeated if load.follows(copy.flight))
+            earlier = (copy for copy in repeated if load.follows(copy.execution))
             looks = (_look_through(copy, load, vector_work) for copy in earlier)
             return [look for look in looks if look]
         copy = self._last_copy.get(load.core)
         if copy is None or (copy.stores_before is None and load.site not in self._polls):
             return []
-        is_plain = copy.vector_work == vector_work and not load.site.vouched
+        is_plain = copy.vector_work == vector_work and not load.site.trusted
         if not (is_plain and (look := _look_through(copy, load, vector_work))):
             return []
-        if load.site in self._polls and copy.flight.site in self._polls:
+        if load.site in self._polls and copy.execution.site in self._polls:
             return [look]
         return (
             [] if copy.stores_before is None else self._if_spinning(load, look, copy.stores_before)
@@ -168,7 +175,7 @@ class Polling(Observer):
             self._repeated[load, copy] = loop.repeats(copy.location)
         return self._repeated[load, copy]
 
-    def _if_spinning(self, load: Flight, look: _Look, stores_before: int) -> list[_Look]:
+    def _if_spinning(self, load: Execution, look: _Look, stores_before: int) -> list[_Look]:
         """A line spins if it finds a change at an address, with only reads since its last try."""
         core, work = load.core, _work_of(self._running[load.core.index])
         since, tries = self._tries[core].get(load.site, (-1, {}))
@@ -187,7 +194,7 @@ class Polling(Observer):
         first, last = (bisect_left(changes, n, key=NUMBER) for n in (since, look.stores))
         return changes[first:last]
 
-    def _learn(self, load: Flight, look: _Look) -> None:
+    def _learn(self, load: Execution, look: _Look) -> None:
         core, (fetch, stores, start, stop) = self._running[load.core.index], look
         assert fetch.allocation
         learnt = self._learnt.get((core, start, stop), 0)
@@ -199,12 +206,12 @@ class Polling(Observer):
         signals = self._signals(look, learnt)
         if not signals:
             return
-        core.learn(reduce(merge, (each.flight.core.knowledge(each.clock) for each in signals)))
+        core.learn(reduce(merge, (each.execution.core.knowledge(each.clock) for each in signals)))
         moment = core.moment(load.plan, load.site)
         if load.line:
             load.clock = fetch.clock = core.clock  # the line was filled after all that
         is_zero = not any(fetch.allocation.view[start - fetch.allocation.start :][: stop - start])
-        for signal in (each.flight for each in signals):
+        for signal in (each.execution for each in signals):
             if signal.core is core and is_zero:
                 self._own_clears.add(signal)
             sighting = Sighting(signal, moment, start, stop)
@@ -214,19 +221,19 @@ class Polling(Observer):
 
 def _work_of(core: Core) -> int:
     """A count that goes up with all that a polling loop has no need of."""
-    lanes = core.lanes
+    pipelines = core.pipelines
     if core.kind == "aiv":
-        instructions = lanes[V].count + lanes[MTE3].count
+        instructions = pipelines[V].count + pipelines[MTE3].count
     else:  # it has no UB, and so cannot poll by a copy
-        instructions = sum(lane.count for lane in lanes.values())
+        instructions = sum(pipeline.count for pipeline in pipelines.values())
     return instructions + core.scalar_memory.gm_stores + core.counters.waits[core.index]
 
 
-def _look_through(copy: _Copy, load: Flight, vector_work: int) -> _Look | None:
+def _look_through(copy: _Copy, load: Execution, vector_work: int) -> _Look | None:
     """The bytes of GM that a load from UB owes to `copy`: all, if V may have combined them."""
-    flight, plan = copy.flight, copy.flight.plan
+    execution, plan = copy.execution, copy.execution.plan
     whole = _Look(
-        flight, copy.stores, flight.address + plan.gm_start, flight.address + plan.gm_stop
+        execution, copy.stores, execution.address + plan.gm_start, execution.address + plan.gm_stop
     )
     if copy.vector_work != vector_work:
         return whole
@@ -236,12 +243,12 @@ def _look_through(copy: _Copy, load: Flight, vector_work: int) -> _Look | None:
     if not target.dense or target.nbytes != whole.stop - whole.start:
         return whole
     start = whole.start + loaded.start - target.start
-    return _Look(flight, copy.stores, start, start + loaded.nbytes)
+    return _Look(execution, copy.stores, start, start + loaded.nbytes)
 
 
-def _require_zeroed(fetch: Flight, first: Store) -> None:
+def _require_zeroed(fetch: Execution, first: Store) -> None:
     """A poll that had come earlier would have read what the memory happened to hold."""
-    store = first.flight
+    store = first.execution
     if first.was_first and store.core is not fetch.core and not fetch.follows(store):
         assert fetch.allocation
         problem = Problem(

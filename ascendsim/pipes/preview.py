@@ -65,10 +65,15 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
 
 def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int, int]]:
     by_issue: dict[int, tuple[Plan, Allocation | None, int, int]] = {}
-    for _, _, flight in core.completions.pending:
-        by_issue[flight.issued] = flight.plan, flight.allocation, flight.address, flight.immediate
-    for lane in core.lanes.values():
-        for kind, plan, _, issued, _, gm, immediate in lane.queue:
+    for _, _, execution in core.completions.pending:
+        by_issue[execution.issued] = (
+            execution.plan,
+            execution.allocation,
+            execution.address,
+            execution.immediate,
+        )
+    for pipeline in core.pipelines.values():
+        for kind, plan, _, issued, _, gm, immediate in pipeline.queue:
             if kind == EXECUTE:
                 by_issue[issued] = (plan, gm[0], gm[1], 0) if gm else (plan, None, 0, immediate)
     return [by_issue[issued] for issued in sorted(by_issue)]

@@ -13,7 +13,7 @@ from ascendsim.memory.dtypes import S32
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import Knowledge, merge
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.issuing import Issuer
 
 SLOT_BYTES = 4
@@ -28,8 +28,8 @@ class SlotUse:
     allocation: Allocation
     slots: range
     is_barrier: bool
-    began: Flight
-    ended: Flight | None = None  # if other cores go on before this one stops polling
+    began: Execution
+    ended: Execution | None = None  # if other cores go on before this one stops polling
     flaw: str = ""  # what is wrong with the slots, if this is their first use
 
     def end(self) -> None:

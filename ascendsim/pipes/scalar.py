@@ -14,7 +14,7 @@ from ascendsim.isa.pipe import MTE2, S
 from ascendsim.isa.registers import Registers
 from ascendsim.memory.extents import Extents
 from ascendsim.pipes.cross_core import Counters
-from ascendsim.pipes.flights import Hooks
+from ascendsim.pipes.executions import Hooks
 from ascendsim.pipes.issuing import Issuer
 from ascendsim.pipes.jitter import Jitter
 from ascendsim.pipes.launch import Launch
@@ -103,7 +103,7 @@ class Core(Issuer):
                 destructor, self.api_site = self.destructors.pop()
                 destructor()
             self.returned = True
-            self.drain(self.lanes.values(), self.sites.entry)
+            self.drain(self.pipelines.values(), self.sites.entry)
             self.take_turn()
             self.note_gm_access()
             self.scalar_memory.cache.clean()
@@ -119,13 +119,17 @@ class Core(Issuer):
     # For the watchdog
 
     def activity(self) -> Activity:
-        others = sum(lane.count for pipe, lane in self.lanes.items() if pipe is not MTE2)
-        gm_reads = self.gm_accesses + self.lanes[MTE2].count
+        others = sum(
+            pipeline.count for pipe, pipeline in self.pipelines.items() if pipe is not MTE2
+        )
+        gm_reads = self.gm_accesses + self.pipelines[MTE2].count
         return Activity(self.busy, self.scalar_memory.loads, gm_reads, others)
 
     def is_stuck(self) -> bool:
         now = self.env.now
-        return self.blocked is not None and all(lane.done <= now for lane in self.lanes.values())
+        return self.blocked is not None and all(
+            pipeline.done <= now for pipeline in self.pipelines.values()
+        )
 
     def variables(self) -> object:
         return self.player.state()

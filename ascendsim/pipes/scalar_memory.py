@@ -12,7 +12,7 @@ from ascendsim.memory.spaces import GM
 from ascendsim.pipes.clocks import COMPONENT, SCALAR_GM, Clock, advance
 from ascendsim.pipes.data_cache import DataCache
 from ascendsim.pipes.entries import EXECUTE
-from ascendsim.pipes.flights import Flight, Hooks
+from ascendsim.pipes.executions import Execution, Hooks
 from ascendsim.pipes.issuing import Issuer
 from ascendsim.pipes.l2 import LINE_BYTES
 
@@ -35,14 +35,14 @@ class ScalarMemory:
     def load(self, at: Address) -> Any:
         """The element at `at`, as a Python number."""
         core = self._core
-        flight, element = self.access(at, None)
+        execution, element = self.access(at, None)
         self.loads += 1
-        allocation = flight.allocation
+        allocation = execution.allocation
         if not core.launch.options.data and (
             allocation is None or not allocation.is_known(at.address, element.size)
         ):
             core.launch.watchdog.progress += 1
-            return Placeholder(flight.site.location)
+            return Placeholder(execution.site.location)
         raw = element.tobytes()
         if self._last_loaded.get(key := (at.space, at.address)) != raw:
             if len(self._last_loaded) >= _KEPT_LOADS:
@@ -50,20 +50,20 @@ class ScalarMemory:
             self._last_loaded[key] = raw
             core.launch.watchdog.progress += 1
         for observe in self._hooks.loads:
-            observe(flight)
+            observe(execution)
         value = element.view(at.dtype)[0]
         return float(value) if at.dtype in FLOATS else int(value)
 
     def store(self, at: Address, value: Any) -> None:
         """Store `value`, converted as in C."""
         core, bits = self._core, to_bits(value, at.dtype)
-        flight, element = self.access(at, bits)
+        execution, element = self.access(at, bits)
         if core.launch.options.data:
             element.data[:] = bits.to_bytes(element.size, "little")
         if at.space is GM:
             self.gm_stores += 1
             if self.bypasses_cache and self._unsettled[0] != core.issued:
-                self._unsettled = (core.issued, flight.stamp)
+                self._unsettled = (core.issued, execution.stamp)
         elif at.address not in self._lately_stored:
             self._lately_stored.append(at.address)
             core.launch.watchdog.progress += 1
@@ -87,7 +87,7 @@ class ScalarMemory:
         core.spend("issue")
         core.take_turn()
         stamp = core.note_gm_access()
-        fill = Flight(
+        fill = Execution(
             core, plan, site, core.time, core.time, allocation, at.address,
             SCALAR_GM, stamp, core.clock,
         )  # fmt: skip
@@ -97,10 +97,10 @@ class ScalarMemory:
         """A register that vector instructions write. Reading waits for V, but orders nothing."""
         core = self._core
         core.require("aiv", "reading a vector register")
-        core.drain([core.lanes[V]], core.site())
+        core.drain([core.pipelines[V]], core.site())
         return self.load(at)
 
-    def access(self, at: Address, stored_bits: int | None) -> tuple[Flight, Array]:
+    def access(self, at: Address, stored_bits: int | None) -> tuple[Execution, Array]:
         """Spend the time of an access and show it to the observers; give the element's bytes."""
         core, size = self._core, at.dtype.itemsize
         site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None
@@ -120,20 +120,20 @@ class ScalarMemory:
             core.settle_local_memory()
         core.record(plan.op, site, start, at.address if in_gm else 0)
 
-        flight = Flight(
+        execution = Execution(
             core, plan, site, core.time, start, allocation, at.address,
             component, stamp, advance(core.clock, component, stamp), stored_bits or 0,
         )  # fmt: skip
         if allocation and self.bypasses_cache:
             element = allocation.data[at.address - allocation.start :][:size]
         elif allocation:
-            line = flight.line = self.cache.access(flight, size)
+            line = execution.line = self.cache.access(execution, size)
             element = line.copy[at.address - line.address :][:size]
         else:
             element = core.planes[at.space][at.address : at.address + size]
         for observe in self._hooks.gm if in_gm else self._hooks.local:
-            observe(flight)
-        return flight, element
+            observe(execution)
+        return execution, element
 
     def _gm_cost(self, address: int) -> str:
         if self.cache.hits(address) and not self.bypasses_cache:

@@ -8,7 +8,7 @@ from attrs import define
 
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import Clock
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 
 # What a store replaces is kept if it is small enough to be a signal.
 _SMALL_BYTES = 2048
@@ -22,7 +22,7 @@ NUMBER = attrgetter("number")
 @define(eq=False)
 class Store:
     number: int
-    flight: Flight
+    execution: Execution
     clock: Clock  # what has finished before its bytes can be seen
     start: int
     stop: int
@@ -32,10 +32,10 @@ class Store:
     def touches(self, start: int, stop: int) -> bool:
         if start >= self.stop or self.start >= stop:
             return False
-        if self.flight.line:
+        if self.execution.line:
             return True
-        regions = (region for region, writes in self.flight.plan.gm_accesses if writes)
-        low, high = start - self.flight.address, stop - self.flight.address
+        regions = (region for region, writes in self.execution.plan.gm_accesses if writes)
+        low, high = start - self.execution.address, stop - self.execution.address
         return any(((each.runs[0] < high) & (each.runs[1] > low)).any() for each in regions)
 
 
@@ -56,7 +56,7 @@ class StoreHistory:
         self._watched: dict[tuple[int, int], Watched] = {}
         self.count = 0
 
-    def add(self, flight: Flight, clock: Clock, start: int, stop: int) -> None:
+    def add(self, execution: Execution, clock: Clock, start: int, stop: int) -> None:
         """Call this before the bytes move."""
         allocation = self._allocation
         offset, marks = start - allocation.start, allocation.marks
@@ -65,7 +65,9 @@ class StoreHistory:
         was_first = marks is not None and marks.any(offset, offset + 1)
         if len(self._unindexed) >= 2 * _KEPT_STORES:
             del self._unindexed[:_KEPT_STORES]
-        self._unindexed.append(Store(self.count, flight, clock, start, stop, replaced, was_first))
+        self._unindexed.append(
+            Store(self.count, execution, clock, start, stop, replaced, was_first)
+        )
         self.count += 1
 
     def to(self, start: int, stop: int) -> Watched:

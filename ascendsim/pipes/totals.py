@@ -53,25 +53,27 @@ class CoreTotals:
 
 
 def totals_of(core: Core) -> CoreTotals:
-    lanes = core.lanes.values()
+    pipelines = core.pipelines.values()
     stalls: Counter[Stall] = Counter()
     inserted = core.auto_sync.flags.values() if core.auto_sync else ()
     for flag in (*core.flags.values(), *inserted):
         stalls[Stall(flag.dst.name, "flag", f"{flag.src.name}_{flag.dst.name}")] += flag.stalled
-    for lane in lanes:
-        name = lane.pipe.name
-        stalls[Stall(name, "barrier")] = lane.barrier_stall
-        stalls[Stall(name, "unit flag")] = lane.unit_flag_stall
-        stalls[Stall(name, "bank conflict")] = lane.bank_delay
-        stalls[Stall(name, "shared bandwidth")] = lane.bandwidth_delay
-        stalls[Stall("S", "full queue", name)] = lane.queue_stall
+    for pipeline in pipelines:
+        name = pipeline.pipe.name
+        stalls[Stall(name, "barrier")] = pipeline.barrier_stall
+        stalls[Stall(name, "unit flag")] = pipeline.unit_flag_stall
+        stalls[Stall(name, "bank conflict")] = pipeline.bank_delay
+        stalls[Stall(name, "shared bandwidth")] = pipeline.bandwidth_delay
+        stalls[Stall("S", "full queue", name)] = pipeline.queue_stall
     stalls[Stall("S", "barrier")] = core.drain_stall
     stalls[Stall("S", "cross-core", "software")] = core.software_stall
     for flag_id, counter in core.counters.of(core.index):
         stalls[Stall("S", "cross-core", str(flag_id))] = counter.stalled
 
-    busy = {pipe.name: 0 for pipe in PIPES} | {lane.pipe.name: lane.busy for lane in lanes}
-    traces = {S.name: core.trace} | {lane.pipe.name: lane.trace for lane in lanes}
+    busy = {pipe.name: 0 for pipe in PIPES} | {
+        pipeline.pipe.name: pipeline.busy for pipeline in pipelines
+    }
+    traces = {S.name: core.trace} | {pipeline.pipe.name: pipeline.trace for pipeline in pipelines}
     return CoreTotals(
         core.index,
         core.name,
@@ -79,7 +81,7 @@ def totals_of(core: Core) -> CoreTotals:
         core.block_index,
         core.sub_block,
         core.started,
-        max(core.time, *(max(lane.done, lane.free) for lane in lanes)),
+        max(core.time, *(max(pipeline.done, pipeline.free) for pipeline in pipelines)),
         busy | {S.name: core.busy},
         dict(+stalls),
         {pipe: rows for pipe, rows in traces.items() if rows},

@@ -48,42 +48,46 @@ class UnitFlags:
         self._awaited_by: dict[Pipe, list[_Handover]] = {M: [], FIX: []}
 
     def admit(
-        self, lane: Side, plan: Plan, site: Site, time: int
+        self, pipeline: Side, plan: Plan, site: Site, time: int
     ) -> Generator[simpy.Event, None, int]:
         """Wait until the units are empty (for M) or full (for FIX); give the start time."""
         assert plan.instruction.unit_flag
         units = plan.instruction.unit_flag.units
-        while (self.full & units) != (units if lane.pipe is FIX else 0):
-            self.waiters.append(lane)
-            yield lane.park()
-        if lane.pipe is M and plan.instruction.unit_flag.mode == _FLIPS:
+        while (self.full & units) != (units if pipeline.pipe is FIX else 0):
+            self.waiters.append(pipeline)
+            yield pipeline.park()
+        if pipeline.pipe is M and plan.instruction.unit_flag.mode == _FLIPS:
             self.filled_at = site
-        start = max(time, int(lane.env.now))
-        for other in self._awaited_by[lane.pipe]:
+        start = max(time, int(pipeline.env.now))
+        for other in self._awaited_by[pipeline.pipe]:
             if other.units & units:
                 start = max(start, other.start + other.unit_cycles)
-                lane.known = join(lane.known, other.started)
-        lane.unit_flag_stall += start - time
+                pipeline.known = join(pipeline.known, other.started)
+        pipeline.unit_flag_stall += start - time
         return start
 
-    def occupy(self, lane: Side, plan: Plan, start: int, free: int, end: int) -> tuple[int, int]:
+    def occupy(
+        self, pipeline: Side, plan: Plan, start: int, free: int, end: int
+    ) -> tuple[int, int]:
         """Flip the units as the mode asks; give `free` and `end`, held back by the other side."""
         flag = plan.instruction.unit_flag
         assert flag
         unit_cycles = max(1, (free - start) // max(1, flag.units.bit_count()))
-        passed_on = lane.known
-        for other in self._awaited_by[lane.pipe]:
+        passed_on = pipeline.known
+        for other in self._awaited_by[pipeline.pipe]:
             if other.units & flag.units:
                 end = max(end, other.end + unit_cycles)
                 free = max(free, other.end)
-                lane.implied = join(lane.implied, other.finished)
-                if lane.pipe is FIX:
+                pipeline.implied = join(pipeline.implied, other.finished)
+                if pipeline.pipe is FIX:
                     # The next mad may touch only units that the earlier one has left.
                     passed_on = join(passed_on, other.finished)
         if flag.mode == _FLIPS:
             self.full ^= flag.units
-            own = _Handover(flag.units, start, end, unit_cycles, passed_on, lane.finished_clock())
-            receiver = M if lane.pipe is FIX else FIX
+            own = _Handover(
+                flag.units, start, end, unit_cycles, passed_on, pipeline.finished_clock()
+            )
+            receiver = M if pipeline.pipe is FIX else FIX
             kept = [old for old in self._awaited_by[receiver] if old.units & ~flag.units]
             self._awaited_by[receiver] = [*kept, own]
             self._wake(start)

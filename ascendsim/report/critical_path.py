@@ -56,7 +56,7 @@ class _Walk:
     """Each method says why something happened at cycle `time`, and gives the next question."""
 
     def __init__(self, rows: Rows) -> None:
-        self._run, self._lanes = rows.run, rows.lanes
+        self._run, self._tracks = rows.run, rows.tracks
         chip, blocks = rows.run.chip, rows.run.blocks
         self._flag_latency = chip.sync.flag_latency
         self._issue_cost = max(chip.scalar[name] for name in ("issue", "flag", "cross_core"))
@@ -65,7 +65,7 @@ class _Walk:
         self._issued, self._start, self._end = map(_view, (rows.issued, rows.start, rows.end))
         self._role, self._pipe, self._block = map(_view, (rows.role, rows.pipe, rows.block))
         self._waker, self._previous_work = _view(rows.waker), _view(rows.previous_work)
-        self._lane_start, self._free = _view(rows.lane_start), _view(_free_after(rows))
+        self._track_start, self._free = _view(rows.track_start), _view(_free_after(rows))
         self._previous_issue = _view(_previous_issue(rows))
         self._ending = {(block.name, block.end): at for at, block in enumerate(blocks)
                         if block.end > block.start}  # fmt: skip
@@ -88,7 +88,9 @@ class _Walk:
         work = self._last_to_complete(block, time + 1)
         if work != NONE and self._end[work] == time:
             return self._ran, work, time
-        lasts = [lane[-1] for pipe in range(len(PIPES)) if (lane := self._lanes.get((block, pipe)))]
+        lasts = [
+            track[-1] for pipe in range(len(PIPES)) if (track := self._tracks.get((block, pipe)))
+        ]
         if not lasts:
             return self._block_started(block, NONE, time)
         for row in lasts:
@@ -143,12 +145,14 @@ class _Walk:
         """A pipe takes a row from its queue."""
         if self._issued[row] >= time:
             return self._issued_by_scalar, row, time
-        if row > self._lane_start[row] and self._free[row - 1] >= time:
+        if row > self._track_start[row] and self._free[row - 1] >= time:
             return self._freed, row - 1, time
         # Neither the scalar unit nor the pipe held it back, so a unit flag did.
-        lane = self._lanes.get((self._block[row], _UNIT_FLAG_PARTNER.get(self._pipe[row], NONE)))
-        if lane:
-            for other in reversed(range(lane.start, bisect_left(self._start, time, *_ends(lane)))):
+        track = self._tracks.get((self._block[row], _UNIT_FLAG_PARTNER.get(self._pipe[row], NONE)))
+        if track:
+            for other in reversed(
+                range(track.start, bisect_left(self._start, time, *_ends(track)))
+            ):
                 if self._role[other] == Role.WORK:
                     return self._ran, other, time
         self._step(row, self._issued[row], time, Cause.SYNC)
@@ -166,7 +170,7 @@ class _Walk:
         ready = self._scalar_done(previous)
         if time - ready > self._issue_cost:
             ahead = row - self._depths[pipe]
-            if pipe != SCALAR and ahead >= self._lane_start[row]:
+            if pipe != SCALAR and ahead >= self._track_start[row]:
                 works = self._role[ahead] == Role.WORK
                 vacated = self._start[ahead] if works else self._free[ahead]
                 if ready < vacated < time <= vacated + self._issue_cost:
@@ -192,16 +196,16 @@ class _Walk:
         """Of the work that a block has queued before a cycle, the row that ends last."""
         last = NONE
         for pipe in range(1, len(PIPES)):
-            lane = self._lanes.get((block, pipe))
-            if lane and (row := bisect_left(self._issued, before, *_ends(lane)) - 1) in lane:
+            track = self._tracks.get((block, pipe))
+            if track and (row := bisect_left(self._issued, before, *_ends(track)) - 1) in track:
                 work = row if self._role[row] == Role.WORK else self._previous_work[row]
                 if work != NONE and (last == NONE or self._end[work] > self._end[last]):
                     last = work
         return last
 
 
-def _ends(lane: range) -> tuple[int, int]:
-    return lane.start, lane.stop
+def _ends(track: range) -> tuple[int, int]:
+    return track.start, track.stop
 
 
 def _view(column: Array) -> Any:
@@ -212,8 +216,8 @@ def _free_after(rows: Rows) -> Array:
     """When each row lets its pipe take the next. A set holds nothing up."""
     is_set = np.isin(rows.role, (Role.SET, Role.SIGNAL))
     own = np.where(rows.works, rows.start + rows.occupancy, np.where(is_set, rows.issued, rows.end))
-    for lane in rows.lanes.values():
-        np.maximum.accumulate(own[lane.start : lane.stop], out=own[lane.start : lane.stop])
+    for track in rows.tracks.values():
+        np.maximum.accumulate(own[track.start : track.stop], out=own[track.start : track.stop])
     return own
 
 

@@ -13,7 +13,7 @@ from ascendsim.pipes.totals import CoreTotals
 from ascendsim.report.files import Cell, Destination, as_path, write_csv
 from ascendsim.report.rows import Rows, sum_by
 from ascendsim.report.run import PIPE_NAMES, PIPES_OF, Run
-from ascendsim.report.vendor_names import LANES, call_address, seats
+from ascendsim.report.vendor_names import TRACKS, call_address, seats
 
 BASIC_INFO, UTILIZATION = "OpBasicInfo.csv", "PipeUtilization.csv"
 _CORE_FOLDER = re.compile(r"core\d+\.(cube|vec)core\d")
@@ -87,8 +87,8 @@ def _pipe_utilization(rows: Rows) -> tuple[list[str], list[list[Cell]]]:
         for stall in block.stalls
         if stall.cause == "cross-core" and stall.detail.isdigit()
     }
-    lane = rows.block.astype(np.int64) * len(PIPE_NAMES) + rows.pipe
-    moved = sum_by(lane, rows.nbytes, len(run.blocks) * len(PIPE_NAMES)).reshape(
+    track = rows.block.astype(np.int64) * len(PIPE_NAMES) + rows.pipe
+    moved = sum_by(track, rows.nbytes, len(run.blocks) * len(PIPE_NAMES)).reshape(
         len(run.blocks), -1
     )
 
@@ -157,7 +157,7 @@ def _write_core_tables(rows: Rows, folder: Path) -> None:
     details: dict[tuple[str, tuple[str, ...]], str] = {}
     for block, site, op, pipe, count, cycles in zip(*(c.tolist() for c in columns), strict=True):
         core, at = run.blocks[block].name, run.sites[site]
-        instruction = (run.ops[op].name, call_address(site), LANES[PIPE_NAMES[pipe]].name)
+        instruction = (run.ops[op].name, call_address(site), TRACKS[PIPE_NAMES[pipe]].name)
         details.setdefault((core, instruction), run.ops[op].operands)
         for table, subject in (("instr", instruction), ("code", (f"{at.file}:{at.line}",))):
             calls[core, table][subject] += count

@@ -13,19 +13,19 @@ SCALAR = PIPE_NAMES.index("S")
 
 
 class Rows:
-    """Rows are grouped into lanes, one for each pipe of each block, and in program order there.
+    """Rows are grouped into tracks, one for each pipe of each block, and in program order there.
 
     `block` indexes `run.blocks` and `pipe` indexes `PIPE_NAMES`.
     """
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        lanes = [
+        tracks = [
             (position, PIPE_NAMES.index(pipe), packed)
             for position, block in enumerate(run.blocks)
             for pipe, packed in block.traces.items()
         ]
-        table = np.frombuffer(b"".join(packed for *_, packed in lanes), ROW)
+        table = np.frombuffer(b"".join(packed for *_, packed in tracks), ROW)
         self.count = len(table)
         self.op, self.site, self.issued, self.start, self.end = (
             table[name].copy() for name in ("op", "site", "issued", "start", "end")
@@ -33,12 +33,12 @@ class Rows:
         self.occupancy, self.delay, self.detail = (
             table[name].copy() for name in ("occupancy", "delay", "detail")
         )
-        sizes = [len(packed) // ROW.itemsize for *_, packed in lanes]
+        sizes = [len(packed) // ROW.itemsize for *_, packed in tracks]
         bounds = np.cumsum([0, *sizes]).tolist()
-        self.lanes = {lane[:2]: range(bounds[i], bounds[i + 1]) for i, lane in enumerate(lanes)}
-        self.lane_start = np.repeat(np.array(bounds[:-1], np.int32), sizes)
-        self.block = np.repeat(np.array([lane[0] for lane in lanes], np.int32), sizes)
-        self.pipe = np.repeat(np.array([lane[1] for lane in lanes], np.uint8), sizes)
+        self.tracks = {track[:2]: range(bounds[i], bounds[i + 1]) for i, track in enumerate(tracks)}
+        self.track_start = np.repeat(np.array(bounds[:-1], np.int32), sizes)
+        self.block = np.repeat(np.array([track[0] for track in tracks], np.int32), sizes)
+        self.pipe = np.repeat(np.array([track[1] for track in tracks], np.uint8), sizes)
         self.role = np.array([op.role for op in run.ops], np.uint8)[self.op]
         self.works = self.role == Role.WORK
 
@@ -48,17 +48,17 @@ class Rows:
 
     @cached_property
     def previous_work(self) -> Array:
-        """The latest earlier row of the same lane that does work."""
+        """The latest earlier row of the same track that does work."""
         places = np.where(self.works, np.arange(self.count, dtype=np.int32), NONE)
         previous = np.maximum.accumulate(np.append(np.int32(NONE), places))[:-1]
-        return np.where(previous >= self.lane_start, previous, NONE)
+        return np.where(previous >= self.track_start, previous, NONE)
 
     @cached_property
     def next_work(self) -> Array:
-        """The first row of the same lane, from this one on, that does work."""
+        """The first row of the same track, from this one on, that does work."""
         works = np.append(np.flatnonzero(self.works), NONE)
         following = works[np.searchsorted(works[:-1], np.arange(self.count))]
-        return np.where(self.lane_start[following] == self.lane_start, following, NONE)
+        return np.where(self.track_start[following] == self.track_start, following, NONE)
 
     @cached_property
     def busy(self) -> Array:

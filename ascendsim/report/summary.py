@@ -118,9 +118,9 @@ class Summary:
             for pipe in PIPES_OF[kind]:
                 if pipe in block.traces:
                     rows = np.frombuffer(block.traces[pipe], ROW)
-                    yield [(f"  {pipe:<5}", ""), *self._lane(pipe, rows, edges, step)]
+                    yield [(f"  {pipe:<5}", ""), *self._track(pipe, rows, edges, step)]
 
-    def _lane(self, pipe: str, rows: np.ndarray, edges: np.ndarray, step: int) -> Line:
+    def _track(self, pipe: str, rows: np.ndarray, edges: np.ndarray, step: int) -> Line:
         roles = np.array([self._run.ops[op].role for op in rows["op"]])
         starts, ends = rows["start"][:, None], rows["end"][:, None]
         inside = np.maximum(np.minimum(ends, edges[1:]) - np.maximum(starts, edges[:-1]), 0)

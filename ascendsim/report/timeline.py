@@ -50,10 +50,12 @@ class _Program:
         return self._record(int(self._order[index]))
 
     def _record(self, place: int) -> Record:
-        lane, run, block = bisect_right(self._firsts, place) - 1, self._run, self.block
-        op, site, _, start, end = self._rows[lane].item(place - self._firsts[lane])[:5]
+        track, run, block = bisect_right(self._firsts, place) - 1, self._run, self.block
+        op, site, _, start, end = self._rows[track].item(place - self._firsts[track])[:5]
         name = run.ops[op].name
-        return Record(block.name, self._pipes[lane], name, start, end, run.sites[site], block.block)
+        return Record(
+            block.name, self._pipes[track], name, start, end, run.sites[site], block.block
+        )
 
 
 class Timeline(Sequence[Record]):

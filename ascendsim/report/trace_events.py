@@ -12,7 +12,7 @@ from ascendsim.report.files import Destination, replacing
 from ascendsim.report.rows import NONE, Rows
 from ascendsim.report.run import PIPE_NAMES, Role, Run
 from ascendsim.report.trace_slices import is_local_flag, slices
-from ascendsim.report.vendor_names import LANES, call_address, seats
+from ascendsim.report.vendor_names import TRACKS, call_address, seats
 
 # MindStudio Insight wants `profilingType` before the first array.
 _PREAMBLE = '{"displayTimeUnit":"ns","profilingType":"op","schemaVersion":2,"traceEvents":[\n'
@@ -46,10 +46,10 @@ def _metadata(run: Run) -> Iterator[dict[str, Any]]:
             "tid": "NA",
             "args": {"sort_index": seat.order},
         }
-        for pipe, lane in LANES.items():
+        for pipe, track in TRACKS.items():
             if (core, pipe) in used:
-                order = {"sort_index": lane.order}
-                yield event | {"name": "thread_sort_index", "tid": lane.name, "args": order}
+                order = {"sort_index": track.order}
+                yield event | {"name": "thread_sort_index", "tid": track.name, "args": order}
 
 
 def _call_stack(location: Location) -> Iterator[str]:
@@ -62,7 +62,7 @@ class _Events:
         self._rows = rows
         seat_of = seats(run)
         self._pids = [seat_of[block.name].name for block in run.blocks]
-        self._lanes = [LANES[pipe] for pipe in PIPE_NAMES]
+        self._tracks = [TRACKS[pipe] for pipe in PIPE_NAMES]
         self._details = [_json(op.operands) for op in run.ops]
         self._names = [_json(_FLAG_NAMES.get(Role(op.role), op.name)) for op in run.ops]
         self._colours = [_FLAG_COLOURS.get(Role(op.role)) for op in run.ops]
@@ -96,7 +96,7 @@ class _Events:
             yield from self._format(phase[batch], subject[batch], time[batch])
 
     def _format(self, phases: Array, subjects: Array, times: Array) -> Iterator[str]:
-        rows, lanes = self._rows, self._lanes
+        rows, tracks = self._rows, self._tracks
         wakers = rows.waker[subjects]
         own = np.where(phases == _TAIL, wakers, subjects)
         columns = (
@@ -107,10 +107,10 @@ class _Events:
         for event in zip(*(column.tolist() for column in columns), strict=True):
             phase, subject, ts, dur, block, pipe, op, site, start, end, source, target = event
             head = (
-                f'"ph":"{phase}","ts":{ts},"pid":"{self._pids[block]}","tid":"{lanes[pipe].name}"'
+                f'"ph":"{phase}","ts":{ts},"pid":"{self._pids[block]}","tid":"{tracks[pipe].name}"'
             )
             if phase in (_TAIL, _HEAD):
-                category = f"{lanes[source].name}To{lanes[target].name}"
+                category = f"{tracks[source].name}To{tracks[target].name}"
                 yield f'{{{head},"name":"flow","id":{subject},"cat":"{category}"}}'
             elif phase == _MARK:
                 yield f'{{{head},"name":"resume","s":"t"}}'
@@ -120,7 +120,7 @@ class _Events:
                 ending = f',"dur":{dur}' if phase == _COMPLETE else f',"id":{subject}'
                 yield (
                     f'{{{head}{ending},"name":{self._names[op]},'
-                    f'"cname":"{self._colours[op] or lanes[pipe].colour}",'
+                    f'"cname":"{self._colours[op] or tracks[pipe].colour}",'
                     f'"args":{{{self._codes[site]},"detail":{self._details[op]},'
                     f'"start_cycle":{start},"end_cycle":{end}}}}}'
                 )

@@ -18,7 +18,7 @@ from ascendsim.report.run import Role
 
 @define
 class _Track:
-    """How far one lane of one physical core has been drawn."""
+    """How far one track of one physical core has been drawn."""
 
     work_begin: int = -1
     work_end: int = 0

@@ -5,20 +5,20 @@ from typing import NamedTuple
 from ascendsim.report.run import Run
 
 
-class Lane(NamedTuple):
+class Track(NamedTuple):
     name: str
     order: int
     colour: str
 
 
-LANES = {
-    "S": Lane("SCALAR", 1, "startup"),
-    "MTE1": Lane("MTE1", 3, "thread_state_running"),
-    "M": Lane("CUBE", 4, "background_memory_dump"),
-    "FIX": Lane("FIXP", 5, "thread_state_unknown"),
-    "MTE2": Lane("MTE2", 6, "thread_state_iowait"),
-    "V": Lane("VECTOR", 7, "cq_build_failed"),
-    "MTE3": Lane("MTE3", 8, "rail_response"),
+TRACKS = {
+    "S": Track("SCALAR", 1, "startup"),
+    "MTE1": Track("MTE1", 3, "thread_state_running"),
+    "M": Track("CUBE", 4, "background_memory_dump"),
+    "FIX": Track("FIXP", 5, "thread_state_unknown"),
+    "MTE2": Track("MTE2", 6, "thread_state_iowait"),
+    "V": Track("VECTOR", 7, "cq_build_failed"),
+    "MTE3": Track("MTE3", 8, "rail_response"),
 }
 
 

@@ -19,7 +19,7 @@ def test_public_methods_have_the_vendors_spelling(name):
     assert [method for method in methods if method[0].islower()] == []
 
 
-def test_other_packages_reach_into_cce_only_through_its_door():
+def test_other_packages_reach_into_cce_only_through_its_internal():
     root = Path(ascendsim.__file__).parent
     reached = {
         node.module
@@ -28,4 +28,4 @@ def test_other_packages_reach_into_cce_only_through_its_door():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.ImportFrom) and str(node.module).startswith("ascendsim.cce._")
     }
-    assert reached == {"ascendsim.cce._door", "ascendsim.cce._constants"}
+    assert reached == {"ascendsim.cce._internal", "ascendsim.cce._constants"}

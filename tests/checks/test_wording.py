@@ -6,7 +6,7 @@ import pytest
 import ascendsim
 from ascendsim import ascendc
 from ascendsim.cce import *
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Finding, Label, Location
 from ascendsim.diagnostics.spelling import in_cpp
 from tests.harness import only_finding
@@ -113,7 +113,7 @@ def test_callers_reach_the_stored_result_and_its_sources():
     assert [caller.function for caller in callers] == ["middle", "<lambda>"]
 
 
-@door.api("aiv")
+@internal.api("aiv")
 def Twice(values, ordered=False):  # noqa: N802
     ascendc.Adds(values, values, 1, 64)
     if ordered:

@@ -8,7 +8,7 @@ import pytest
 import ascendsim
 from ascendsim import ascendc
 from ascendsim.cce import *
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from tests.scripted import Scripted
 
 
@@ -43,7 +43,7 @@ def test_another_language_gives_its_own_lines():
 
 def test_the_tiling_key_reaches_the_kernel_and_may_choose_its_type():
     seen = []
-    kernel = Scripted(lambda core: seen.append((core.kind, door.tiling_key())))
+    kernel = Scripted(lambda core: seen.append((core.kind, internal.tiling_key())))
     ascendsim.launch(kernel)
     ascendsim.launch(kernel, tiling_key=7)
     assert seen == [("aiv", 0), ("aic", 7), ("aiv", 7), ("aiv", 7)]
@@ -66,7 +66,7 @@ def test_a_raw_address_finds_the_buffer_that_its_own_core_declared():
     def declaring():
         pipe, scratch = ascendc.TPipe(), ascendc.TBuf(ascendc.TPosition.VECCALC)
         pipe.InitBuffer(scratch, 64 << get_block_idx())
-        held = door.buffer_at(ubuf(0, half).space, 100)
+        held = internal.buffer_at(ubuf(0, half).space, 100)
         found[get_block_idx()] = held and (held.start, held.stop)
 
     ascendsim.launch(declaring, block_dim=2)

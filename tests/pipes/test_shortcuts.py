@@ -23,7 +23,7 @@ from ascendsim.host import launching
 from ascendsim.isa.numerics import halves
 from ascendsim.kernels import cast, fft, matmul, rope, transpose021
 from ascendsim.memory.footprints import History
-from ascendsim.pipes import completions, effects, lane, plans
+from ascendsim.pipes import completions, effects, pipeline, plans
 from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.completions import Completions
 from benchmarks.streaming_add import operands, queue_add, raw_add
@@ -203,8 +203,12 @@ SHORTCUTS = {
         "queues",
     ),
     "pipes work ahead": Shortcut(
-        [(lane, "_HORIZON", 0)],
-        (lane.Lane, "sleep_until", lambda pipe, time: Actor.sleep_until(pipe, pipe.env.now)),
+        [(pipeline, "_HORIZON", 0)],
+        (
+            pipeline.Pipeline,
+            "sleep_until",
+            lambda pipe, time: Actor.sleep_until(pipe, pipe.env.now),
+        ),
         "eight cores",
     ),
     "local completions need no event": Shortcut(

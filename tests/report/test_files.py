@@ -21,20 +21,20 @@ def events_of(result, tmp_path):
 
 
 def slices_of(events):
-    """For each lane: (first nanosecond, last nanosecond, event)."""
-    lanes, begun = defaultdict(list), {}
+    """For each track: (first nanosecond, last nanosecond, event)."""
+    tracks, begun = defaultdict(list), {}
     for event in events:
-        lane, time = (event["pid"], event["tid"]), round(1000 * event.get("ts", 0))
+        track, time = (event["pid"], event["tid"]), round(1000 * event.get("ts", 0))
         if event["ph"] == "X":
-            lanes[lane].append((time, time + round(1000 * event["dur"]), event))
+            tracks[track].append((time, time + round(1000 * event["dur"]), event))
         elif event["ph"] == "B":
-            assert begun.setdefault(lane, (time, event))[1] is event
+            assert begun.setdefault(track, (time, event))[1] is event
         elif event["ph"] == "E":
-            start, opening = begun.pop(lane)
+            start, opening = begun.pop(track)
             assert opening["name"] == event["name"]
-            lanes[lane].append((start, time, opening))
+            tracks[track].append((start, time, opening))
     assert not begun
-    return lanes
+    return tracks
 
 
 def is_flag(event):
@@ -54,8 +54,8 @@ def test_the_trace_has_the_vendors_layout(tmp_path):
         "core0.cubecore0": 1, "core0.veccore0": 2, "core0.veccore1": 3,
         "core1.cubecore0": 4, "core1.veccore0": 5, "core1.veccore1": 6,
     }  # fmt: skip
-    lanes = {e["tid"]: e["args"]["sort_index"] for e in events if e["name"] == "thread_sort_index"}
-    assert lanes == {"SCALAR": 1, "MTE2": 6, "MTE3": 8}
+    tracks = {e["tid"]: e["args"]["sort_index"] for e in events if e["name"] == "thread_sort_index"}
+    assert tracks == {"SCALAR": 1, "MTE2": 6, "MTE3": 8}
     colours = {e["name"]: e["cname"] for e in events if "cname" in e}
     assert (colours["SET_FLAG"], colours["WAIT_FLAG"]) == ("black", "yellow")
     assert {e["cat"] for e in events if e["ph"] == "s"} == {
@@ -78,9 +78,9 @@ def test_instructions_are_at_their_times_in_microseconds(tmp_path):
 @pytest.mark.parametrize("name", RUNS)
 def test_every_instruction_is_a_slice_and_no_slices_cross(name, tmp_path):
     result = RUNS[name]()
-    lanes = slices_of(events_of(result, tmp_path))
-    assert sum(map(len, lanes.values())) == len(result.timeline)
-    for slices in lanes.values():
+    tracks = slices_of(events_of(result, tmp_path))
+    assert sum(map(len, tracks.values())) == len(result.timeline)
+    for slices in tracks.values():
         work, flags = ([s[:2] for s in slices if is_flag(s[2]) == kind] for kind in (False, True))
         assert all(a[1] <= b[0] for a, b in pairwise(work))
         assert all(a[1] <= b[0] for a, b in pairwise(flags))
@@ -96,8 +96,8 @@ def test_each_wait_has_an_arrow_from_the_set_that_ended_it(name, tmp_path):
     result = RUNS[name]()
     events = events_of(result, tmp_path)
     flags = {
-        (*lane, end - 1): event
-        for lane, slices in slices_of(events).items()
+        (*track, end - 1): event
+        for track, slices in slices_of(events).items()
         for _, end, event in slices
         if is_flag(event)
     }
@@ -116,7 +116,7 @@ def test_each_wait_has_an_arrow_from_the_set_that_ended_it(name, tmp_path):
 
 
 def test_insight_can_pair_each_begin_with_its_end(tmp_path):
-    """It goes by name and id, whatever the lane, and drops pairs of any other name."""
+    """It goes by name and id, whatever the track, and drops pairs of any other name."""
     events = events_of(run_handovers(blocks=2), tmp_path)
     pairs = defaultdict(list)
     for event in events:

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import ascendsim
-from ascendsim.report.page import lanes
+from ascendsim.report.page import tracks
 from tests.report import specimens
 from tests.report.browsers import DESKTOP, PHONE, Browser, numbers, webdriver
 from tests.report.specimens import RUNS, run_double, run_exponentials, run_handovers, run_reporting
 
 HERE, Keys = Path(__file__).parent, webdriver.Keys
-# The page's layout for a run of few lanes: where the cycles start, and the middle of each lane.
+# The page's layout for a run of few tracks: where the cycles start, and the middle of each track.
 GUTTER, STRIP_Y, MTE2_Y, V_Y, MTE3_Y, PITCH = 92, 35, 107, 145, 183, 38
 
 
@@ -176,9 +176,9 @@ def test_a_hang_shows_the_stuck_waits_and_who_waits_for_whom(view):
     ]  # fmt: skip
     assert "for ever" in page.texts("#source .current .cost")
 
-    # The lanes are S, MTE2, MTE1, M and FIX, and only MTE2 has finished.
-    edge, first_lane = page.box("#timeline")["width"] - 12, MTE2_Y - PITCH - 24
-    rows = (page.colours(edge, first_lane + PITCH * lane, 6, 6) for lane in range(5))
+    # The tracks are S, MTE2, MTE1, M and FIX, and only MTE2 has finished.
+    edge, first_track = page.box("#timeline")["width"] - 12, MTE2_Y - PITCH - 24
+    rows = (page.colours(edge, first_track + PITCH * track, 6, 6) for track in range(5))
     assert [len(colours) > 1 for colours in rows] == [True, False, True, True, True]
 
 
@@ -459,7 +459,7 @@ def test_the_page_says_what_it_leaves_out(view, monkeypatch):
     assert not page.all("#notice")
     page.click("#path button")
     assert not page.text("#detail")
-    monkeypatch.setattr(lanes, "MOST_ROWS", 1000)
+    monkeypatch.setattr(tracks, "MOST_ROWS", 1000)
     assert f"of {len(result.timeline):,} instructions" in view(result).text("#notice")
 
 

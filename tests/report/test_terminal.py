@@ -36,8 +36,8 @@ def test_the_summary_has_the_figures_a_bar_for_each_pipe_and_the_verdict():
 
 def test_only_short_runs_get_a_timeline():
     timeline = str(run_double()).partition("a column")[2]
-    lanes = dict(re.findall(r"^  (V|MTE\d) +?(.*)$", timeline.replace("V   ", "V"), re.MULTILINE))
-    assert lanes["MTE2"].index("#") < lanes["V"].index("#") < lanes["MTE3"].index("#")
+    tracks = dict(re.findall(r"^  (V|MTE\d) +?(.*)$", timeline.replace("V   ", "V"), re.MULTILINE))
+    assert tracks["MTE2"].index("#") < tracks["V"].index("#") < tracks["MTE3"].index("#")
     assert "a column" not in str(run_exponentials(tile=2048))
 
 

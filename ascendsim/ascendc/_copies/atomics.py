@@ -6,7 +6,7 @@ from numpy.typing import DTypeLike
 
 from ascendsim import cce
 from ascendsim.ascendc._tensors.typed import member_of
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, element_type, type_name
 from ascendsim.prototypes import cpp
@@ -46,7 +46,7 @@ def _set_type(call: str, dtype: DTypeLike) -> None:
 
 
 @cpp("<T>() => (dtype<T>)")
-@door.api()
+@internal.api()
 def SetAtomicAdd(dtype: DTypeLike) -> None:
     """Make this core's later stores to GM add to what is there, until `SetAtomicNone`.
 
@@ -57,7 +57,7 @@ def SetAtomicAdd(dtype: DTypeLike) -> None:
 
 
 @cpp("<T>() => (dtype<T>)")
-@door.api()
+@internal.api()
 def SetAtomicMax(dtype: DTypeLike) -> None:
     """Make this core's later stores to GM keep the larger value, until `SetAtomicNone`.
 
@@ -68,7 +68,7 @@ def SetAtomicMax(dtype: DTypeLike) -> None:
 
 
 @cpp("<T>() => (dtype<T>)")
-@door.api()
+@internal.api()
 def SetAtomicMin(dtype: DTypeLike) -> None:
     """Make this core's later stores to GM keep the smaller value, until `SetAtomicNone`.
 
@@ -79,7 +79,7 @@ def SetAtomicMin(dtype: DTypeLike) -> None:
 
 
 @cpp("<T>() => (dtype<T>)")
-@door.api()
+@internal.api()
 def SetAtomicType(dtype: DTypeLike) -> None:
     """Change the type in which atomic stores combine, and leave the operation as it is.
 
@@ -89,7 +89,7 @@ def SetAtomicType(dtype: DTypeLike) -> None:
 
 
 @cpp("()")
-@door.api()
+@internal.api()
 def SetAtomicNone() -> None:
     """Make this core's later stores to GM plain again. `DisableDmaAtomic` is its newer name.
 
@@ -116,7 +116,7 @@ class AtomicOp(IntEnum):
 
 
 @cpp("<AtomicDtype type, AtomicOp op>()")
-@door.api()
+@internal.api()
 def SetStoreAtomicConfig(type: AtomicDtype | int, op: AtomicOp | int) -> None:
     """Set the scalar unit's atomic mode, which ordinary stores and copies ignore.
 
@@ -129,7 +129,7 @@ def SetStoreAtomicConfig(type: AtomicDtype | int, op: AtomicOp | int) -> None:
 
 
 @cpp("(uint16_t& atomicType, uint16_t& atomicOp)")
-@door.api()
+@internal.api()
 def GetStoreAtomicConfig() -> tuple[int, int]:
     """The type and the operation that `SetStoreAtomicConfig` last set.
 

@@ -22,7 +22,7 @@ from ascendsim.ascendc._matmul.link import is_relayed, relay_to_l1
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import BF16, F16, S4, Int
 from ascendsim.memory.paths import COPY_PATHS
@@ -63,7 +63,7 @@ _LOCAL = "<T, U>(LocalTensor<T> dst, LocalTensor<U> src"
     f"{_LOCAL}, DataCopyCO12DstParams params)",
     "<T, U>(GlobalTensor<T> dst, LocalTensor<U> src, DataCopyCO12DstParams params)",
 )
-@door.api(
+@internal.api(
     count="params", enhancedParams="moreParams", dstSliceInfo="params", srcSliceInfo="moreParams"
 )
 def DataCopy(
@@ -111,7 +111,7 @@ def _copy_count(dst: Pointer, src: Pointer, count: int) -> None:
         if {dst.space, src.space} == {GM, UB}:
             # Rounding up would run into whatever follows in GM.
             help = "use DataCopyPad, whose length is in bytes"
-        door.report(Problem("truncated-copy", message, help, "warning"))
+        internal.report(Problem("truncated-copy", message, help, "warning"))
     _copy_bursts(dst, src, 1, count // per_unit, 0, 0)
 
 
@@ -123,17 +123,17 @@ def _copy_by_params(dst: Pointer, src: Pointer, params: Any) -> None:
         _copy_bursts(
             dst,
             src,
-            door.field(_CALL, "blockCount", params.blockCount, 16),
-            door.field(_CALL, "blockLen", params.blockLen, 16),
-            door.field(_CALL, "srcStride", params.srcStride, 16, help),
-            door.field(_CALL, "dstStride", params.dstStride, 16, help),
+            internal.field(_CALL, "blockCount", params.blockCount, 16),
+            internal.field(_CALL, "blockLen", params.blockLen, 16),
+            internal.field(_CALL, "srcStride", params.srcStride, 16, help),
+            internal.field(_CALL, "dstStride", params.dstStride, 16, help),
         )
     elif isinstance(params, Nd2NzParams):
         nd_to_nz(dst, src, params)
     elif isinstance(params, Nz2NdParamsFull):
         nz_to_nd(dst, src, params)
     elif hasattr(params, "__index__") or hasattr(params, "__float__"):
-        _copy_count(dst, src, door.integer(_CALL, "count", params))
+        _copy_count(dst, src, internal.integer(_CALL, "count", params))
     else:
         raise TypeError(
             f"{_CALL} from {src.space.name} expects a count, DataCopyParams, Nd2NzParams, "
@@ -156,7 +156,7 @@ def _copy_bursts(
 
 
 @cpp("<T, U = PrimT<T>>(LocalTensor<T> dst, InitConstValueParams<U> initConstValueParams)")
-@door.api("aic")
+@internal.api("aic")
 def InitConstValue(
     dst: LocalTensor, initConstValueParams: InitConstValueParams | Sequence[Any]
 ) -> None:
@@ -173,9 +173,9 @@ def InitConstValue(
         # The vendor's short constructor leaves `blockNum` at 0, so it fills nothing on A2.
         given = InitConstValueParams(given[0], initValue=given[1])
     params = as_struct(InitConstValueParams, given, call)
-    config = door.field(call, "repeatTimes", params.repeatTimes, 16)
-    config |= door.field(call, "blockNum", params.blockNum, 16) << 16
-    config |= door.field(call, "dstGap", params.dstGap, 16) << 32
+    config = internal.field(call, "repeatTimes", params.repeatTimes, 16)
+    config |= internal.field(call, "blockNum", params.blockNum, 16) << 16
+    config |= internal.field(call, "dstGap", params.dstGap, 16) << 32
     _FILLS[target.space][target.dtype == BF16](target, config, params.initValue)
 
 

@@ -4,7 +4,7 @@ from ascendsim import cce
 from ascendsim.ascendc._copies.params import Nd2NzParams, Nz2NdParamsFull
 from ascendsim.ascendc._copies.paths import PADDED_LOADS, PADDED_STORES
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import type_name
 from ascendsim.memory.spaces import GM, L1, UB
@@ -43,14 +43,14 @@ def nd_to_nz(dst: Pointer, src: Pointer, params: Nd2NzParams) -> None:
     if dst.dtype.itemsize not in ND_TO_NZ:
         raise _illegal(f"there is no ND to NZ copy for {type_name(dst.dtype)}")
     fields = (
-        door.field(_CALL, "ndNum", params.ndNum, 16),
-        door.field(_CALL, "nValue", params.nValue, 16),
-        door.field(_CALL, "dValue", params.dValue, 16),
-        door.field(_CALL, "srcNdMatrixStride", params.srcNdMatrixStride, 16),
-        door.field(_CALL, "srcDValue", params.srcDValue, 16),
-        door.field(_CALL, "dstNzC0Stride", params.dstNzC0Stride, 16),
-        door.field(_CALL, "dstNzNStride", params.dstNzNStride, 16),
-        door.field(_CALL, "dstNzMatrixStride", params.dstNzMatrixStride, 16),
+        internal.field(_CALL, "ndNum", params.ndNum, 16),
+        internal.field(_CALL, "nValue", params.nValue, 16),
+        internal.field(_CALL, "dValue", params.dValue, 16),
+        internal.field(_CALL, "srcNdMatrixStride", params.srcNdMatrixStride, 16),
+        internal.field(_CALL, "srcDValue", params.srcDValue, 16),
+        internal.field(_CALL, "dstNzC0Stride", params.dstNzC0Stride, 16),
+        internal.field(_CALL, "dstNzNStride", params.dstNzNStride, 16),
+        internal.field(_CALL, "dstNzMatrixStride", params.dstNzMatrixStride, 16),
     )
     if dst.space is L1:
         ND_TO_NZ[dst.dtype.itemsize](dst, src, 0, *fields)
@@ -110,7 +110,7 @@ def nz_to_nd(dst: Pointer, src: Pointer, params: Nz2NdParamsFull) -> None:
             f"{_CALL} reads the rows of its last {columns % _PIECE_COLUMNS} columns 32 bytes "
             "apart, although those of an NZ piece are 64 bytes apart"
         )
-        door.report(Problem("misaligned", message, "make `dValue` a multiple of 16", "warning"))
+        internal.report(Problem("misaligned", message, "make `dValue` a multiple of 16", "warning"))
     for matrix in range(matrices):
         for column in range(0, columns, _PIECE_COLUMNS):
             length = size * min(_PIECE_COLUMNS, columns - column)
@@ -124,8 +124,8 @@ def nz_to_nd(dst: Pointer, src: Pointer, params: Nz2NdParamsFull) -> None:
 
 
 def _within(name: str, value: object, limit: int) -> int:
-    number = door.field(_CALL, name, value, 16)
+    number = internal.field(_CALL, name, value, 16)
     if number > limit:
         message = f"`{name}` of {_CALL} is {number}, above its limit of {limit}"
-        door.report(Problem("field-overflow", message, f"keep it within {limit}"))
+        internal.report(Problem("field-overflow", message, f"keep it within {limit}"))
     return number

@@ -24,8 +24,8 @@ from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, Tensor, pointer_of, tensor_over
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import scalar_bits
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import scalar_bits
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Scalar, element_type
 from ascendsim.memory.spaces import GM, L1, UB
@@ -49,7 +49,7 @@ _PATHS = frozenset({(GM, UB), (UB, GM), (UB, L1)})  # the last only through the 
     "<T>(LocalTensor<T> dst, LocalTensor<T> src, DataCopyParams dataCopyParams,"
     " Nd2NzParams padParams)",
 )
-@door.api(dstLocal="dst", dstGlobal="dst", srcLocal="src", srcGlobal="src")
+@internal.api(dstLocal="dst", dstGlobal="dst", srcLocal="src", srcGlobal="src")
 def DataCopyPad(
     dst: Tensor,
     src: Tensor,
@@ -80,10 +80,10 @@ def DataCopyPad(
 
     params = _bursts_of(dataCopyParams, padParams)
     bits, help = (16, WIDER_FIELDS_HELP) if isinstance(params, DataCopyParams) else (32, "")
-    bursts = door.field(_CALL, "blockCount", params.blockCount, 16)
-    length = door.field(_CALL, "blockLen", params.blockLen, bits, help)
-    src_gap = door.field(_CALL, "srcStride", params.srcStride, bits, help)
-    dst_gap = door.field(_CALL, "dstStride", params.dstStride, bits, help)
+    bursts = internal.field(_CALL, "blockCount", params.blockCount, 16)
+    length = internal.field(_CALL, "blockLen", params.blockLen, bits, help)
+    src_gap = internal.field(_CALL, "srcStride", params.srcStride, bits, help)
+    dst_gap = internal.field(_CALL, "dstStride", params.dstStride, bits, help)
     size = target.dtype.itemsize
     if target.space is UB:
         left, right = _prepare_padding(target, params, padParams)
@@ -96,11 +96,13 @@ def DataCopyPad(
 
 def _through_the_server(dst: Pointer, src: Tensor, params: Any, layout: Nd2NzParams) -> None:
     """From UB to L1: the bursts go to GM, where `layout` describes them."""
-    rows, pitch = (door.integer(_CALL, "padParams", n) for n in (layout.nValue, layout.srcDValue))
-    room = door.core_state(Link).room(rows * pitch * dst.dtype.itemsize, for_input=True)
+    rows, pitch = (
+        internal.integer(_CALL, "padParams", n) for n in (layout.nValue, layout.srcDValue)
+    )
+    room = internal.core_state(Link).room(rows * pitch * dst.dtype.itemsize, for_input=True)
     staged = tensor_over(GlobalTensor, room.cast(dst.dtype), 0, TPosition.GM)
     exchange(HardEvent.V_MTE3)
-    with door.vouch():
+    with internal.trusted_code():
         DataCopyPad(staged, src, params)
     relay_to_l1(staged, partial(nd_to_nz, dst, params=evolve(layout)))
 
@@ -125,13 +127,13 @@ def _prepare_padding(
         padding = as_struct(kind, padding, _CALL)
     if padding.isPad:
         if isinstance(padding, DataCopyPadParams):
-            bits = door.field(_CALL, "paddingValue", padding.paddingValue, 64)
+            bits = internal.field(_CALL, "paddingValue", padding.paddingValue, 64)
         else:
             bits = scalar_bits(_CALL, "paddingValue", padding.paddingValue, dst)
         _set_pad_bits(_CALL, dst, bits)
     words = 2 if dst.dtype.itemsize == 8 else 1
-    left = door.field(_CALL, "leftPadding", padding.leftPadding, 8)
-    return words * left, words * door.field(_CALL, "rightPadding", padding.rightPadding, 8)
+    left = internal.field(_CALL, "leftPadding", padding.leftPadding, 8)
+    return words * left, words * internal.field(_CALL, "rightPadding", padding.rightPadding, 8)
 
 
 def _set_pad_bits(call: str, like: Pointer, bits: int) -> None:
@@ -141,7 +143,7 @@ def _set_pad_bits(call: str, like: Pointer, bits: int) -> None:
 
 
 @cpp("<T, TPosition _pos = TPosition::MAX>(T paddingValue) => (dtype<T>, paddingValue)")
-@door.api("aiv")
+@internal.api("aiv")
 def SetPadValue(dtype: DTypeLike, paddingValue: Scalar) -> None:
     """Set what later DataCopyPad calls pad with when their `isPad` is false.
 

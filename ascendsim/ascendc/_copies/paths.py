@@ -2,7 +2,7 @@
 
 from ascendsim import cce
 from ascendsim.cce import ASCEND_IS_AIV, Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, type_name
 from ascendsim.memory.paths import COPY_PATHS
@@ -27,7 +27,7 @@ PADDED_STORES = {
 def copies_here(call: str, dst: Pointer, src: Pointer) -> bool:
     """Whether this core makes the copy. The other kind skips it, as the vendor's guards do."""
     path = (src.space, dst.space)
-    if _CORE_KINDS.get(path) == door.core_kind():
+    if _CORE_KINDS.get(path) == internal.core_kind():
         if dst.dtype is not src.dtype:
             _check_types(call, dst, src)
         return True
@@ -36,7 +36,7 @@ def copies_here(call: str, dst: Pointer, src: Pointer) -> bool:
             raise _needs_server(call, src.space)
     elif path not in _CORE_KINDS:
         raise no_path(call, *path)
-    door.skip(call, dst, src)
+    internal.skip(call, dst, src)
     return False
 
 
@@ -53,7 +53,7 @@ def _check_types(call: str, dst: Pointer, src: Pointer) -> None:
 def _needs_server(call: str, src: Space) -> Fault:
     through_gm = "copy to GM, set a cross-core flag, and " if src is UB else ""
     help = f"{through_gm}copy from GM to L1 under `if ASCEND_IS_AIC:`, or use REGIST_MATMUL_OBJ"
-    if "AIC" not in door.kernel_type():
+    if "AIC" not in internal.kernel_type():
         help = f'declare the kernel with type="AIC_ONLY"; or with "MIX_AIC_1_2", and {help}'
     return Fault(
         "illegal-instruction",

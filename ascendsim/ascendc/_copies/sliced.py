@@ -9,7 +9,7 @@ from ascendsim.ascendc._copies.params import SliceInfo
 from ascendsim.ascendc._copies.paths import PADDED_LOADS, PADDED_STORES
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import Tensor
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.spaces import GM, UB
@@ -33,7 +33,7 @@ def copy_slice(dst: Tensor, src: Tensor, dst_info: Any, src_info: Any, dimValue:
     if {target.space, source.space} != {GM, UB}:
         spaces = f"{source.space.name} to {target.space.name}"
         raise _illegal(f"a slice goes between GM and UB, not from {spaces}")
-    dimensions = door.integer(_CALL, "dimValue", dimValue)
+    dimensions = internal.integer(_CALL, "dimValue", dimValue)
     if not 1 <= dimensions <= _MAX_DIMENSIONS:
         raise _illegal(f"`dimValue` is {dimensions}, but must be from 1 to {_MAX_DIMENSIONS}")
     to = _slice_of("dstSliceInfo", dst, dst_info, dimensions)

@@ -22,7 +22,7 @@ from ascendsim.cce import (
     Pointer,
     QuantMode_t,
 )
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
 from ascendsim.memory.spaces import FB, GM, L0C
@@ -179,7 +179,7 @@ def Fixpipe(
     config: FixpipeConfig = ...,
 ) -> None: ...
 @cpp(*_PROTOTYPES)
-@door.api("aic")
+@internal.api("aic")
 def Fixpipe(
     dst: Destination,
     src: LocalTensor,
@@ -231,7 +231,7 @@ def Fixpipe(
             "column: call Fixpipe(dst, src, wordsInL1, params)"
         )
     words = pointer_of("Fixpipe", "cbufWorkspace", cbufWorkspace).cast(U64)
-    total = door.field("Fixpipe", "nSize", p.nSize, 12)
+    total = internal.field("Fixpipe", "nSize", p.nSize, 12)
     run = _WORDS_IN_FB if total <= _WORDS_IN_FB else _WORDS_PER_RUN
     block_columns = 32 if to.dtype.itemsize == 1 else 16
     for first in range(0, total, run):
@@ -246,7 +246,7 @@ def Fixpipe(
 
 
 @cpp("(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride)")
-@door.api("aic")
+@internal.api("aic")
 def SetFixpipeNz2ndFlag(ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
     """Describe the batch of later row-major stores: pitches in KiB of L0C and elements of GM.
 
@@ -254,14 +254,14 @@ def SetFixpipeNz2ndFlag(ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
     """
     call = "Fixpipe"
     cce.set_nd_para(
-        door.field(call, "ndNum", ndNum, 16)
-        | door.field(call, "srcNdStride", srcNdStride, 16) << 16
-        | door.field(call, "dstNdStride", dstNdStride, 16) << 32
+        internal.field(call, "ndNum", ndNum, 16)
+        | internal.field(call, "srcNdStride", srcNdStride, 16) << 16
+        | internal.field(call, "dstNdStride", dstNdStride, 16) << 32
     )
 
 
 @cpp("(uint64_t config)")
-@door.api("aic")
+@internal.api("aic")
 def SetFixpipePreQuantFlag(config: int) -> None:
     """Set the quantisation word of the scalar modes; see `cce.set_quant_pre`.
 
@@ -271,7 +271,7 @@ def SetFixpipePreQuantFlag(config: int) -> None:
 
 
 @cpp("<T, bool _setRelu = false>(LocalTensor<T> preTensor, bool isUnitFlag = false)")
-@door.api("aic")
+@internal.api("aic")
 def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
     """Say where in C2PIPE2GM the `V` modes find their words. `isUnitFlag` empties all unit flags.
 

@@ -13,7 +13,7 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import S4, DType, Int, Scalar, bit_width, element_type, to_bits
 from ascendsim.memory.spaces import GM, L0A, L0B, L1
@@ -170,7 +170,7 @@ def _no_path(call: str, dst: Pointer, src: Pointer, paths: str) -> Fault:
     " U = PrimT<T>>(LocalTensor<T> dst, LocalTensor<T> src, LoadData3DParamsV2<U> loadDataParams)",
     "<T>(LocalTensor<T> dst, LocalTensor<T> src, LoadData3DParamsV2Pro loadDataParams)",
 )
-@door.api("aic")
+@internal.api("aic")
 def LoadData(
     dst: LocalTensor,
     src: LocalTensor | GlobalTensor,
@@ -195,8 +195,8 @@ def LoadData(
     if isinstance(params, LoadData3DParamsV2):
         _load_3d(to, source, params, as_struct(IsResetLoad3dConfig, defaultConfig, "LoadData"))
     elif isinstance(params, LoadData3DParamsV2Pro):
-        extents = door.field("LoadData", "extConfig", params.extConfig, 64)
-        filters = door.field("LoadData", "filterConfig", params.filterConfig, 64)
+        extents = internal.field("LoadData", "extConfig", params.extConfig, 64)
+        filters = internal.field("LoadData", "filterConfig", params.filterConfig, 64)
         _img2col(to, source, params, *_unpacked(extents, filters))
     else:
         _load_2d(to, source, as_struct(LoadData2DParams, params, "LoadData"))
@@ -241,7 +241,7 @@ def _img2col(
 ) -> None:
     if src.space is not L1 or dst.space not in (L0A, L0B):
         raise _no_path("a 3-D LoadData", dst, src, "from L1 to L0A or L0B")
-    if (padding := door.core_state(_UntypedPadding).value) is not None:
+    if (padding := internal.core_state(_UntypedPadding).value) is not None:
         _set_padding(padding, src.dtype)
     load: Any = cce.img2colv2_cbuf_to_ca if dst.space is L0A else cce.img2colv2_cbuf_to_cb
     load(
@@ -259,21 +259,21 @@ def _img2col(
 def _fmatrix(call: str, height: Int, width: Int, pads: Sequence[int]) -> int:
     if len(pads) != 4:
         raise ValueError(f"`padList` of {call} needs left, right, top and bottom; got {pads!r}")
-    bits = door.field(call, "l1W", width, 16) | door.field(call, "l1H", height, 16) << 16
+    bits = internal.field(call, "l1W", width, 16) | internal.field(call, "l1H", height, 16) << 16
     for side, pad in enumerate(pads):
-        bits |= door.field(call, "padList", pad, 8) << (32 + 8 * side)
+        bits |= internal.field(call, "padList", pad, 8) << (32 + 8 * side)
     return bits
 
 
 def _set_padding(value: Scalar, dtype: DType) -> None:
-    door.core_state(_UntypedPadding).value = None
+    internal.core_state(_UntypedPadding).value = None
     bits = 0 if type(value) is int and not value else to_bits(value, dtype)
     # A narrow value is repeated to fill two bytes.
     cce.set_padding(bits * {4: 0x1111, 8: 0x0101}.get(bit_width(dtype), 1))
 
 
 @cpp("<T>(LocalTensor<T> dst, LocalTensor<T> src, LoadData2dTransposeParams loadDataParams)")
-@door.api("aic")
+@internal.api("aic")
 def LoadDataWithTranspose(
     dst: LocalTensor, src: LocalTensor, loadDataParams: LoadData2dTransposeParams | Braced
 ) -> None:
@@ -300,7 +300,7 @@ def LoadDataWithTranspose(
     "<T = int8_t, U = uint8_t>(LocalTensor<T> dst, LocalTensor<T> src, LocalTensor<U> idx,"
     " LoadData2DParams loadDataParam)"
 )
-@door.api("aic")
+@internal.api("aic")
 def LoadDataWithSparse(
     dst: LocalTensor, src: LocalTensor, idx: LocalTensor, loadDataParam: LoadData2DParams | Braced
 ) -> None:
@@ -317,7 +317,7 @@ def LoadDataWithSparse(
 
 
 @cpp("(uint16_t l1H, uint16_t l1W, uint8_t padList[4], FmatrixMode fmatrixMode)")
-@door.api("aic")
+@internal.api("aic")
 def SetFmatrix(l1H: int, l1W: int, padList: Sequence[int], fmatrixMode: FmatrixMode | int) -> None:
     """Describe the image of later 3-D loads; `FMATRIX_RIGHT` is for those with `fMatrixCtrl`.
 
@@ -328,7 +328,7 @@ def SetFmatrix(l1H: int, l1W: int, padList: Sequence[int], fmatrixMode: FmatrixM
 
 
 @cpp("<T>(T padValue)")
-@door.api("aic")
+@internal.api("aic")
 def SetLoadDataPaddingValue(padValue: Scalar, *, T: DTypeLike | None = None) -> None:
     """Set what 3-D loads read outside the image.
 
@@ -341,13 +341,13 @@ def SetLoadDataPaddingValue(padValue: Scalar, *, T: DTypeLike | None = None) -> 
     elif isinstance(padValue, np.generic) and padValue.itemsize <= 4:
         _set_padding(padValue, element_type(padValue.dtype))
     elif hasattr(padValue, "__float__"):
-        door.core_state(_UntypedPadding).value = padValue
+        internal.core_state(_UntypedPadding).value = padValue
     else:
         raise TypeError(f"`padValue` of SetLoadDataPaddingValue must be a number, got {padValue!r}")
 
 
 @cpp("(LoadDataRepeatParam repeatParams)")
-@door.api("aic")
+@internal.api("aic")
 def SetLoadDataRepeat(repeatParams: LoadDataRepeatParam | Braced) -> None:
     """Make each 3-D load take `repeatTime` windows, and write them as one matrix.
 
@@ -358,17 +358,17 @@ def SetLoadDataRepeat(repeatParams: LoadDataRepeatParam | Braced) -> None:
     call = "SetLoadDataRepeat"
     p = as_struct(LoadDataRepeatParam, repeatParams, call)
     cce.set_l3d_rpt(
-        door.field(call, "repeatStride", p.repeatStride, 16)
-        | door.field(call, "repeatTime", p.repeatTime, 8) << 16
-        | door.field(call, "repeatMode", p.repeatMode, 1) << 24
+        internal.field(call, "repeatStride", p.repeatStride, 16)
+        | internal.field(call, "repeatTime", p.repeatTime, 8) << 16
+        | internal.field(call, "repeatMode", p.repeatMode, 1) << 24
     )
 
 
 @cpp("(uint32_t boundaryValue)")
-@door.api("aic")
+@internal.api("aic")
 def SetLoadDataBoundary(boundaryValue: int) -> None:
     """Make the source of 3-D loads wrap to the start of L1 at this many bytes; 0 turns that off.
 
     Pipe: S. Types: none.
     """
-    cce.set_l1_3d_size(door.field("SetLoadDataBoundary", "boundaryValue", boundaryValue, 32))
+    cce.set_l1_3d_size(internal.field("SetLoadDataBoundary", "boundaryValue", boundaryValue, 32))

@@ -9,7 +9,7 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._vector.masks import write_ctrl_bit
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import S4
 from ascendsim.prototypes import c, cpp, cpp_struct
 
@@ -93,7 +93,7 @@ def Mmad(
     "<T, U, S, V>(LocalTensor<T> dst, LocalTensor<U> fm, LocalTensor<S> filter,"
     " LocalTensor<V> bias, MmadParams mmadParams)",
 )
-@door.api("aic", c="dst", a="fm", b="filter")
+@internal.api("aic", c="dst", a="fm", b="filter")
 def Mmad(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: Any = None, mmadParams: Any = None
 ) -> None:
@@ -126,7 +126,7 @@ def Mmad(
     "<T = int32_t, U = int8_t>(LocalTensor<T> dst, LocalTensor<U> fm, LocalTensor<U> filter,"
     " MmadParams mmadParams)"
 )
-@door.api("aic")
+@internal.api("aic")
 def MmadWithSparse(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mmadParams: Params
 ) -> None:
@@ -142,7 +142,7 @@ def MmadWithSparse(
 
 
 @cpp("(HF32Mode hf32Mode)", "(bool hf32Mode)")
-@door.api("aic")
+@internal.api("aic")
 def SetHF32Mode(hf32Mode: HF32Mode | bool) -> None:
     """Round float32 inputs of `Mmad` to 11 fraction bits, which doubles its rate.
 
@@ -152,7 +152,7 @@ def SetHF32Mode(hf32Mode: HF32Mode | bool) -> None:
 
 
 @cpp("(HF32TransMode hf32TransMode)", "(bool hf32TransMode)")
-@door.api("aic")
+@internal.api("aic")
 def SetHF32TransMode(hf32TransMode: HF32TransMode | bool) -> None:
     """Choose how HF32 rounds a tie: to even (0) or away from zero (1).
 
@@ -162,7 +162,7 @@ def SetHF32TransMode(hf32TransMode: HF32TransMode | bool) -> None:
 
 
 @cpp("()")
-@door.api("aic")
+@internal.api("aic")
 def SetMMRowMajor() -> None:
     """Make the cube finish the fractals of C along N first. No result depends on it.
 
@@ -172,7 +172,7 @@ def SetMMRowMajor() -> None:
 
 
 @cpp("()")
-@door.api("aic")
+@internal.api("aic")
 def SetMMColumnMajor() -> None:
     """Make the cube finish the fractals of C along M first. No result depends on it.
 
@@ -182,7 +182,7 @@ def SetMMColumnMajor() -> None:
 
 
 @cpp("(bool mmLayoutMode)")
-@door.api("aic")
+@internal.api("aic")
 def SetMMLayoutTransform(mmLayoutMode: bool) -> None:
     """The older form of `SetMMRowMajor` (true) and `SetMMColumnMajor` (false).
 

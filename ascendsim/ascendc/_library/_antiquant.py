@@ -24,7 +24,7 @@ from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Add, Adds, Mul, Muls
 from ascendsim.ascendc._vector.fills import Brcb
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import BF16, F16, F32, S4, S8, DType, Int, Scalar
 from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div, round_up
 from ascendsim.prototypes import c, cpp_struct, overloads
@@ -85,7 +85,7 @@ _Step: TypeAlias = Callable[[LocalTensor, _Tile], None]
         )
     )
 )
-@door.api("aiv")
+@internal.api("aiv")
 def AscendAntiQuant(
     dst: LocalTensor,
     src: LocalTensor,
@@ -106,7 +106,7 @@ def AscendAntiQuant(
     """
     dtype = common_type(_CALL, (F16, BF16), dst=dst)
     common_type(_CALL, (S8, S4), src=src)
-    total, depth = src.GetSize(), door.integer(_CALL, "k", k)
+    total, depth = src.GetSize(), internal.integer(_CALL, "k", k)
     groups = _groups(scale, offset, shapeInfo or AntiQuantShapeInfo(), isTranspose)
     if not isinstance(scale, LocalTensor):
         groups, rows, columns = 1, 1, total
@@ -171,7 +171,7 @@ def _tiles(groups: int, rows: int, columns: int, room: int) -> Iterator[_Tile]:
 
 
 def _by_scalar(operation: Operation, factor: Any, dtype: DType) -> _Step:
-    if not door.is_unknown(factor):
+    if not internal.is_unknown(factor):
         with np.errstate(over="ignore"):
             factor = float(dtype.type(factor))
 

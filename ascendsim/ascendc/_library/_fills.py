@@ -9,7 +9,7 @@ from ascendsim.ascendc._library._shape_arguments import check_type_size
 from ascendsim.ascendc._tensors.tensors import GlobalTensor
 from ascendsim.ascendc._utilities import InitGlobalMemory
 from ascendsim.ascendc._vector.progressions import ArithProgression
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import Scalar
 from ascendsim.memory.units import BLOCK_BYTES, round_up
 from ascendsim.prototypes import overloads
@@ -26,7 +26,7 @@ __all__ = [
 @overloads(
     "<T>(GlobalTensor<T> gmWorkspaceAddr, uint64_t size, PrimT<T> value)", extends=basic.Fill
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Fill(gmWorkspaceAddr: GlobalTensor, size: SupportsIndex, value: Scalar) -> None:
     """Of GM: the newer name of `InitGlobalMemory`.
 

@@ -15,7 +15,7 @@ from ascendsim.ascendc._vector import selection as basic
 from ascendsim.ascendc._vector.comparisons import CMPMODE, Compares
 from ascendsim.ascendc._vector.conversions import Cast, RoundMode
 from ascendsim.ascendc._vector.elementwise import Mul, Muls
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S8, S16, S32, U8, U16, U32, Scalar
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div, repeat_elements, round_up
 from ascendsim.prototypes import c, cpp_struct, overloads
@@ -85,11 +85,11 @@ class _DropOutMode(IntEnum):
 
 
 def _shape(call: str, info: SelectWithBytesMaskShapeInfo | DropOutShapeInfo) -> list[int]:
-    return [door.integer(call, "info", length) for length in astuple(info)]
+    return [internal.integer(call, "info", length) for length in astuple(info)]
 
 
 @overloads(*_SELECTS)
-@door.api("aiv")
+@internal.api("aiv")
 def SelectWithBytesMask(
     dst: LocalTensor,
     src0: LocalTensor | Scalar,
@@ -153,7 +153,7 @@ Select = overloads(*_SELECTS, extends=basic.Select)(vars(SelectWithBytesMask)["_
     " LocalTensor<T> srcLocal, LocalTensor<uint8_t> maskLocal,"
     " [LocalTensor<uint8_t> sharedTmpBuffer], float keepProb, DropOutShapeInfo info)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def DropOut(
     dstLocal: LocalTensor,
     srcLocal: LocalTensor,
@@ -207,7 +207,7 @@ def DropOut(
             Mul(dstLocal[at], factors, srcLocal[at], count)
             barrier()
     with np.errstate(divide="ignore"):
-        gain = 1 if door.is_unknown(keepProb) else float(1 / np.float32(keepProb))
+        gain = 1 if internal.is_unknown(keepProb) else float(1 / np.float32(keepProb))
     Muls(dstLocal, dstLocal, gain, total)
     barrier()
 

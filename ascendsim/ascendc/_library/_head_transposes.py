@@ -15,7 +15,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector import transposes as basic
 from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.ascendc._vector.transposes import TransposeType
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, block_elements, round_up
 from ascendsim.memory.units import FRACTAL_SIDE as SIDE
 from ascendsim.prototypes import c, cpp_struct, overloads
@@ -100,7 +100,7 @@ class ConfusionTransposeTiling:
 
 
 @overloads(_PROTOTYPE)
-@door.api("aiv")
+@internal.api("aiv")
 def ConfusionTranspose(
     dst: LocalTensor,
     src: LocalTensor,

@@ -14,7 +14,7 @@ from ascendsim.ascendc._vector.elementwise import Adds
 from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.ascendc._vector.gathers import Gather
 from ascendsim.ascendc._vector.masks import ResetMask
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S16, S32, U16, U32, Int
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, block_elements, round_up
 from ascendsim.prototypes import c, cpp_struct, overloads
@@ -107,7 +107,7 @@ class UnPadTiling:
     "<T>(LocalTensor<T> dstTensor, LocalTensor<T> srcTensor, PadParams padParams,"
     " [LocalTensor<uint8_t> sharedTmpBuffer], PadTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Pad(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,
@@ -124,8 +124,8 @@ def Pad(
     """
     dtype = common_type("Pad", WORD_TYPES, dstTensor=dstTensor, srcTensor=srcTensor)
     rows, width, block = tiling.srcHeight, tiling.srcWidth, block_elements(dtype)
-    left = door.integer("Pad", "leftPad", padParams.leftPad)
-    right = door.integer("Pad", "rightPad", padParams.rightPad)
+    left = internal.integer("Pad", "leftPad", padParams.leftPad)
+    right = internal.integer("Pad", "rightPad", padParams.rightPad)
     if width % block:
         pitch, end = left + width + right, left + width
         require_whole_blocks("Pad", "leftPad + srcWidth + rightPad", pitch, dtype)
@@ -185,7 +185,7 @@ def _spread_rows(
     "<T>(LocalTensor<T> dstTensor, LocalTensor<T> srcTensor, UnPadParams unPadParams,"
     " [LocalTensor<uint8_t> sharedTmpBuffer], UnPadTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def UnPad(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,
@@ -199,7 +199,7 @@ def UnPad(
     """
     dtype = common_type("UnPad", WORD_TYPES, dstTensor=dstTensor, srcTensor=srcTensor)
     blocks = require_whole_blocks("UnPad", "srcWidth", tiling.srcWidth, dtype)
-    kept = tiling.srcWidth - door.integer("UnPad", "rightPad", unPadParams.rightPad)
+    kept = tiling.srcWidth - internal.integer("UnPad", "rightPad", unPadParams.rightPad)
     if kept < 0:
         raise ValueError(f"`rightPad` of UnPad is more than the {tiling.srcWidth} columns")
     pack_rows(dstTensor, srcTensor, tiling.srcHeight, blocks, kept * dtype.itemsize)

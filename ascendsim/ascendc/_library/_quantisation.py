@@ -14,7 +14,7 @@ from ascendsim.ascendc._vector.conversions import Cast, RoundMode
 from ascendsim.ascendc._vector.elementwise import Add, Adds, Mul, Muls
 from ascendsim.ascendc._vector.fills import Duplicate
 from ascendsim.ascendc._vector.gathers import GatherMask
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S32, U64, DType, Int, Scalar
 from ascendsim.memory.units import BLOCK_BYTES, block_elements, ceil_div, round_up
 from ascendsim.prototypes import c, cpp_enum, cpp_struct, overloads
@@ -84,7 +84,7 @@ class DequantParams:
         )
     )
 )
-@door.api("aiv")
+@internal.api("aiv")
 def AscendQuant(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,
@@ -110,14 +110,16 @@ def AscendQuant(
     call = "AscendQuant"
     common_type(call, (S8,), dstTensor=dstTensor)
     dtype = common_type(call, (F16, F32), srcTensor=srcTensor)
-    total = door.integer(call, "calCount", srcTensor.GetSize() if calCount is None else calCount)
+    total = internal.integer(
+        call, "calCount", srcTensor.GetSize() if calCount is None else calCount
+    )
     if scaleTensor is None:
         total = columns = int((config.workLocalSize and config.calcCount) or total)
     else:
         if config.calcCount and config.scaleCount:
             total, scaleCount = int(config.calcCount), config.scaleCount
         scaleCount = scaleTensor.GetSize() if scaleCount is None else scaleCount
-        columns = door.integer(call, "scaleCount", scaleCount)
+        columns = internal.integer(call, "scaleCount", scaleCount)
         if not columns or total % columns:
             raise ValueError(
                 f"`calCount` of {call} is {total}, not a multiple of `scaleCount`, {columns}"
@@ -173,7 +175,7 @@ def convert(dst: LocalTensor, src: LocalTensor, count: int) -> LocalTensor:
         )
     )
 )
-@door.api("aiv")
+@internal.api("aiv")
 def AscendDequant(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,
@@ -198,11 +200,13 @@ def AscendDequant(
     if params is None:
         assert isinstance(deqScale, LocalTensor)
         total = (
-            srcTensor.GetSize() if calCount is None else door.integer(call, "calCount", calCount)
+            srcTensor.GetSize()
+            if calCount is None
+            else internal.integer(call, "calCount", calCount)
         )
         columns = scaled = deqScale.GetSize()
     else:
-        rows, columns, scaled = (door.integer(call, "params", each) for each in astuple(params))
+        rows, columns, scaled = (internal.integer(call, "params", each) for each in astuple(params))
         total = rows * columns
         splits = rows == 1 and mode is DeQuantMode.DEQUANT_WITH_SINGLE_ROW
         if splits and scaled and not (scaled % block_elements(dtype) or columns % scaled):

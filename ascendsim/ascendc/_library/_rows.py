@@ -16,7 +16,7 @@ from ascendsim.ascendc._vector.masks import (
     SetMaskNorm,
     SetVectorMask,
 )
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import F16, F32, DType, type_name
@@ -101,7 +101,7 @@ def check_tiling_fits(call: str, scratch: Scratch, floats: int) -> None:
     if (needed := floats * F32.itemsize) > scratch.free:
         message = f"{call}: `tiling` needs {needed} bytes of scratch, but there are {scratch.free}"
         help = "make the tiling for the size of the scratch that the call gets"
-        door.report(Problem("tensor-overrun", message, help, "warning"))
+        internal.report(Problem("tensor-overrun", message, help, "warning"))
 
 
 class RowSteps:

@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 from ascendsim.ascendc._resources.pipe import PopStackBuffer
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import typed_pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import U8, DType, bit_width
 from ascendsim.memory.units import BLOCK_BYTES, ceil_div, round_up
@@ -32,7 +32,7 @@ def forbid_overlap(call: str, **operands: Operand) -> None:
         if _overlap(operand, other):
             message = f"{call}: `{name}` overlaps `{other_name}`, which this call does not allow"
             help = f"give `{name}` memory of its own"
-            door.report(Problem("illegal-overlap", message, help, "warning"))
+            internal.report(Problem("illegal-overlap", message, help, "warning"))
 
 
 def block_bytes(dtype: DType, count: int) -> int:

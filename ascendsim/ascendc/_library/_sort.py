@@ -14,7 +14,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, assign, pointer_of
 from ascendsim.ascendc._vector import sorting as basic
 from ascendsim.ascendc._vector.gathers import GatherMask
 from ascendsim.ascendc._vector.sorting import MrgSortSrcList, Sort32
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, U8, U32, DType, Int
 from ascendsim.memory.units import SORT_RECORD_BYTES
 from ascendsim.prototypes import cpp_struct, overloads
@@ -63,7 +63,7 @@ class SortConfig:
 @overloads(
     "<T>(LocalTensor<T>& concat, LocalTensor<T> src, LocalTensor<T> tmp, int32_t repeatTime)"
 )
-@door.api()
+@internal.api()
 def Concat(concat: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeatTime: Int) -> None:
     """Prepare scores for `Sort`. A2 sorts them as they are, so `concat` becomes `src`.
 
@@ -77,7 +77,7 @@ def Concat(concat: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeatTime: 
     "<T, bool isFullSort>(LocalTensor<T> dst, LocalTensor<T> concat, LocalTensor<uint32_t> index,"
     " LocalTensor<T> tmp, int32_t repeatTime)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Sort(
     dst: LocalTensor,
     concat: LocalTensor,
@@ -94,7 +94,7 @@ def Sort(
     Pipe: V. Types: half, float32.
     """
     dtype = common_type("Sort", SCORE_TYPES, dst=dst, concat=concat)
-    count = RUN * door.field("Sort", "repeatTime", repeatTime, 8)
+    count = RUN * internal.field("Sort", "repeatTime", repeatTime, 8)
     Sort32(dst, concat, index, repeatTime)
     if isFullSort:
         length = record_elements(dtype, count)
@@ -116,7 +116,7 @@ def _to_end_of_buffer(tmp: LocalTensor) -> LocalTensor:
     "<T>(LocalTensor<T> dstValue, LocalTensor<uint32_t> dstIndex, LocalTensor<T> sorted,"
     " int32_t repeatTime)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Extract(
     dstValue: LocalTensor, dstIndex: LocalTensor, sorted: LocalTensor, repeatTime: Int
 ) -> None:
@@ -126,7 +126,7 @@ def Extract(
     """
     dtype = common_type("Extract", SCORE_TYPES, dstValue=dstValue, sorted=sorted)
     common_type("Extract", (U32,), dstIndex=dstIndex)
-    params = (1, door.field("Extract", "repeatTime", repeatTime, 8), 8, 0)
+    params = (1, internal.field("Extract", "repeatTime", repeatTime, 8), 8, 0)
     GatherMask(dstValue, sorted, SCORES[dtype], False, 0, params)
     barrier()
     GatherMask(dstIndex, sorted.ReinterpretCast(U32), INDICES, False, 0, params)
@@ -137,7 +137,7 @@ def Extract(
     " uint16_t elementCountList[4], uint32_t& sortedNum[4], uint16_t validBit, int32_t repeatTime)",
     extends=basic.MrgSort,
 )
-@door.api("aiv")
+@internal.api("aiv")
 def MrgSort(
     dst: LocalTensor,
     sortList: MrgSortSrcList,

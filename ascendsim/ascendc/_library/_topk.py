@@ -23,7 +23,7 @@ from ascendsim.ascendc._vector.forms import end_count
 from ascendsim.ascendc._vector.gathers import GatherMask
 from ascendsim.ascendc._vector.progressions import ArithProgression
 from ascendsim.ascendc._vector.sorting import Sort32
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import S32, U32, Int
 from ascendsim.memory.units import (
     BLOCK_BYTES,
@@ -105,7 +105,7 @@ class TopkTiling:
     " [LocalTensor<uint8_t> tmpLocal], int32_t k, TopkTiling tilling, TopKInfo topKInfo,"
     " bool isLargest = true)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def TopK(
     dstValueLocal: LocalTensor,
     dstIndexLocal: LocalTensor,
@@ -134,7 +134,7 @@ def TopK(
     dtype = common_type(_CALL, SCORE_TYPES, dstValueLocal=dstValueLocal, srcLocal=srcLocal)
     common_type(_CALL, (S32,), dstIndexLocal=dstIndexLocal)
     rows, inner, n, k = (
-        door.integer(_CALL, name, value)
+        internal.integer(_CALL, name, value)
         for name, value in zip(
             ("outter", "inner", "n", "k"),
             (topKInfo.outter, topKInfo.inner, topKInfo.n, k),
@@ -179,7 +179,7 @@ def TopK(
         _take_first(dstValueLocal[row * value_pitch], records, SCORES[dtype], together, k)
         _take_first(found, records.ReinterpretCast(S32), INDICES, together, k)
         if isHasfinish and not is_small:
-            is_finished = door.known_or_zero(finishLocal.GetValue(row))
+            is_finished = internal.known_or_zero(finishLocal.GetValue(row))
             exchange(HardEvent.S_V)
             if is_finished:
                 Duplicate(found, n, k)

@@ -13,7 +13,7 @@ from ascendsim.ascendc._library._shape_arguments import axes
 from ascendsim.ascendc._tensors.shapes import DataFormat
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.fills import Duplicate
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import BF16, F16, S16, U16
 from ascendsim.memory.units import FRACTAL_SIDE as SIDE
 from ascendsim.memory.units import ceil_div, round_up
@@ -68,7 +68,7 @@ class _Volumes(NamedTuple):
     "<const TransDataConfig& config, T, U, S>(LocalTensor<T> dstTensor, LocalTensor<T> srcTensor,"
     " [LocalTensor<uint8_t> sharedTmpBuffer], TransDataParams<U, S> params)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def TransData(
     config: TransDataConfig,
     dstTensor: LocalTensor,

@@ -8,7 +8,7 @@ from ascendsim.ascendc._matmul.results import fetch_rows, in_gm
 from ascendsim.ascendc._matmul.setters import address_of
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.spaces import UB
 from ascendsim.prototypes import cpp, overloads
 
@@ -23,7 +23,7 @@ _COUNTS = "uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false"
 
 class BatchCalls(Caller):
     @cpp(f"{_WAITS}(GlobalTensor<DstT> gm, {_BATCH})", f"{_WAITS}(LocalTensor<DstT> gm, {_BATCH})")
-    @door.api("aiv", ubCmatrix="gm")
+    @internal.api("aiv", ubCmatrix="gm")
     def IterateBatch(
         self,
         gm: Tensor,
@@ -56,7 +56,7 @@ class BatchCalls(Caller):
         self._complete("IterateBatch", work, gm, at, sync, waitIterateBatch)
 
     @cpp(f"{_WAITS}(uint32_t batchLoop, {_BATCH})")
-    @door.api("aiv")
+    @internal.api("aiv")
     def IterateNBatch(
         self,
         batchLoop: int,
@@ -81,7 +81,7 @@ class BatchCalls(Caller):
             raise TypeError(f"{call} needs a MatmulConfig with `isNBatch`")
         batch = Batch(batchA, batchB, enSequentialWrite, *modes)
         batch.check(call, self._template)
-        at, count = self._results(call), door.integer(call, "batchLoop", batchLoop)
+        at, count = self._results(call), internal.integer(call, "batchLoop", batchLoop)
 
         def each(product: Product, answer: Answer) -> None:
             stream(count, lambda number: iterate_batch(product, at, batch, number), answer)
@@ -93,7 +93,7 @@ class BatchCalls(Caller):
             self._conversation.ask_to_finish(each, min(count, MOST_ANSWERS))
 
     @cpp("()")
-    @door.api("aiv")
+    @internal.api("aiv")
     def WaitIterateBatch(self) -> None:
         """Wait for an asynchronous `IterateBatch` or `IterateNBatch` with `waitIterateBatch`.
 
@@ -105,7 +105,7 @@ class BatchCalls(Caller):
         f"<bool sync = true>({_COUNTS}) -> GlobalTensor<DstT>",
         f"<bool sync = true>(LocalTensor<DstT> c, {_COUNTS})",
     )
-    @door.api("aiv")
+    @internal.api("aiv")
     def GetBatchTensorC(
         self,
         batchA: int,

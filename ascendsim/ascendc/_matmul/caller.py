@@ -10,7 +10,7 @@ from ascendsim.ascendc._resources.pipe import GetTPipePtr, TPipe
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.spaces import GM, UB
 from ascendsim.prototypes import cpp
@@ -33,7 +33,9 @@ class Caller(Setters):
         return self._registered
 
     def _is_idle(self) -> bool:
-        return door.core_kind() != ("aic" if self._template.config.enableMixDualMaster else "aiv")
+        return internal.core_kind() != (
+            "aic" if self._template.config.enableMixDualMaster else "aiv"
+        )
 
     def _apply(self, change: Change, at_once: bool = False) -> None:
         assert self._tiling
@@ -43,7 +45,7 @@ class Caller(Setters):
         if at_once and self._is_fresh:
             message = "this call sends a request, in which the device loses the tensors just set"
             help = "call SetOrgShape, SetHF32 and SetUserDefInfo before SetTensorA and SetTensorB"
-            door.report(Problem("queue-misuse", message, help, "warning"))
+            internal.report(Problem("queue-misuse", message, help, "warning"))
         self._conversation.change(change, at_once)
 
     def _reach(self, role: str, tensor: LocalTensor) -> Pointer:
@@ -66,7 +68,7 @@ class Caller(Setters):
         self._is_fresh, self._bias, self._fetched = False, None, 0
 
     @cpp("(::ascendsim::GivenTiling cubeTiling, TPipe* _tpipe = nullptr)")
-    @door.api()
+    @internal.api()
     def Init(self, cubeTiling: TCubeTiling | None, tpipe: TPipe | None = None) -> None:
         """Give the object a tiling, in place of any that it was registered with.
 

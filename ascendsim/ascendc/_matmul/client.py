@@ -19,7 +19,7 @@ from ascendsim.ascendc._sync.cross_core import CrossCoreSetFlag, CrossCoreWaitFl
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.spaces import GM, UB
 from ascendsim.prototypes import cpp, overloads
 
@@ -41,7 +41,7 @@ class Matmul(BatchCalls):
         cls, *arguments: Any, ASCENDC_CUBE_ONLY: bool | None = None, **keywords: Any
     ) -> Any:
         if ASCENDC_CUBE_ONLY is None:
-            ASCENDC_CUBE_ONLY = door.core_kind() == "aic" and not door.partner_count()
+            ASCENDC_CUBE_ONLY = internal.core_kind() == "aic" and not internal.partner_count()
         if ASCENDC_CUBE_ONLY:
             return MatmulImpl(*arguments, **keywords)
         return super().__new__(cls)
@@ -67,7 +67,7 @@ class Matmul(BatchCalls):
         self._needs_end = False
 
     @cpp("<bool sync = true>(bool enPartialSum = false) -> bool")
-    @door.api("aiv")
+    @internal.api("aiv")
     def Iterate(self, enPartialSum: bool = False, *, sync: bool = True) -> bool:
         """Ask for the next tile of C; False when none is left.
 
@@ -112,7 +112,7 @@ class Matmul(BatchCalls):
         f"<bool sync = true>(LocalTensor<DstT> co2Local, {_STORE})",
         f"<bool sync = true>({_STORE}) -> GlobalTensor<DstT>",
     )
-    @door.api("aiv")
+    @internal.api("aiv")
     def GetTensorC(
         self,
         gm: GlobalTensor | None = None,
@@ -155,7 +155,7 @@ class Matmul(BatchCalls):
         return None
 
     @cpp("(LocalTensor<DstT> c)")
-    @door.api("aiv")
+    @internal.api("aiv")
     def AsyncGetTensorC(self, c: LocalTensor) -> None:
         """Start copying the next tile of an asynchronous `Iterate` to UB; see `WaitGetTensorC`.
 
@@ -166,7 +166,7 @@ class Matmul(BatchCalls):
         self._bring(c, self._results(call) + self._next_result(call) * slot, slot, wait=False)
 
     @cpp("()")
-    @door.api("aiv")
+    @internal.api("aiv")
     def WaitGetTensorC(self) -> None:
         """Hold V until the copy of `AsyncGetTensorC` has finished.
 
@@ -179,7 +179,7 @@ class Matmul(BatchCalls):
         " bool fakeMsg = false)",
         "<bool sync = true>(LocalTensor<DstT> gm, uint8_t enAtomic = 0)",
     )
-    @door.api(ubCmatrix="gm")
+    @internal.api(ubCmatrix="gm")
     def IterateAll(
         self,
         gm: Tensor,
@@ -227,7 +227,7 @@ class Matmul(BatchCalls):
         self._own.close()
 
     @cpp("()")
-    @door.api("aiv")
+    @internal.api("aiv")
     def WaitIterateAll(self) -> None:
         """Wait for an asynchronous `IterateAll` with `waitIterateAll`.
 
@@ -239,7 +239,7 @@ class Matmul(BatchCalls):
             self._conversation.wait("WaitIterateAll", f"{NO_ANSWER}: pass `waitIterateAll=True`")
 
     @cpp("()")
-    @door.api("aiv")
+    @internal.api("aiv")
     def End(self) -> None:
         """End a product. After a synchronous `Iterate`, the server hears no other core until then.
 

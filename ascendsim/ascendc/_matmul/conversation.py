@@ -12,7 +12,7 @@ from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.ascendc._sync.cross_core import CrossCoreSetFlag, CrossCoreWaitFlag
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 
 # A flag holds 15 counts, so of a stream of results the 14th answer stands for all the rest.
@@ -25,7 +25,7 @@ Work = Callable[[Product, Answer], bool | None]
 
 class Conversation:
     def __init__(self, template: Template, index: int) -> None:
-        self.link = door.core_state(Link)
+        self.link = internal.core_state(Link)
         self._template, self._index = template, index
         self._changes: list[Change] = []  # that go with the next request
         self._owed = 0

@@ -13,7 +13,7 @@ from ascendsim.ascendc._resources.queues import TBuf, TQue
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.cce import PIPE_M, PIPE_MTE1, Pointer, set_flag, wait_flag
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S4, S8, U8, DType
 from ascendsim.memory.spaces import L1
 from ascendsim.memory.units import (
@@ -37,7 +37,7 @@ class _SharedL0:
     def allocate(self, pipe: TPipe) -> None:
         if pipe is self.pipe:
             return
-        chip = door.chip()
+        chip = internal.chip()
         self.pipe, self.halved = pipe, None
         self.a = self._take(pipe, TPosition.A2, chip.l0a_bytes)
         self.b = self._take(pipe, TPosition.B2, chip.l0b_bytes)
@@ -48,7 +48,7 @@ class _SharedL0:
         """L0C is left to the kernel as long as every C is at CO1."""
         if self._c is None:
             assert self.pipe is not None
-            self._c = self._take(self.pipe, TPosition.CO1, door.chip().l0c_bytes)
+            self._c = self._take(self.pipe, TPosition.CO1, internal.chip().l0c_bytes)
         return self._c
 
     @staticmethod
@@ -78,13 +78,13 @@ class Cube:
     ) -> None:
         self._a, self._b, self._base_k = a, b, t.baseK
         self.unit_flags = template.config.enUnitFlag and not template.config.isEnableChannelSplit
-        self._l0 = l0 = door.core_state(_SharedL0)
+        self._l0 = l0 = internal.core_state(_SharedL0)
         l0.allocate(pipe)
 
         def halves(at: Pointer, nbytes: int, dtype: DType) -> list[Pointer]:
             return [at.cast(dtype), (at + nbytes // 2).cast(dtype)]
 
-        chip, dtype = door.chip(), a.kind.dtype
+        chip, dtype = internal.chip(), a.kind.dtype
         self._l0a, self._l0b = (
             halves(l0.a, chip.l0a_bytes, dtype),
             halves(l0.b, chip.l0b_bytes, dtype),
@@ -119,7 +119,7 @@ class Cube:
         rows = 16 if m == 1 and a.kind.format not in ONE_ROW_FORMATS else m
         needs_barrier = not is_self_ordering(rows, n)
         for step in steps:
-            door.spend(self._step_cost)
+            internal.spend(self._step_cost)
             k, half = min(self._base_k, a.k - step * self._base_k), self._half
             a1, b1 = a.fetch(tile.i, step), b.fetch(tile.j, step)
             from_bias = bias is not None and not step
@@ -150,7 +150,7 @@ class Cube:
     ) -> None:
         dtype, operands = self._a.kind.dtype, (c, self._l0a[half], self._l0b[half], *shape)
         # The library leaves int8's K padding unwritten, and its results are right.
-        with door.vouch() if dtype == S8 else nullcontext():
+        with internal.trusted_code() if dtype == S8 else nullcontext():
             if isinstance(self._b, Sparse):
                 cce.mad_sp(*operands, *start)
             else:

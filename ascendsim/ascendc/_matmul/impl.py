@@ -14,7 +14,7 @@ from ascendsim.ascendc._resources.pipe import GetTPipePtr, TPipe
 from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.spaces import GM, L0C, L1
 from ascendsim.prototypes import cpp
@@ -55,7 +55,7 @@ class MatmulImpl(Setters):
         return self._made
 
     def _is_idle(self) -> bool:
-        return door.core_kind() != "aic"
+        return internal.core_kind() != "aic"
 
     def _apply(self, change: Change, at_once: bool = False) -> None:
         change(self._product)
@@ -65,7 +65,7 @@ class MatmulImpl(Setters):
         return address_of(call, tensor, kind.dtype, L1 if kind.pos in L1_POSITIONS else GM)
 
     @cpp("(::ascendsim::GivenTiling cubeTiling, TPipe* _tpipe = nullptr)")
-    @door.api("aic")
+    @internal.api("aic")
     def Init(self, cubeTiling: TCubeTiling | None, tpipe: TPipe | None = None) -> None:
         """Take the shapes from the tiling, and allocate L1, L0 and the bias table.
 
@@ -85,7 +85,7 @@ class MatmulImpl(Setters):
         "<bool sync = true>(bool enPartialSum = false) -> bool",
         "<bool sync = true, T>(bool enPartialSum, LocalTensor<T> localCmatrix) -> bool",
     )
-    @door.api("aic")
+    @internal.api("aic")
     def Iterate(
         self,
         enPartialSum: bool = False,
@@ -112,7 +112,7 @@ class MatmulImpl(Setters):
             for dst in _OUTPUTS
         )
     )
-    @door.api("aic", co2Local="gm")
+    @internal.api("aic", co2Local="gm")
     def GetTensorC(
         self, gm: Tensor, enAtomic: int = 0, enSequentialWrite: bool = False, *, sync: bool = True
     ) -> None:
@@ -129,7 +129,7 @@ class MatmulImpl(Setters):
         " bool enSequentialWrite = false, bool waitIterateAll = false, bool fakeMsg = false)",
         "<bool sync = true>(LocalTensor<DstT> gm, uint8_t enAtomic = 0)",
     )
-    @door.api("aic", ubCmatrix="gm")
+    @internal.api("aic", ubCmatrix="gm")
     def IterateAll(
         self,
         gm: Tensor,
@@ -147,7 +147,7 @@ class MatmulImpl(Setters):
         self._product.iterate_all(self._destination("IterateAll", gm), enAtomic)
 
     @cpp("(int32_t batchA, int32_t batchB)")
-    @door.api("aic")
+    @internal.api("aic")
     def SetBatchNum(self, batchA: Int, batchB: Int) -> None:
         """Say how many matrices of A and of B `IterateBatch` takes. The fewer are repeated.
 
@@ -155,7 +155,7 @@ class MatmulImpl(Setters):
         """
         call = "SetBatchNum"
         self._batch = Batch(
-            door.integer(call, "batchA", batchA), door.integer(call, "batchB", batchB)
+            internal.integer(call, "batchA", batchA), internal.integer(call, "batchB", batchB)
         )
 
     @cpp(
@@ -165,7 +165,7 @@ class MatmulImpl(Setters):
             for dst in _OUTPUTS
         )
     )
-    @door.api("aic", ubCmatrix="gm")
+    @internal.api("aic", ubCmatrix="gm")
     def IterateBatch(
         self,
         gm: Tensor,
@@ -192,7 +192,7 @@ class MatmulImpl(Setters):
         iterate_batch(self._product, self._destination("IterateBatch", gm), batch)
 
     @cpp("()")
-    @door.api("aic")
+    @internal.api("aic")
     def End(self) -> None:
         """Release the L1 slots and their flags. Call it before using another Matmul object.
 

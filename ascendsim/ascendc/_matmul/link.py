@@ -8,7 +8,7 @@ from ascendsim.ascendc._resources.pipe import TPipe
 from ascendsim.ascendc._sync.events import HardEvent, exchange, set_event, wait_event
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U8, bit_width
 from ascendsim.memory.spaces import L1
@@ -30,7 +30,7 @@ def nbytes_of(tensor: LocalTensor) -> int:
 
 
 class Link:
-    """One for each core, in `door.core_state`."""
+    """One for each core, in `internal.core_state`."""
 
     is_open = False
 
@@ -48,15 +48,15 @@ class Link:
         if self.is_open:
             self.is_open = False
             wait_event(HardEvent.MTE3_S, self._sent)
-            door.post(cce.PIPE_MTE3, None)
+            internal.post(cce.PIPE_MTE3, None)
 
     def post(self, request: Request) -> None:
         """A request is written in UB and leaves through MTE3, after all that is queued there."""
         wait_event(HardEvent.MTE3_S, self._sent)
-        door.spend("matmul_request")
+        internal.spend("matmul_request")
         exchange(HardEvent.S_MTE3)
         cce.pipe_barrier(cce.PIPE_MTE3)
-        door.post(cce.PIPE_MTE3, request)
+        internal.post(cce.PIPE_MTE3, request)
         set_event(HardEvent.MTE3_S, self._sent)
 
     def send(self, tensor: LocalTensor, operand: Hashable = None) -> Pointer:
@@ -64,7 +64,7 @@ class Link:
         nbytes = nbytes_of(tensor)
         at = self.room(nbytes, operand, for_input=True)
         exchange(HardEvent.V_MTE3)
-        with door.vouch():
+        with internal.trusted_code():
             blocks = ceil_div(nbytes, BLOCK_BYTES)
             cce.copy_ubuf_to_gm(at, tensor.GetPhyAddr().cast(U8), 0, 1, blocks, 0, 0)
         return at.cast(tensor.dtype)
@@ -75,7 +75,7 @@ class Link:
     def room(self, nbytes: int, operand: Hashable = None, for_input: bool = False) -> Pointer:
         """Bytes of GM for data on its way between UB and the cube core."""
         self.finish_with(operand)
-        nbytes, size = round_up(nbytes, BLOCK_BYTES), door.chip().ub_bytes
+        nbytes, size = round_up(nbytes, BLOCK_BYTES), internal.chip().ub_bytes
         if self._next_fit(nbytes) + nbytes > size:
             self._start_again()
         start = self._next_fit(nbytes)
@@ -101,7 +101,9 @@ class Link:
         exchange(HardEvent.MTE2_S)
         if self._server_may_read:
             self.post(lambda desk: desk.acknowledge())
-            door.receive([0], "the Matmul server to free its workspace", "call End after Iterate")
+            internal.receive(
+                [0], "the Matmul server to free its workspace", "call End after Iterate"
+            )
         self._head, self._server_may_read = 0, bool(self._operands)
         self._stepped_over = sorted(self._operands.values(), key=lambda taken: taken.start)
 
@@ -117,12 +119,12 @@ class Link:
 
 def is_relayed(dst: Pointer) -> bool:
     """Whether a copy to `dst` is one that the server makes, since a vector core cannot write L1."""
-    return dst.space is L1 and door.core_state(Link).is_open
+    return dst.space is L1 and internal.core_state(Link).is_open
 
 
 def relay_to_l1(src: Tensor, copy: Callable[[Pointer], None]) -> None:
     """Have the server call `copy` with where `src` is in GM."""
-    link = door.core_state(Link)
+    link = internal.core_state(Link)
     at = link.send(src) if isinstance(src, LocalTensor) else src.GetPhyAddr()
 
     def request(desk: "Desk") -> None:

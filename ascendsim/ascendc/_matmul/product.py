@@ -12,7 +12,7 @@ from ascendsim.ascendc._matmul.tiling import TCubeTiling, Tile, tile_order
 from ascendsim.ascendc._matmul.types import ONE_ROW_FORMATS
 from ascendsim.ascendc._resources.pipe import TPipe, shared_l1
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.units import ceil_div
 
@@ -136,7 +136,7 @@ class Product:
 
     def close(self) -> None:
         self._cube.close()
-        if (turn := door.core_state(_Turn)).holder is self:
+        if (turn := internal.core_state(_Turn)).holder is self:
             turn.holder = None
 
     def _take_l0c_buffer(self) -> None:
@@ -147,14 +147,14 @@ class Product:
         self._unstored += 1
 
     def _take_turn(self) -> None:
-        turn = door.core_state(_Turn)
+        turn = internal.core_state(_Turn)
         if (other := turn.holder) is not None and other is not self:
             if other.template is not self.template and other._client == self._client:
                 message = (
                     "this Matmul object starts before the last one has ended, and they share L1"
                 )
                 help = "call End on one object before computing with another"
-                door.report(Problem("queue-misuse", message, help, "warning"))
+                internal.report(Problem("queue-misuse", message, help, "warning"))
             other.close()
         turn.holder = self
 

@@ -12,7 +12,7 @@ from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.ascendc._resources.pipe import TPipe
 from ascendsim.ascendc._sync.cross_core import CrossCoreWaitFlag
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 
 __all__ = ["REGIST_MATMUL_OBJ"]
@@ -31,10 +31,10 @@ def REGIST_MATMUL_OBJ(tpipe: TPipe, workspace: Pointer | None, *objects: Any) ->
     Pipe: S. Types: none.
     """
     if not register(tpipe, workspace, *objects):
-        door.end_kernel()
+        internal.end_kernel()
 
 
-@door.api()
+@internal.api()
 def register(tpipe: TPipe, workspace: Pointer | None, *objects: Any) -> bool:
     """Give whether this core goes on with the kernel."""
     if not isinstance(tpipe, TPipe):
@@ -56,19 +56,19 @@ def register(tpipe: TPipe, workspace: Pointer | None, *objects: Any) -> bool:
     if cce.ASCEND_IS_AIC:
         serve(tpipe, [(mm._template, mm._tiling_given) for mm in clients])
         return False
-    link = door.core_state(Link)
+    link = internal.core_state(Link)
     link.open(tpipe, workspace)
-    door.at_exit(link.close)
+    internal.at_exit(link.close)
     for index, client in enumerate(clients):
         client._registered = Conversation(client._template, index)
     CrossCoreWaitFlag(STARTED_FLAG)
     return True
 
 
-@door.api("aiv")
+@internal.api("aiv")
 def unregister() -> None:
     """Leave the server, as C++ does at the end of the scope that registered."""
-    door.core_state(Link).close()
+    internal.core_state(Link).close()
 
 
 def _with_tilings(objects: tuple[Any, ...]) -> list[tuple[Matmul | MatmulImpl, Any]]:
@@ -88,11 +88,11 @@ def _with_tilings(objects: tuple[Any, ...]) -> list[tuple[Matmul | MatmulImpl, A
 def _check_alike(clients: list[Matmul], objects: int) -> None:
     if not clients:
         return
-    if not door.partner_count():
+    if not internal.partner_count():
         raise Fault(
             "illegal-instruction",
             f"{_CALL}: a Matmul needs a cube core to serve it and vector cores to ask, "
-            f"but this kernel is {door.kernel_type()}",
+            f"but this kernel is {internal.kernel_type()}",
             'declare it with type="MIX_AIC_1_2", or use the cube-only mode, `ASCENDC_CUBE_ONLY`',
         )
     templates = [client._template for client in clients]

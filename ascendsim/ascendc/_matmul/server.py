@@ -9,7 +9,7 @@ from ascendsim.ascendc._matmul.template import Template
 from ascendsim.ascendc._matmul.tiling import TCubeTiling
 from ascendsim.ascendc._resources.pipe import TPipe
 from ascendsim.ascendc._sync.cross_core import CrossCoreSetFlag
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 
 # Cross-core flags. Those below twice the number of objects carry the answers.
 BOTH_READY_FLAG, STARTED_FLAG = 9, 15
@@ -40,7 +40,7 @@ class Desk:
         self._products: dict[int, Product] = {}
         for index, template in enumerate(templates):
             if not template.shares_a_and_b:
-                door.address_flag(answer_flag(template, index, sub_block), sub_block)
+                internal.address_flag(answer_flag(template, index, sub_block), sub_block)
 
     def __getitem__(self, index: int) -> Product:
         return self._products[index]
@@ -54,14 +54,14 @@ class Desk:
 
     def acknowledge(self) -> None:
         """Tell the client once all that it has sent has been read."""
-        door.post(cce.PIPE_MTE2, None, self._sub_block)
+        internal.post(cce.PIPE_MTE2, None, self._sub_block)
 
 
 def serve(pipe: TPipe, objects: Sequence[tuple[Template, TCubeTiling | None]]) -> None:
     """Take requests from the vector cores in turn, until each has left."""
     CrossCoreSetFlag(ALL_OF_BLOCK, cce.PIPE_MTE3, STARTED_FLAG)
     templates = [template for template, _ in objects]
-    desks = [Desk(pipe, templates, client) for client in range(door.partner_count())]
+    desks = [Desk(pipe, templates, client) for client in range(internal.partner_count())]
     for desk in desks:
         for index, (_, tiling) in enumerate(objects):
             if tiling is not None:
@@ -69,13 +69,13 @@ def serve(pipe: TPipe, objects: Sequence[tuple[Template, TCubeTiling | None]]) -
     clients, kept = deque(range(len(desks))), False
     while clients:
         heard, help = ([clients[0]], _KEPT_HELP) if kept else (clients, _FIRST_HELP)
-        client, request, site = door.receive(heard, "a Matmul request", help)
-        with door.on_behalf_of(site):
+        client, request, site = internal.receive(heard, "a Matmul request", help)
+        with internal.on_behalf_of(site):
             # The message is read from GM past the data cache, and cleared again.
-            door.spend("dcci")
-            door.spend("gm_miss")
+            internal.spend("dcci")
+            internal.spend("gm_miss")
             kept = request is not None and bool(request(desks[client]))
-            door.spend("dcci")
+            internal.spend("dcci")
         clients.remove(client)
         if request is not None:
             clients.insert(0 if kept else len(clients), client)

@@ -17,7 +17,7 @@ from ascendsim.ascendc._matmul.types import (
 )
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, Tensor
 from ascendsim.cce import Pointer, get_subblockid
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import U8, U64, DType, Int, type_name
 from ascendsim.memory.spaces import GM, L1, UB, Space
 from ascendsim.prototypes import cpp
@@ -89,7 +89,7 @@ class Setters:
         "(int orgM, int orgN, int orgKa)",
         "(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0)",
     )
-    @door.api(M="orgM", N="orgN", K="orgKa", orgK="orgKa", Ka="orgKa", Kb="orgKb", Kc="orgKc")
+    @internal.api(M="orgM", N="orgN", K="orgKa", orgK="orgKa", Ka="orgKa", Kb="orgKb", Kc="orgKc")
     def SetOrgShape(
         self, orgM: Int, orgN: Int, orgKa: Int, orgKb: Int | None = None, orgKc: Int = 0
     ) -> None:
@@ -100,11 +100,11 @@ class Setters:
         given = {"orgM": orgM, "orgN": orgN, "orgKa": orgKa}
         given |= {"orgKb": orgKa if orgKb is None else orgKb, "orgKc": orgKc}
         if not self._is_idle():
-            sizes = [door.integer("SetOrgShape", *item) for item in given.items()]
+            sizes = [internal.integer("SetOrgShape", *item) for item in given.items()]
             self._apply(lambda product: product.set_whole(*sizes), at_once=True)
 
     @cpp("(int singleM, int singleN, int singleK)")
-    @door.api(m="singleM", n="singleN", k="singleK")
+    @internal.api(m="singleM", n="singleN", k="singleK")
     def SetSingleShape(self, singleM: Int, singleN: Int, singleK: Int) -> None:
         """Set the extent of this core's part, until it is set again; -1 keeps a value.
 
@@ -113,7 +113,7 @@ class Setters:
         self._reshape("SetSingleShape", singleM=singleM, singleN=singleN, singleK=singleK)
 
     @cpp("(int tailM = -1, int tailN = -1, int tailK = -1)")
-    @door.api(m="tailM", n="tailN", k="tailK")
+    @internal.api(m="tailM", n="tailN", k="tailK")
     def SetTail(self, tailM: Int = -1, tailN: Int = -1, tailK: Int = -1) -> None:
         """`SetSingleShape`, with every value kept by default.
 
@@ -125,7 +125,7 @@ class Setters:
         if self._is_idle():
             return
         m, n, k = (
-            old if size == -1 else door.integer(call, name, size)
+            old if size == -1 else internal.integer(call, name, size)
             for (name, size), old in zip(sizes.items(), self._shape, strict=True)
         )
         self._shape = (m, n, k)
@@ -136,7 +136,7 @@ class Setters:
         "(LocalTensor<SrcAT> gm, bool isTransposeA = false)",
         "(SrcAT gm)",
     )
-    @door.api(isTranspose="isTransposeA", leftMatrix="gm", aScalar="gm")
+    @internal.api(isTranspose="isTransposeA", leftMatrix="gm", aScalar="gm")
     def SetTensorA(self, gm: Tensor | SupportsFloat, isTransposeA: bool = False) -> None:
         """Give A, stored as [M, K] or transposed as [K, M], and start again from the first tile.
 
@@ -150,7 +150,7 @@ class Setters:
         "(GlobalTensor<SrcBT> gm, bool isTransposeB = false)",
         "(LocalTensor<SrcBT> gm, bool isTransposeB = false)",
     )
-    @door.api(isTranspose="isTransposeB", rightMatrix="gm")
+    @internal.api(isTranspose="isTransposeB", rightMatrix="gm")
     def SetTensorB(self, gm: Tensor, isTransposeB: bool = False) -> None:
         """Give B, stored as [K, N] or transposed as [N, K], and start again from the first tile.
 
@@ -161,7 +161,7 @@ class Setters:
     def _set_operand(self, name: str, kind: MatmulType, given: Any, transposed: bool) -> None:
         call = f"SetTensor{name}"
         if self._is_idle():
-            door.skip(call, given)
+            internal.skip(call, given)
             return
         # Only the fractals of 16-bit types are square, so that a tile fits either way round.
         if transposed != kind.isTrans and kind.dtype.itemsize != 2:
@@ -175,7 +175,7 @@ class Setters:
         self._restart()
 
     @cpp("(GlobalTensor<BiasT> biasGlobal)", "(LocalTensor<BiasT> biasGlobal)")
-    @door.api(inputBias="biasGlobal")
+    @internal.api(inputBias="biasGlobal")
     def SetBias(self, biasGlobal: Tensor) -> None:
         """Add these `singleCoreN` values to every row of C. A client says so for each product.
 
@@ -189,7 +189,7 @@ class Setters:
         self._use_bias(self._input("SetBias", "the bias", biasGlobal, self._template.bias))
 
     @cpp("()")
-    @door.api()
+    @internal.api()
     def DisableBias(self) -> None:
         """Stop adding the bias. `ClearBias` is its older name.
 
@@ -201,18 +201,18 @@ class Setters:
     ClearBias = DisableBias
 
     @cpp("(uint64_t quantScalar)")
-    @door.api()
+    @internal.api()
     def SetQuantScalar(self, quantScalar: Int) -> None:
         """Quantise all of C with one word; see `cce.set_quant_pre` for its fields.
 
         Pipe: S. Types: uint64_t.
         """
         if not self._is_idle():
-            word = door.field("SetQuantScalar", "quantScalar", quantScalar, 64)
+            word = internal.field("SetQuantScalar", "quantScalar", quantScalar, 64)
             self._apply(lambda product: product.output.quantise(word))
 
     @cpp("(GlobalTensor<uint64_t> quantTensor)", "(LocalTensor<uint64_t> quantTensor)")
-    @door.api()
+    @internal.api()
     def SetQuantVector(self, quantTensor: Tensor) -> None:
         """Quantise C with one word for each column, from GM or L1.
 
@@ -223,7 +223,7 @@ class Setters:
             self._apply(lambda product: product.output.quantise(words))
 
     @cpp("(GlobalTensor<uint8_t> indexGlobal)")
-    @door.api()
+    @internal.api()
     def SetSparseIndex(self, indexGlobal: GlobalTensor) -> None:
         """Say which terms a sparse B keeps: [N, K / 8] bytes, as NZ with fractals of 16 x 8.
 
@@ -240,7 +240,7 @@ class Setters:
             self._apply(change)
 
     @cpp("(bool enableHF32 = false, int32_t transMode = 0)")
-    @door.api()
+    @internal.api()
     def SetHF32(self, enableHF32: bool = False, transMode: int = 0) -> None:
         """Round float32 inputs to HF32, with ties to even (0) or away from zero (1).
 
@@ -255,7 +255,7 @@ class Setters:
             self._apply(change, at_once=True)
 
     @cpp("(uint64_t tilingPtr)")
-    @door.api()
+    @internal.api()
     def SetUserDefInfo(self, tilingPtr: Any) -> None:
         """Set what the callbacks are handed as `tilingPtr`.
 
@@ -265,7 +265,7 @@ class Setters:
             self._apply(lambda product: setattr(product.hooks, "user_info", tilingPtr), True)
 
     @cpp("(uint64_t dataPtr)")
-    @door.api()
+    @internal.api()
     def SetSelfDefineData(self, dataPtr: Any) -> None:
         """Set what the callbacks are handed as `dataPtr`.
 
@@ -287,7 +287,7 @@ class Setters:
 
         Pipe: none. Types: none.
         """
-        self._sub_block = door.integer("SetSubBlockIdx", "subBlockIdx", subBlockIdx)
+        self._sub_block = internal.integer("SetSubBlockIdx", "subBlockIdx", subBlockIdx)
 
     @cpp("() -> uint8_t")
     def GetSubBlockIdx(self) -> int:

@@ -10,7 +10,7 @@ from ascendsim.ascendc._matmul.config import IterateOrder, MatmulConfig
 from ascendsim.ascendc._matmul.static_tiling import MatmulApiStaticTiling, with_constants
 from ascendsim.ascendc._matmul.tiling import TCubeTiling, checked
 from ascendsim.ascendc._matmul.types import MatmulType, check_types
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.prototypes import c, cpp_enum, cpp_struct
 
 __all__ = ["DataCopyOutParams", "MatmulCallBackFunc", "MatmulPolicy"]
@@ -67,7 +67,7 @@ class Hooks:
     user_data: Any = 0
 
     def call(self, function: Callable[..., object], *arguments: Any) -> None:
-        with door.on_behalf_of(None):
+        with internal.on_behalf_of(None):
             function(*arguments, self.user_info, self.user_data)
 
 
@@ -126,7 +126,7 @@ class Template:
         if self.constants is not None:
             given = with_constants(given, self.constants)
             # Constant tiling allows for a bias unless it is told not to.
-            given.isBias = int(given.isBias and 4 * given.baseN <= door.chip().bt_bytes)
+            given.isBias = int(given.isBias and 4 * given.baseN <= internal.chip().bt_bytes)
         assert given is not None
         if self.config.iterateOrder is not IterateOrder.UNDEF:
             given = evolve(given, iterateOrder=int(self.config.iterateOrder))

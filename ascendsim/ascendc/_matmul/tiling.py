@@ -6,7 +6,7 @@ from typing import NamedTuple
 from attrs import asdict, define
 
 from ascendsim.ascendc._matmul.types import L1_POSITIONS, CubeFormat, MatmulType
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType, bit_width
 from ascendsim.memory.units import FRACTAL_SIDE, block_elements, round_up
@@ -131,7 +131,7 @@ def _by_groups(sweep: int, grouped: int, step: int) -> Iterator[tuple[int, int]]
 def checked(given: TCubeTiling, a: MatmulType, b: MatmulType, by_blocks: bool) -> TCubeTiling:
     """A copy of `given` in plain integers, or an error that names the field at fault."""
     fields = {
-        name: door.integer("TCubeTiling", name, value, signed=True)
+        name: internal.integer("TCubeTiling", name, value, signed=True)
         for name, value in asdict(given).items()
     }
     for name in (*_AT_LEAST_ONE, *("stepKa", "stepKb") * by_blocks):
@@ -168,7 +168,7 @@ def _granules(a: MatmulType, b: MatmulType) -> dict[str, int]:
 
 
 def _check_capacities(t: TCubeTiling, a: MatmulType, b: MatmulType) -> None:
-    chip = door.chip()
+    chip = internal.chip()
     a_bytes = tile_bytes(a.dtype, t.baseM, t.baseK, a.isTrans)
     b_bytes = tile_bytes(b.dtype, t.baseN, t.baseK, not b.isTrans)
     copied = [kind.pos not in L1_POSITIONS for kind in (a, b)]

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from ascendsim.ascendc._tensors.positions import TPosition, space_of
 from ascendsim.ascendc._tensors.tensors import LocalTensor, tensor_over
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
@@ -75,10 +75,10 @@ class LocalMemAllocator:
             raise Fault(
                 "illegal-instruction", message, "use an allocator for that position's memory"
             )
-        element, count = element_type(dtype), door.integer("Alloc", "tileSize", tileSize)
+        element, count = element_type(dtype), internal.integer("Alloc", "tileSize", tileSize)
         start, nbytes = self._next, ceil_div(count * bit_width(element), 8)
         self._next += nbytes
-        name, capacity = _variable_name(f"{position.name} tensor"), door.chip().capacity(space)
+        name, capacity = _variable_name(f"{position.name} tensor"), internal.chip().capacity(space)
         if self._next > capacity:
             raise Fault(
                 "buffer-overflow",
@@ -87,11 +87,11 @@ class LocalMemAllocator:
                 "use smaller tiles or fewer tensors",
             )
         extent = Buffer(name, start, round_up(self._next, BLOCK_BYTES))
-        door.declare(space, [extent])
+        internal.declare(space, [extent])
         return tensor_over(LocalTensor, Pointer(space, start, element, extent), count, position)
 
 
 def _variable_name(fallback: str) -> str:
     """What the author calls the tensor, for messages."""
-    match = re.search(r"(\w+)\s*=[^=]*\bAlloc\b", door.location().source)
+    match = re.search(r"(\w+)\s*=[^=]*\bAlloc\b", internal.location().source)
     return match[1] if match else fallback

@@ -14,8 +14,8 @@ from ascendsim.ascendc._sync.events import EventPool, HardEvent, as_event, set_e
 from ascendsim.ascendc._tensors.positions import TPosition, space_of
 from ascendsim.ascendc._tensors.tensors import LocalTensor, tensor_over
 from ascendsim.ascendc._vector.masks import reset_modes
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import EVENT_IDS
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import EVENT_IDS
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
@@ -68,7 +68,7 @@ class _Allocator:
         f"({_OBJECT} que, uint8_t num, uint32_t len) -> true",
         "<TPosition _at>(TBuf<_at> que, uint32_t len) -> true",
     )
-    @door.api(tbuf="que")
+    @internal.api(tbuf="que")
     def InitBuffer(
         self,
         que: TQueBind | TBuf,
@@ -79,30 +79,30 @@ class _Allocator:
 
         Pipe: S.
         """
-        door.spend("init_buffer")
+        internal.spend("init_buffer")
         if isinstance(que, TBuf) and num is None:
             num, len = len, None
         if not isinstance(que, TQueBind | TBuf) or isinstance(que, TBuf) != (len is None):
             raise TypeError("InitBuffer takes (queue, num, len) or (tbuf, len)")
-        count = 1 if len is None else door.field("InitBuffer", "num", num, 8)
-        nbytes = door.integer("InitBuffer", "len", num if len is None else len)
+        count = 1 if len is None else internal.field("InitBuffer", "num", num, 8)
+        nbytes = internal.integer("InitBuffer", "len", num if len is None else len)
         name = _variable_name(f"{que.position.name} {type(que).__name__}")
         names = [name] if count == 1 else [f"{name}[{i}]" for i in range(count)]
         extents = [self._carve(each, que.position, nbytes) for each in names]
-        door.declare(space_of(que.position), extents)
+        internal.declare(space_of(que.position), extents)
         self._buffers += count
         if self._buffers > self._max_buffers:
             owner = type(self).__name__
             message = f"this {owner} has {self._buffers} buffers, but room for {self._max_buffers}"
             help = "carve several tensors out of one TBuf, or give a TBufPool a larger bufIDSize"
-            door.report(Problem("queue-misuse", message, help))
+            internal.report(Problem("queue-misuse", message, help))
         attach(que, name, extents)
         if isinstance(que, TQueBind):
             self._queues.append(que)
         return True
 
     @cpp(f"({_OBJECT} bufPool, uint32_t len, [{_OBJECT} shareBuf]) -> true")
-    @door.api()
+    @internal.api()
     def InitBufPool(
         self, bufPool: "TBufPool", len: SupportsIndex, shareBuf: "TBufPool | None" = None
     ) -> bool:
@@ -110,8 +110,8 @@ class _Allocator:
 
         Pipe: S.
         """
-        door.spend("init_buffer")
-        nbytes, name = door.integer("InitBufPool", "len", len), _variable_name("TBufPool")
+        internal.spend("init_buffer")
+        nbytes, name = internal.integer("InitBufPool", "len", len), _variable_name("TBufPool")
         if shareBuf is None:
             extent = self._carve(name, bufPool.position, nbytes)
         else:
@@ -124,12 +124,12 @@ class _Allocator:
             self._pools.append(bufPool)
         return True
 
-    @door.api()
+    @internal.api()
     def _place(self, que: TQueBind | TBuf, index: int, address: int, nbytes: int) -> None:
         """A C++ kernel says itself where a buffer of a queue is."""
         name = f"{que.position.name} {type(que).__name__}"
         self._placed[index:] = [Buffer(f"{name}[{index}]", address, address + nbytes)]
-        door.declare(space_of(que.position), self._placed[-1:])
+        internal.declare(space_of(que.position), self._placed[-1:])
         attach(que, name, self._placed)
         if isinstance(que, TQueBind) and que not in self._queues:
             self._queues.append(que)
@@ -138,7 +138,7 @@ class _Allocator:
         space = space_of(position)
         arena, nbytes = self._arena(space), round_up(nbytes, BLOCK_BYTES)
         if position is TPosition.TSCM:
-            arena.stop = min(arena.stop, door.chip().capacity(space) - _MESSAGE_BYTES)
+            arena.stop = min(arena.stop, internal.chip().capacity(space) - _MESSAGE_BYTES)
         free = max(arena.stop - arena.start, 0)
         # The vector cores of a block have one L1 between them, and each takes a part.
         sharers = cce.get_subblockdim() if position is TPosition.TSCM else 1
@@ -166,45 +166,45 @@ class _Allocator:
 
 def _variable_name(fallback: str) -> str:
     """What the author calls the thing being initialised, for messages."""
-    match = _VARIABLE.search(door.location().source)
+    match = _VARIABLE.search(internal.location().source)
     return match[1] or match[2] if match else fallback
 
 
 class TPipe(_Allocator):
     """Allocates local memory and event ids. It is destroyed when the kernel returns."""
 
-    @door.api()
+    @internal.api()
     def __init__(self) -> None:
         super().__init__(_MAX_BUFFERS)
-        self._events = door.core_state(EventPool)
+        self._events = internal.core_state(EventPool)
         self._arenas: dict[Space, _Arena] = {}
         self.Init()
 
-    @door.api()
+    @internal.api()
     def Init(self) -> None:
         """Start again after `Destroy`. Making a TPipe does this.
 
         Pipe: S.
         """
-        current = door.core_state(_Current)
+        current = internal.core_state(_Current)
         if current.pipe is not None:
             if current.pipe is not self:
                 help = "share one TPipe, or call Destroy() on the first before making another"
                 problem = Problem("queue-misuse", "a second TPipe while one is live", help)
                 # The two would hand out the same memory, but so far the first has handed out none.
                 is_unused = not current.pipe._arenas
-                door.report(evolve(problem, severity="warning") if is_unused else problem)
+                internal.report(evolve(problem, severity="warning") if is_unused else problem)
             current.pipe.Destroy()
         current.pipe = self
         self.Reset()
         if cce.ASCEND_IS_AIC:
             for _ in range(_MATMUL_IDS):
                 set_event(HardEvent.M_MTE1, self._events[HardEvent.M_MTE1].take())
-        door.at_exit(self.Destroy)
+        internal.at_exit(self.Destroy)
 
     def _arena(self, space: Space) -> _Arena:
         if space not in self._arenas:
-            size = door.chip().capacity(space)
+            size = internal.chip().capacity(space)
             self._arenas[space] = _Arena(0, size, size)
         return self._arenas[space]
 
@@ -215,13 +215,13 @@ class TPipe(_Allocator):
         return Buffer("unallocated memory", arena.start, max(arena.start, stop))
 
     @cpp("()")
-    @door.api()
+    @internal.api()
     def Reset(self) -> None:
         """Wait for freed buffers, reset the modes, and start allocating afresh. No barrier.
 
         Pipe: S.
         """
-        door.spend("pipe_init")
+        internal.spend("pipe_init")
         self._release_queues()
         self._pools = []
         self._arenas.clear()
@@ -229,24 +229,24 @@ class TPipe(_Allocator):
         reset_modes()
 
     @cpp("()")
-    @door.api()
+    @internal.api()
     def Destroy(self) -> None:
         """Wait for freed buffers, then for every pipe. It runs by itself when the kernel returns.
 
         Pipe: S.
         """
-        if door.core_state(_Current).pipe is self:
+        if internal.core_state(_Current).pipe is self:
             self.DestroyWithoutPipeAll()
             cce.pipe_barrier(cce.PIPE_ALL)
 
     @cpp("()")
-    @door.api()
+    @internal.api()
     def DestroyWithoutPipeAll(self) -> None:
         """`Destroy`, without the wait for every pipe.
 
         Pipe: S.
         """
-        current = door.core_state(_Current)
+        current = internal.core_state(_Current)
         if current.pipe is not self:
             return
         current.pipe = None
@@ -256,7 +256,7 @@ class TPipe(_Allocator):
                 wait_event(HardEvent.M_MTE1, event_id)
 
     @cpp("<HardEvent event>() -> TEventID")
-    @door.api()
+    @internal.api()
     def AllocEventID(self, event: HardEvent | int) -> int:
         """Take the lowest free id of `event`, until `ReleaseEventID`.
 
@@ -265,7 +265,7 @@ class TPipe(_Allocator):
         return self._events.allocate(as_event("AllocEventID", event))
 
     @cpp("<HardEvent event>() -> TEventID", "(HardEvent event) -> TEventID")
-    @door.api()
+    @internal.api()
     def FetchEventID(self, event: HardEvent | int) -> int:
         """The lowest free id of `event`, without taking it: set and wait at once.
 
@@ -274,13 +274,13 @@ class TPipe(_Allocator):
         return self._events.fetch(as_event("FetchEventID", event))
 
     @cpp("<HardEvent event>(TEventID id)")
-    @door.api()
+    @internal.api()
     def ReleaseEventID(self, event: HardEvent | int, id: SupportsIndex) -> None:
         """Give back an id from `AllocEventID`.
 
         Pipe: S.
         """
-        event_id = door.integer("ReleaseEventID", "id", id)
+        event_id = internal.integer("ReleaseEventID", "id", id)
         self._events.give_back(as_event("ReleaseEventID", event), event_id % EVENT_IDS)
 
 
@@ -288,7 +288,7 @@ class TBufPool(_Allocator):
     """A part of one memory from which buffers are carved. Pools may share their bytes."""
 
     def __init__(self, position: TPosition | int, bufIDSize: SupportsIndex = 4) -> None:
-        super().__init__(door.integer("TBufPool", "bufIDSize", bufIDSize))
+        super().__init__(internal.integer("TBufPool", "bufIDSize", bufIDSize))
         self.position = TPosition(position)
         self._extent: Buffer | None = None
         self._free: _Arena | None = None
@@ -310,7 +310,7 @@ class TBufPool(_Allocator):
                     "so this goes to byte 0, over other buffers"
                 )
                 help = "keep the buffers from before the Reset, or call InitBufPool again first"
-                door.report(Problem("queue-misuse", message, help))
+                internal.report(Problem("queue-misuse", message, help))
                 start = 0
             self._free = _Arena(start, start + size, size)
         return self._free
@@ -329,7 +329,9 @@ class TBufPool(_Allocator):
 
         Pipe: S.
         """
-        self._arena(space_of(self.position)).start = door.integer("SetCurAddr", "curAddr", curAddr)
+        self._arena(space_of(self.position)).start = internal.integer(
+            "SetCurAddr", "curAddr", curAddr
+        )
 
     def _fresh_view(self) -> "TBufPool":
         """An unused pool over the same bytes."""
@@ -338,7 +340,7 @@ class TBufPool(_Allocator):
         return view
 
     @cpp("()")
-    @door.api()
+    @internal.api()
     def Reset(self) -> None:
         """Wait for freed buffers, whose event ids stay taken. No barrier.
 
@@ -355,7 +357,7 @@ def GetTPipePtr() -> TPipe:
 
     Pipe: S.
     """
-    pipe = door.core_state(_Current).pipe
+    pipe = internal.core_state(_Current).pipe
     if pipe is None:
         raise Fault("queue-misuse", "this call needs a TPipe", "make one first: `pipe = TPipe()`")
     return pipe

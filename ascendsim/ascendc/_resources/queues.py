@@ -10,7 +10,7 @@ from ascendsim.ascendc._sync.events import EventIds, EventPool, HardEvent
 from ascendsim.ascendc._tensors.positions import TPosition, space_of
 from ascendsim.ascendc._tensors.tensors import LocalTensor, assign, extent_of, tensor_over
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Problem, QueueRole
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import bit_width, element_type
@@ -38,7 +38,7 @@ _FEEDS = {L0A: TPosition.A1, L0B: TPosition.B1, BT: TPosition.C1, FB: TPosition.
 
 
 def _position(value: TPosition | int) -> TPosition:
-    return TPosition(door.integer("a queue", "position", value))
+    return TPosition(internal.integer("a queue", "position", value))
 
 
 def _events(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent]:
@@ -62,7 +62,7 @@ def _with_positions(call: str, *args: Any) -> tuple[EventIds, Any]:
     if len(args) != 3:
         raise TypeError(f"{call} takes one argument, optionally after two positions")
     filled, _ = _events(_position(args[0]), _position(args[1]))
-    return door.core_state(EventPool)[filled], args[2]
+    return internal.core_state(EventPool)[filled], args[2]
 
 
 class _Slot:
@@ -100,9 +100,9 @@ class TQueBind:
         src, dst = _position(src), _position(dst)
         self.position = src if dst in (TPosition.GM, TPosition.CO2) else dst
         self._forward, self._backward = _events(src, dst)
-        pool, self._core = door.core_state(EventPool), door.Bookkeeper()
+        pool, self._core = internal.core_state(EventPool), internal.Bookkeeper()
         self._forward_ids, self._backward_ids = pool[self._forward], pool[self._backward]
-        self._depth = door.integer("a queue", "depth", depth)
+        self._depth = internal.integer("a queue", "depth", depth)
         self._slots: list[_Slot] = []
         self._by_extent: dict[Buffer | None, _Slot] = {}
         self._next: _Slot | None = None  # where the search for a free buffer starts
@@ -114,7 +114,7 @@ class TQueBind:
         self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
         self._by_extent = {slot.extent: slot for slot in self._slots}
         role = QueueRole(name, self.position.name, self._forward.name, self._backward.name)
-        door.declare_queue(role, extents)
+        internal.declare_queue(role, extents)
         for slot, successor in zip(self._slots, self._slots[1:] + self._slots[:1], strict=True):
             slot.successor = successor
         self._next = next(iter(self._slots), None)
@@ -304,7 +304,7 @@ class TQueBind:
             explains=("race", "double-set", "leftover-flag", "uninitialised"),
             subjects=(*self._by_extent, self._forward.name, self._backward.name),
         )
-        door.report(problem)
+        internal.report(problem)
 
     def _no_free_buffer(self) -> Fault:
         if not self._slots:
@@ -327,7 +327,7 @@ class TQue(TQueBind):
         if position is TPosition.VECCALC:
             help = "use TBuf(TPosition.VECCALC) for scratch, and VECIN or VECOUT for a queue"
             message = "a TQue at VECCALC orders none of the vector unit's work"
-            door.report(Problem("queue-misuse", message, help, "warning"))
+            internal.report(Problem("queue-misuse", message, help, "warning"))
             super().__init__(position, position, depth)
         elif position in (TPosition.VECOUT, TPosition.CO1):
             super().__init__(position, TPosition.GM, depth)
@@ -371,7 +371,7 @@ class TBuf:
 
         Pipe: S.
         """
-        offset = door.integer("GetWithOffset", "bufOffset", bufOffset)
+        offset = internal.integer("GetWithOffset", "bufOffset", bufOffset)
         tensor = self.Get("u1")[offset].ReinterpretCast(dtype)
         tensor.SetSize(size)
         return tensor

@@ -8,7 +8,7 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import Tensor
 from ascendsim.ascendc._tensors.typed import member_of
 from ascendsim.ascendc._vector.conversions import RoundMode
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, S32, Int, Scalar, element_type, type_name
 from ascendsim.memory.units import ceil_div
@@ -43,7 +43,7 @@ _CONVERSIONS = {
 def _quotient(call: str, a: SupportsIndex, b: SupportsIndex) -> int:
     if isinstance(a, Tensor):
         raise TypeError(f"{call} here divides integers; to round a tensor up, Cast with CAST_CEIL")
-    dividend, divisor = door.integer(call, "a", a), door.integer(call, "b", b)
+    dividend, divisor = internal.integer(call, "a", a), internal.integer(call, "b", b)
     if not divisor:
         raise ValueError(f"`b` of {call} must be at least 1, got 0")
     return ceil_div(dividend, divisor)
@@ -70,8 +70,8 @@ def CeilDivision(a: SupportsIndex, b: SupportsIndex) -> int:
 
     Pipe: S. Types: integers.
     """
-    divisor = door.integer("CeilDivision", "b", b, signed=True)
-    dividend = door.integer("CeilDivision", "a", a, signed=True) + divisor - 1
+    divisor = internal.integer("CeilDivision", "b", b, signed=True)
+    dividend = internal.integer("CeilDivision", "a", a, signed=True) + divisor - 1
     if not divisor:
         return 0
     return abs(dividend) // abs(divisor) * (1 if dividend * divisor > 0 else -1)
@@ -86,14 +86,14 @@ def AlignUp(a: SupportsIndex, b: SupportsIndex) -> int:
 
 
 def _bit(call: str, countValue: Int) -> int:
-    bit = door.integer(call, "countValue", countValue)
+    bit = internal.integer(call, "countValue", countValue)
     if bit > 1:
         raise ValueError(f"`countValue` of {call} must be 0 or 1, got {bit}")
     return bit
 
 
 @cpp("<int countValue>(uint64_t valueIn) -> int64_t")
-@door.api()
+@internal.api()
 def GetBitCount(countValue: Int, valueIn: Int) -> Any:
     """How many of the 64 bits equal `countValue`. `ScalarGetCountOfValue` is the older name.
 
@@ -103,7 +103,7 @@ def GetBitCount(countValue: Int, valueIn: Int) -> Any:
 
 
 @cpp("<int countValue>(uint64_t valueIn) -> int64_t")
-@door.api()
+@internal.api()
 def GetSFFValue(countValue: Int, valueIn: Int) -> Any:
     """The lowest bit that equals `countValue`, or -1. `ScalarGetSFFValue` is the older name.
 
@@ -113,7 +113,7 @@ def GetSFFValue(countValue: Int, valueIn: Int) -> Any:
 
 
 @cpp("(uint64_t valueIn) -> int64_t")
-@door.api()
+@internal.api()
 def CountLeadingZero(valueIn: Int) -> Any:
     """The zeros above the highest set bit. `ScalarCountLeadingZero` is the older name.
 
@@ -123,7 +123,7 @@ def CountLeadingZero(valueIn: Int) -> Any:
 
 
 @cpp("(int64_t valueIn) -> int64_t")
-@door.api()
+@internal.api()
 def CountBitsCntSameAsSignBit(valueIn: Int) -> Any:
     """How many bits after the sign repeat it; -1 if all do.
 
@@ -138,7 +138,7 @@ ScalarCountLeadingZero = CountLeadingZero
 
 
 @cpp("<T, U, RoundMode roundMode>(T valueIn) -> U")
-@door.api()
+@internal.api()
 def ScalarCast(U: DTypeLike, roundMode: RoundMode | int, valueIn: Scalar) -> Any:
     """Round a float to half (CAST_ODD), or to int32_t (CAST_RINT, FLOOR, CEIL or ROUND).
 
@@ -172,4 +172,4 @@ def ToBfloat16(fVal: Any) -> Any:
     """
     if not hasattr(fVal, "__float__"):
         raise TypeError(f"`fVal` of ToBfloat16 must be a number, got {fVal!r}")
-    return fVal if door.is_unknown(fVal) else BF16.type(cce.float32(fVal))
+    return fVal if internal.is_unknown(fVal) else BF16.type(cce.float32(fVal))

@@ -10,7 +10,7 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors.shapes import GetShapeSize, ShapeInfo
 from ascendsim.ascendc._tensors.tensors import Tensor
 from ascendsim.cce import Pointer, peek, scalar_work
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.diagnostics.wording import printable
 from ascendsim.memory.dtypes import FLOATS, type_name
@@ -38,7 +38,7 @@ def printf(format: str, *args: Any) -> None:
     Pipe: S.
     """
     for line in _formatted(format, args).splitlines():
-        print(f"[{door.core_name()}] {printable(line, tabs=True)}")
+        print(f"[{internal.core_name()}] {printable(line, tabs=True)}")
 
 
 PRINTF = printf
@@ -54,7 +54,7 @@ def _formatted(format: str, args: Sequence[Any]) -> str:
         if not values:
             raise TypeError(f"printf needs more than {len(args)} arguments for {format!r}")
         value = values.pop(0)
-        if door.is_unknown(value):
+        if internal.is_unknown(value):
             return repr(value)
         if letter in "diuxXo":
             value = int(value)
@@ -133,7 +133,7 @@ def DumpTensor(
     values = peek(tensor, dumpSize)
     at = tensor if isinstance(tensor, Pointer) else tensor.GetPhyAddr()
     head = (
-        f"[{door.core_name()}] DumpTensor desc={desc}, {type_name(at.dtype)} "
+        f"[{internal.core_name()}] DumpTensor desc={desc}, {type_name(at.dtype)} "
         f"at {at.space.name} {at.address:#x}"
     )
     if values is None:

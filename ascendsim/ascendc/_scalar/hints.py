@@ -3,14 +3,14 @@
 from typing import SupportsIndex
 
 from ascendsim import cce
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.prototypes import cpp
 
 __all__ = ["GetICachePreloadStatus", "ICachePreLoad", "SetNextTaskStart", "WaitPreTaskEnd"]
 
 
 @cpp("(int64_t preFetchLen)")
-@door.api()
+@internal.api()
 def ICachePreLoad(preFetchLen: SupportsIndex) -> None:
     """Fetch the next `preFetchLen` times 2 KiB of code. It saves no simulated time.
 
@@ -20,7 +20,7 @@ def ICachePreLoad(preFetchLen: SupportsIndex) -> None:
 
 
 @cpp("() -> int64_t")
-@door.api()
+@internal.api()
 def GetICachePreloadStatus() -> int:
     """1 while an `ICachePreLoad` is under way, which is never here; else 0.
 

@@ -7,8 +7,8 @@ from attrs import define
 from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, pointer_of
 from ascendsim.cce import GetSystemCycle, Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import CacheLine, DcciDst, MemDsbT
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import CacheLine, DcciDst, MemDsbT
 from ascendsim.prototypes import cpp
 
 __all__ = [
@@ -105,7 +105,7 @@ def SetSysWorkspaceForce(workspace: Pointer) -> None:
 
     Pipe: S.
     """
-    door.core_state(_System).workspace = workspace
+    internal.core_state(_System).workspace = workspace
 
 
 @cpp("() -> GM_ADDR")
@@ -114,7 +114,7 @@ def GetSysWorkSpacePtr() -> Pointer:
 
     Pipe: S.
     """
-    return door.core_state(_System).workspace
+    return internal.core_state(_System).workspace
 
 
 @cpp("(GM_ADDR workspace) -> GM_ADDR")
@@ -132,7 +132,7 @@ def GetUserWorkspace(workspace: Pointer) -> Pointer:
     if (
         extent
         and extent.stop - workspace.address < SYSTEM_WORKSPACE_BYTES
-        and door.language() == "python"
+        and internal.language() == "python"
     ):
         raise ValueError(
             f"`{extent.name}` has {extent.stop - workspace.address} bytes, but GetUserWorkspace "
@@ -147,7 +147,7 @@ def GetUserWorkspace(workspace: Pointer) -> Pointer:
     "<T, CacheLine entireType, DcciDst dcciDst>(LocalTensor<T> dst) => (entireType, dcciDst, dst)",
     "<T, CacheLine entireType>(GlobalTensor<T> dst) => (entireType, dst)",
 )
-@door.api()
+@internal.api()
 def DataCacheCleanAndInvalid(*args: Any, entireType: Any = None, dcciDst: Any = None) -> None:
     """`(CacheLine, [DcciDst,] tensor)`: write back and drop the tensor's first line, or all lines.
 
@@ -165,7 +165,7 @@ def DataCacheCleanAndInvalid(*args: Any, entireType: Any = None, dcciDst: Any = 
 
 
 @cpp("(GlobalTensor<uint64_t> src, int64_t cacheOffset)")
-@door.api()
+@internal.api()
 def DataCachePreload(src: GlobalTensor, cacheOffset: SupportsIndex) -> None:
     """Fetch the line at `cacheOffset` bytes into the data cache.
 
@@ -175,7 +175,7 @@ def DataCachePreload(src: GlobalTensor, cacheOffset: SupportsIndex) -> None:
 
 
 @cpp("<MemDsbT kind>()")
-@door.api()
+@internal.api()
 def DataSyncBarrier(kind: MemDsbT | int) -> None:
     """Hold the scalar unit until its earlier accesses to that memory are done.
 
@@ -185,22 +185,22 @@ def DataSyncBarrier(kind: MemDsbT | int) -> None:
 
 
 @cpp("<T>(__gm__ T* addr) -> T")
-@door.api()
+@internal.api()
 def ReadGmByPassDCache(addr: Pointer) -> Any:
     """Load one element straight from GM, past the data cache.
 
     Pipe: S.
     """
-    with door.uncached():
+    with internal.uncached():
         return addr[0]
 
 
 @cpp("<T>(__gm__ T* addr, PrimT<T> value)")
-@door.api()
+@internal.api()
 def WriteGmByPassDCache(addr: Pointer, value: Any) -> None:
     """Store one element straight to GM, past the data cache.
 
     Pipe: S.
     """
-    with door.uncached():
+    with internal.uncached():
         addr[0] = value

@@ -7,7 +7,7 @@ from ascendsim.ascendc._scalar.system import GetBlockIdx
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, pointer_of
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.prototypes import cpp
 
 __all__ = [
@@ -26,7 +26,7 @@ WORKSPACES = "GlobalTensor<int32_t> gmWorkspace, LocalTensor<int32_t> ubWorkspac
 
 
 @cpp("<uint8_t modeId, pipe_t pipe>(uint16_t flagId)")
-@door.api(mode="modeId", id="flagId")
+@internal.api(mode="modeId", id="flagId")
 def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: SupportsIndex) -> None:
     """Set flag `flagId` once `pipe`'s earlier work is done.
 
@@ -36,14 +36,14 @@ def CrossCoreSetFlag(modeId: SupportsIndex, pipe: SupportsIndex, flagId: Support
 
     Pipe: `pipe`.
     """
-    mode = min(door.integer("CrossCoreSetFlag", "modeId", modeId), 3)
+    mode = min(internal.integer("CrossCoreSetFlag", "modeId", modeId), 3)
     cce.ffts_cross_core_sync(
-        pipe, 1 | mode << 4 | door.field("CrossCoreSetFlag", "flagId", flagId, 4) << 8
+        pipe, 1 | mode << 4 | internal.field("CrossCoreSetFlag", "flagId", flagId, 4) << 8
     )
 
 
 @cpp("<uint8_t modeId = 0, pipe_t pipe = PIPE_S>(uint16_t flagId)")
-@door.api(id="flagId")
+@internal.api(id="flagId")
 def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) -> None:
     """Hold the scalar unit until flag `flagId` has a count. A2 ignores `modeId` and `pipe`.
 
@@ -53,7 +53,7 @@ def CrossCoreWaitFlag(flagId: SupportsIndex, *, modeId: int = 0, pipe: int = 0) 
 
 
 @cpp("<pipe_t pipe>(uint16_t flagId)")
-@door.api()
+@internal.api()
 def NotifyEvent(pipe: SupportsIndex, flagId: SupportsIndex) -> None:
     """`CrossCoreSetFlag` in mode 2: between a cube core and its vector cores.
 
@@ -63,7 +63,7 @@ def NotifyEvent(pipe: SupportsIndex, flagId: SupportsIndex) -> None:
 
 
 @cpp("<pipe_t pipe = PIPE_S>(uint16_t flagId)")
-@door.api()
+@internal.api()
 def WaitEvent(flagId: SupportsIndex, *, pipe: int = 0) -> None:
     """The older name of `CrossCoreWaitFlag`.
 
@@ -73,7 +73,7 @@ def WaitEvent(flagId: SupportsIndex, *, pipe: int = 0) -> None:
 
 
 @cpp(f"<bool isAIVOnly = true>([{WORKSPACES}, int32_t usedCores = 0])")
-@door.api(gm="gmWorkspace", ub="ubWorkspace")
+@internal.api(gm="gmWorkspace", ub="ubWorkspace")
 def SyncAll(
     gmWorkspace: GlobalTensor | None = None,
     ubWorkspace: LocalTensor | None = None,
@@ -99,7 +99,7 @@ def SyncAll(
         CrossCoreWaitFlag(_AIV_BARRIER)
     elif cce.ASCEND_IS_AIV:
         # With no cube core to answer, the set goes nowhere and the wait hangs.
-        if door.kernel_type() != "MIX_AIV_1_0":
+        if internal.kernel_type() != "MIX_AIV_1_0":
             CrossCoreSetFlag(2, cce.PIPE_MTE3, _AIV_TO_AIC)
         CrossCoreWaitFlag(_AIC_TO_AIV)
     else:
@@ -130,14 +130,14 @@ def _poll_all(gm: object, ub: object, used: SupportsIndex, aiv_only: bool) -> No
     """Each core counts up its slot, and reads all slots once every core has."""
     slots, local = workspaces("SyncAll", gm, ub)
     everyone = cce.get_block_num() * (1 if aiv_only else cce.get_subblockdim())
-    cores = door.integer("SyncAll", "usedCores", used) or everyone
+    cores = internal.integer("SyncAll", "usedCores", used) or everyone
     own = slots + SLOT_WORDS * (cce.get_block_idx() if aiv_only else GetBlockIdx())
     cce.pipe_barrier(cce.PIPE_ALL)
-    use = door.use_slots("SyncAll", slots, cores, is_barrier=True)
-    with door.vouch():
+    use = internal.use_slots("SyncAll", slots, cores, is_barrier=True)
+    with internal.trusted_code():
         read_slots(local, own, 1)
         _write_slot(own, local, local[0] + 1)
-        door.meet((slots.address, _sharing_slots(aiv_only)), cores, "SyncAll")
+        internal.meet((slots.address, _sharing_slots(aiv_only)), cores, "SyncAll")
         read_slots(local, slots, cores)
         cce.pipe_barrier(cce.PIPE_ALL)
     use.end()
@@ -153,21 +153,23 @@ def _mailbox(
 ) -> tuple[Pointer, Pointer]:
     slots, local = workspaces(call, gm, ub)
     blocks = cce.get_block_num() * (1 if aiv_only else 2)
-    index = blocks * door.integer(call, "eventID", event) + door.integer(call, "blockIdx", block)
+    index = blocks * internal.integer(call, "eventID", event) + internal.integer(
+        call, "blockIdx", block
+    )
     return slots + SLOT_WORDS * index, local
 
 
 def _exchange_mail(call: str, slot: Pointer, local: Pointer, value: int) -> None:
     cce.pipe_barrier(cce.PIPE_ALL)
-    door.use_slots(call, slot)
-    with door.vouch(), door.mailbox(slot.address, bool(value), call):
+    internal.use_slots(call, slot)
+    with internal.trusted_code(), internal.mailbox(slot.address, bool(value), call):
         read_slots(local, slot, 1)
         local[0]  # the last poll
         _write_slot(slot, local, value)
 
 
 @cpp(f"<bool isAIVOnly = true>({WORKSPACES}, int32_t blockIdx, int32_t eventID)")
-@door.api("aiv")
+@internal.api("aiv")
 def IBSet(
     gmWorkspace: GlobalTensor,
     ubWorkspace: LocalTensor,
@@ -185,7 +187,7 @@ def IBSet(
 
 
 @cpp(f"<bool isAIVOnly = true>({WORKSPACES}, int32_t blockIdx, int32_t eventID)")
-@door.api("aiv")
+@internal.api("aiv")
 def IBWait(
     gmWorkspace: GlobalTensor,
     ubWorkspace: LocalTensor,

@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import Any, SupportsIndex
 
 from ascendsim import cce
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import EVENT_IDS
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import EVENT_IDS
 from ascendsim.diagnostics import Location, Problem
 from ascendsim.prototypes import cpp, cpp_enum
 
@@ -73,11 +73,11 @@ def as_event(call: str, event: HardEvent | int) -> HardEvent:
         return event
     if isinstance(event, type(cce.PIPE_V)):
         raise TypeError(f"`event` of {call} must be a HardEvent such as MTE2_V, got {event!r}")
-    return HardEvent(door.integer(call, "event", event))
+    return HardEvent(internal.integer(call, "event", event))
 
 
 def set_event(event: HardEvent, event_id: SupportsIndex) -> None:
-    if pipes := _EMITTED_ON[door.core_kind()].get(event):
+    if pipes := _EMITTED_ON[internal.core_kind()].get(event):
         if pipes[0] is pipes[1]:
             cce.pipe_barrier(pipes[0])
         else:
@@ -85,7 +85,7 @@ def set_event(event: HardEvent, event_id: SupportsIndex) -> None:
 
 
 def wait_event(event: HardEvent, event_id: SupportsIndex) -> None:
-    if pipes := _EMITTED_ON[door.core_kind()].get(event):
+    if pipes := _EMITTED_ON[internal.core_kind()].get(event):
         if pipes[0] is not pipes[1]:
             cce.wait_flag(pipes[0], pipes[1], event_id)
         elif event is HardEvent.FIX_FIX:
@@ -93,7 +93,7 @@ def wait_event(event: HardEvent, event_id: SupportsIndex) -> None:
 
 
 @cpp("<HardEvent event>(int32_t eventID)")
-@door.api(id="eventID")
+@internal.api(id="eventID")
 def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     """Raise a flag once all that was issued to the event's source pipe has finished.
 
@@ -103,7 +103,7 @@ def SetFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
 
 
 @cpp("<HardEvent event>(int32_t eventID)")
-@door.api(id="eventID")
+@internal.api(id="eventID")
 def WaitFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
     """Hold the event's destination pipe until the flag is up, then lower it.
 
@@ -113,13 +113,13 @@ def WaitFlag(event: HardEvent | int, eventID: SupportsIndex) -> None:
 
 
 @cpp("<pipe_t pipe>()")
-@door.api()
+@internal.api()
 def PipeBarrier(pipe: SupportsIndex) -> None:
     """Start later work on `pipe` only when its earlier work has finished; PIPE_ALL for all pipes.
 
     Pipe: `pipe`.
     """
-    if pipe != cce.PIPE_V or door.core_kind() == "aiv":
+    if pipe != cce.PIPE_V or internal.core_kind() == "aiv":
         cce.pipe_barrier(pipe)
 
 
@@ -130,13 +130,13 @@ class TQueSync:
         self._pipes = (src, dst)
 
     @cpp("(int32_t id)")
-    @door.api()
+    @internal.api()
     def SetFlag(self, id: SupportsIndex) -> None:
         """Raise the flag once the source pipe's earlier work has finished."""
         cce.set_flag(*self._pipes, id)
 
     @cpp("(int32_t id)")
-    @door.api()
+    @internal.api()
     def WaitFlag(self, id: SupportsIndex) -> None:
         """Hold the destination pipe until the flag is up."""
         cce.wait_flag(*self._pipes, id)
@@ -156,8 +156,8 @@ class EventIds(dict[int, Any]):
         self.leaks_at: Location | None = None  # where one was released under another event
 
     def __missing__(self, event_id: int) -> Any:
-        pipes = _EMITTED_ON[door.core_kind()].get(self._event)
-        flag = pipes and door.Bookkeeper().flag(pipes[0], pipes[1], event_id % EVENT_IDS)
+        pipes = _EMITTED_ON[internal.core_kind()].get(self._event)
+        flag = pipes and internal.Bookkeeper().flag(pipes[0], pipes[1], event_id % EVENT_IDS)
         return self.setdefault(event_id, flag)
 
     def take(self) -> int:
@@ -173,7 +173,7 @@ class EventIds(dict[int, Any]):
             if self.leaks_at:
                 help = f"release them as {self._event.name} at {self.leaks_at}"
             message = f"all {EVENT_IDS} ids of {self._event.name} are taken"
-            door.report(Problem("queue-misuse", message, help))
+            internal.report(Problem("queue-misuse", message, help))
         return event_id
 
     def release(self, event_id: int) -> None:
@@ -198,7 +198,7 @@ class EventPool(dict[HardEvent, EventIds]):
 
     def allocate(self, event: HardEvent) -> int:
         event_id = self[event].take() % EVENT_IDS
-        self._latest[event, event_id] = ("allocated", door.location())
+        self._latest[event, event_id] = ("allocated", internal.location())
         return event_id
 
     def fetch(self, event: HardEvent) -> int:
@@ -209,7 +209,7 @@ class EventPool(dict[HardEvent, EventIds]):
     def give_back(self, event: HardEvent, event_id: int) -> None:
         state, where = self._latest.get((event, event_id), ("", None))
         if state == "allocated":
-            self._latest[event, event_id] = ("released", door.location())
+            self._latest[event, event_id] = ("released", internal.location())
         elif self[event].taken >> event_id & 1:
             self._misreleased(event, event_id, "a queue or the library holds that id")
         elif state == "released":
@@ -222,7 +222,7 @@ class EventPool(dict[HardEvent, EventIds]):
         for (other, number), (state, where) in reversed(self._latest.items()):
             if (number, state) == (event_id, "allocated"):
                 reason = f"that id was allocated for {other.name}, at {where}, and stays taken"
-                self[other].leaks_at = door.location()
+                self[other].leaks_at = internal.location()
                 self._misreleased(event, event_id, reason)
                 return
         self._misreleased(event, event_id, "that id was never allocated")
@@ -230,7 +230,7 @@ class EventPool(dict[HardEvent, EventIds]):
     def _misreleased(self, event: HardEvent, event_id: int, reason: str) -> None:
         message = f"ReleaseEventID of {event.name} id {event_id}, but {reason}"
         help = "release each id from AllocEventID once, under the event that it was allocated for"
-        door.report(Problem("queue-misuse", message, help, "warning"))
+        internal.report(Problem("queue-misuse", message, help, "warning"))
 
     def release_all(self) -> None:
         for ids in self.values():
@@ -239,7 +239,7 @@ class EventPool(dict[HardEvent, EventIds]):
 
 def exchange(*events: HardEvent) -> None:
     """Set and wait at once, as the library does: on an id that no queue holds."""
-    pool = door.core_state(EventPool)
+    pool = internal.core_state(EventPool)
     for event in events:
         event_id = pool[event].lowest_free()
         set_event(event, event_id)

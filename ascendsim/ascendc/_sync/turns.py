@@ -12,7 +12,7 @@ from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor
 from ascendsim.ascendc._tensors.typed import member_of
 from ascendsim.ascendc._vector.forms import begin_count, end_count
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.units import BLOCK_BYTES
@@ -37,7 +37,7 @@ class _Turns(Counter[int]):
 
 
 @cpp(f"({WORKSPACES})")
-@door.api("aiv")
+@internal.api("aiv")
 def InitDetermineComputeWorkspace(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
     """Prepare for `WaitPreBlock` and `NotifyNextBlock`: 32 B a block in GM, and 32 B more in UB.
 
@@ -50,11 +50,11 @@ def InitDetermineComputeWorkspace(gmWorkspace: GlobalTensor, ubWorkspace: LocalT
         _store_slots(slots, local, blocks, 0)
     local[SLOT_WORDS * blocks] = 1
     cce.pipe_barrier(cce.PIPE_ALL)
-    door.core_state(_Turns).setdefault(slots.address, 0)
+    internal.core_state(_Turns).setdefault(slots.address, 0)
 
 
 @cpp(f"({WORKSPACES})")
-@door.api("aiv")
+@internal.api("aiv")
 def WaitPreBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
     """Wait for this block's turn. Turns go round the blocks in order, starting with block 0.
 
@@ -66,14 +66,14 @@ def WaitPreBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
     before, turns = (block - 1) % blocks, _turns_so_far(call, slots) + (block > 0)
     cce.pipe_barrier(cce.PIPE_ALL)
     awaited = f"block {before} to call NotifyNextBlock"
-    door.await_count((slots.address, before), turns, call, awaited)
-    with door.vouch():
+    internal.await_count((slots.address, before), turns, call, awaited)
+    with internal.trusted_code():
         read_slots(local, slots, blocks)
     cce.pipe_barrier(cce.PIPE_ALL)
 
 
 @cpp(f"({WORKSPACES})")
-@door.api("aiv")
+@internal.api("aiv")
 def NotifyNextBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
     """End this block's turn, once all its earlier work has finished.
 
@@ -82,7 +82,7 @@ def NotifyNextBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None
     call = "NotifyNextBlock"
     slots, local = workspaces(call, gmWorkspace, ubWorkspace)
     blocks, block = cce.get_block_num(), GetBlockIdx()
-    turns = door.core_state(_Turns)[slots.address] = _turns_so_far(call, slots) + 1
+    turns = internal.core_state(_Turns)[slots.address] = _turns_so_far(call, slots) + 1
     cce.pipe_barrier(cce.PIPE_ALL)
     if block == blocks - 1:
         _store_slots(slots, local, blocks, 0)
@@ -90,11 +90,11 @@ def NotifyNextBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None
         _store_slots(slots + SLOT_WORDS * block, local + SLOT_WORDS * block, 1, turns)
     local[SLOT_WORDS * blocks] = turns + 1
     cce.pipe_barrier(cce.PIPE_ALL)
-    door.count_up((slots.address, block))
+    internal.count_up((slots.address, block))
 
 
 def _turns_so_far(call: str, slots: Pointer) -> int:
-    turns = door.core_state(_Turns)
+    turns = internal.core_state(_Turns)
     if slots.address not in turns:
         message = f"{call} is given a workspace that this core has not prepared"
         raise Fault("illegal-instruction", message, "call InitDetermineComputeWorkspace first")
@@ -106,7 +106,7 @@ def _store_slots(slots: Pointer, local: Pointer, count: int, value: int) -> None
     cce.vector_dup(local, value, 1, 1, 0, 8, 0)
     end_count()
     exchange(HardEvent.V_MTE3)
-    with door.vouch():
+    with internal.trusted_code():
         cce.copy_ubuf_to_gm(slots, local, 0, 1, count, 0, 0)
 
 
@@ -124,7 +124,7 @@ class GroupBarrier:
     It takes the last 1600 B of UB, and 512 B of zeroed GM for each core of the larger group.
     """
 
-    @door.api()
+    @internal.api()
     def __init__(
         self,
         pipeMode: PipeMode | int,
@@ -142,13 +142,13 @@ class GroupBarrier:
         self._arrivers = _within(call, "arriveSize", arriveSize, range(1, _MAX_MEMBERS + 1))
         self._waiters = _within(call, "waitSize", waitSize, range(1, _MAX_MEMBERS + 1))
         self._rounds, self._has_arrived = 0, False
-        self._ones = cce.ubuf(door.chip().ub_bytes - _MAX_MEMBERS * BLOCK_BYTES, cce.int32_t)
+        self._ones = cce.ubuf(internal.chip().ub_bytes - _MAX_MEMBERS * BLOCK_BYTES, cce.int32_t)
         if cce.ASCEND_IS_AIV:
             for member in range(_MAX_MEMBERS):
                 self._ones[SLOT_WORDS * member] = 1
 
     @cpp("(uint32_t arriveIndex)")
-    @door.api("aiv")
+    @internal.api("aiv")
     def Arrive(self, arriveIndex: SupportsIndex) -> None:
         """Arrive, behind this core's earlier stores, once the previous round's waiters have left.
 
@@ -161,7 +161,7 @@ class GroupBarrier:
         self._rounds, self._has_arrived = self._rounds + 1, True
 
     @cpp("(uint32_t waitIndex)")
-    @door.api("aiv")
+    @internal.api("aiv")
     def Wait(self, waitIndex: SupportsIndex) -> None:
         """Hold the scalar unit until every core of the arriving group has arrived.
 
@@ -178,28 +178,30 @@ class GroupBarrier:
         return _LINE_BYTES * max(self._arrivers, self._waiters)
 
     def _poll(self, call: str, counters: Pointer, line: int, count: int, others: str) -> None:
-        door.use_slots("GroupBarrier", counters, max(self._arrivers, self._waiters), _LINE_BYTES)
-        door.await_count(counters.address, count, call, f"call number {count} of {others}")
-        with door.vouch(), door.uncached():
+        internal.use_slots(
+            "GroupBarrier", counters, max(self._arrivers, self._waiters), _LINE_BYTES
+        )
+        internal.await_count(counters.address, count, call, f"call number {count} of {others}")
+        with internal.trusted_code(), internal.uncached():
             (counters + _LINE_BYTES * line).cast(cce.int32_t)[0]  # the last poll
 
     def _count_up(self, counters: Pointer) -> None:
         """Add one to the counter in every member's line."""
         lines, words = max(self._arrivers, self._waiters), counters.cast(cce.int32_t)
-        door.use_slots("GroupBarrier", counters, lines, _LINE_BYTES)
+        internal.use_slots("GroupBarrier", counters, lines, _LINE_BYTES)
         exchange(HardEvent.S_MTE3)
         cce.set_atomic_add()
         cce.set_atomic_s32()
-        with door.vouch():
+        with internal.trusted_code():
             cce.copy_ubuf_to_gm_align_b32(words, self._ones, 0, lines, 4, 0, 0, 0, _LINE_BYTES - 4)
         cce.set_atomic_none()
         # The others go on when the store lands, and only the scalar unit can tell them so.
         exchange(HardEvent.MTE3_S)
-        door.count_up(counters.address)
+        internal.count_up(counters.address)
 
 
 def _within(call: str, name: str, value: SupportsIndex, legal: range) -> int:
-    number = door.integer(call, name, value)
+    number = internal.integer(call, name, value)
     if number not in legal:
         message = f"`{name}` of {call} is {number}, but must be from {legal[0]} to {legal[-1]}"
         raise Fault("illegal-instruction", message)

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import GlobalTensor
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64, Int, element_type
 from ascendsim.memory.spaces import GM
@@ -67,7 +67,7 @@ class ListTensorDesc:
         if data is not None:
             self.Init(data, length, shapeSize)
 
-    @door.api()
+    @internal.api()
     def Init(self, data: Pointer, length: Int = _UNCHECKED, shapeSize: Int = _UNCHECKED) -> None:
         """Read the head of a descriptor. `length` and `shapeSize` are ignored, as on the device.
 
@@ -94,7 +94,7 @@ class ListTensorDesc:
         return self._count
 
     @cpp("<T>(uint32_t index) -> __gm__ T*")
-    @door.api()
+    @internal.api()
     def GetDataPtr(self, T: DTypeLike, index: Int) -> Pointer:
         """The address of one tensor's data.
 
@@ -103,7 +103,7 @@ class ListTensorDesc:
         index = _below("GetDataPtr", "index", index, self._count, "tensors")
         return cce.gm(self._addresses[index], T)
 
-    @door.api()
+    @internal.api()
     def GetDesc(self, desc: TensorDesc, index: Int) -> None:
         """Fill in `desc` with one tensor's address and shape.
 
@@ -119,13 +119,13 @@ class ListTensorDesc:
     def _axis_count(self) -> int:
         return self._axes
 
-    @door.api()
+    @internal.api()
     def _length(self, index: int, axis: int) -> Any:
         return self._shapes[index * (1 + self._axes) + 1 + axis]
 
 
 def _below(call: str, name: str, value: Int, limit: int, things: str) -> int:
-    number = door.integer(call, name, value)
+    number = internal.integer(call, name, value)
     if number >= limit:
         message = f"`{name}` of {call} is {number}, but there are only {limit} {things}"
         raise Fault("out-of-bounds", message, "count from 0, and stay below that number")

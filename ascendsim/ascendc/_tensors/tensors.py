@@ -8,8 +8,8 @@ from numpy.typing import DTypeLike
 from ascendsim.ascendc._tensors.positions import TPosition, space_of
 from ascendsim.ascendc._tensors.shapes import ShapeInfo
 from ascendsim.cce import Pointer, nullptr
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import element_offset
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import element_offset
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import S4, U8, DType, bit_width, element_type, to_bits, type_name
@@ -81,30 +81,30 @@ class Tensor:
         size = self._size * bit_width(self.dtype) // bit_width(pointer.dtype)
         return tensor_over(type(self), pointer, size, self.position)
 
-    @door.api()
+    @internal.api()
     def GetValue(self, index: SupportsIndex) -> Any:
         """Load one element on the scalar unit. A cube core has no UB, and gets 0 from it.
 
         Pipe: S. Types: any.
         """
         at = self.GetPhyAddr()
-        if at.space is UB and door.core_kind() == "aic":
-            door.skip("GetValue", at)
+        if at.space is UB and internal.core_kind() == "aic":
+            internal.skip("GetValue", at)
             return 0
         if at.dtype is not S4:
             return at[index]
         byte, shift = _nibble(at, index)
         return ((byte[0] >> shift & 15) ^ 8) - 8
 
-    @door.api()
+    @internal.api()
     def SetValue(self, index: SupportsIndex, value: Any) -> None:
         """Store one element from the scalar unit. On a cube core a store to UB does nothing.
 
         Pipe: S. Types: any.
         """
         at = self.GetPhyAddr()
-        if at.space is UB and door.core_kind() == "aic":
-            door.skip("SetValue", at)
+        if at.space is UB and internal.core_kind() == "aic":
+            internal.skip("SetValue", at)
             return
         if at.dtype is not S4:
             at[index] = value
@@ -160,17 +160,17 @@ class LocalTensor(Tensor):
     ) -> None:
         self.dtype = element_type(dtype)
         self.position = TPosition.VECCALC if position is None else TPosition(position)
-        self._size = door.integer("LocalTensor", "count", count)
+        self._size = internal.integer("LocalTensor", "count", count)
         self._pointer = None
         if position is not None:
-            start = door.integer("LocalTensor", "byte_addr", byte_addr)
+            start = internal.integer("LocalTensor", "byte_addr", byte_addr)
             stop = start + ceil_div(self._size, block_elements(self.dtype)) * BLOCK_BYTES
             extent = Buffer(f"{self.position.name} tensor", start, stop) if self._size else None
             self._pointer = Pointer(space_of(self.position), start, self.dtype, extent)
 
     def SetSize(self, size: SupportsIndex) -> None:
         """Set the length in elements that `GetSize` reports."""
-        self._size = door.integer("SetSize", "size", size)
+        self._size = internal.integer("SetSize", "size", size)
 
     def GetLength(self) -> int:
         """The length in bytes."""
@@ -178,7 +178,9 @@ class LocalTensor(Tensor):
 
     def SetBufferLen(self, dataLen: SupportsIndex) -> None:
         """Set the length in bytes."""
-        self._size = 8 * door.integer("SetBufferLen", "dataLen", dataLen) // bit_width(self.dtype)
+        self._size = (
+            8 * internal.integer("SetBufferLen", "dataLen", dataLen) // bit_width(self.dtype)
+        )
 
     def SetAddrWithOffset(self, src: "LocalTensor", offset: SupportsIndex) -> None:
         """Move the tensor to `offset` of `src`'s elements into `src`. It keeps its type."""
@@ -186,11 +188,11 @@ class LocalTensor(Tensor):
 
     def SetUserTag(self, tag: SupportsIndex) -> None:
         """Leave a number with the tensor's buffer, where it stays through EnQue and DeQue."""
-        door.core_state(_UserTags)[extent_of(self)] = int(tag)
+        internal.core_state(_UserTags)[extent_of(self)] = int(tag)
 
     def GetUserTag(self) -> int:
         """The number that `SetUserTag` left with the tensor's buffer."""
-        return door.core_state(_UserTags).get(extent_of(self), 0)
+        return internal.core_state(_UserTags).get(extent_of(self), 0)
 
     def GetPosition(self) -> TPosition:
         """The logical position that the tensor was allocated at."""
@@ -219,7 +221,7 @@ class GlobalTensor(Tensor):
         self._pointer = buffer.cast(self.dtype)
         if getattr(self, "_bypasses_l2", False):
             self.SetL2CacheHint(CacheMode.CACHE_MODE_DISABLE)
-        self._size = door.integer("SetGlobalBuffer", "bufferSize", bufferSize)
+        self._size = internal.integer("SetGlobalBuffer", "bufferSize", bufferSize)
 
     def SetL2CacheHint(self, mode: CacheMode | int, rwMode: int = CacheRwMode.RW) -> None:
         """With `CACHE_MODE_DISABLE`, transfers through this tensor and its views bypass L2.

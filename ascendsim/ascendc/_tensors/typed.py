@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ascendsim.ascendc._tensors.tensors import pointer_of
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, DType, element_type, type_name
 from ascendsim.memory.spaces import UB
@@ -32,7 +32,7 @@ def member_of(kind: type[E], call: str, name: str, value: Any) -> E:
     """`value`, a member or a plain integer, as a member of `kind`."""
     if type(value) is kind:
         return value
-    number = door.integer(call, name, value)
+    number = internal.integer(call, name, value)
     try:
         return kind(number)
     except ValueError:

@@ -12,7 +12,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import typed_pointer
 from ascendsim.ascendc._vector.forms import begin_count, end_count, set_mask
 from ascendsim.cce import PIPE_V, Pointer, pipe_barrier
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, U8, U16, U32, Int, raw_type
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, ceil_div, round_up
@@ -53,7 +53,7 @@ class _Scratch(NamedTuple):
     " LocalTensor<T> src, uint32_t dstShape[dim], uint32_t srcShape[dim],"
     " [LocalTensor<uint8_t> sharedTmpBuffer])"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Broadcast(
     dst: LocalTensor,
     src: LocalTensor,
@@ -89,13 +89,13 @@ def _checked_shapes(
     dstShape: Sequence[Int], srcShape: Sequence[Int], dim: Int, axis: Int
 ) -> tuple[list[int], int]:
     """The destination's shape, and the source's size."""
-    dim, axis = door.integer(_CALL, "dim", dim), door.integer(_CALL, "axis", axis)
+    dim, axis = internal.integer(_CALL, "dim", dim), internal.integer(_CALL, "axis", axis)
     if dim not in (1, 2) or axis >= dim:
         raise ValueError(
             f"`dim` of Broadcast must be 1 or 2, and `axis` below it; got {dim} and {axis}"
         )
-    dst = [door.field(_CALL, "dstShape", length, 32) for length in dstShape]
-    src = [door.field(_CALL, "srcShape", length, 32) for length in srcShape]
+    dst = [internal.field(_CALL, "dstShape", length, 32) for length in dstShape]
+    src = [internal.field(_CALL, "srcShape", length, 32) for length in srcShape]
     grows = src == [1 if index == axis else length for index, length in enumerate(dst)]
     if not len(dst) == len(src) == dim or not (grows or src == dst or prod(src) == 1):
         raise ValueError(
@@ -115,7 +115,7 @@ def _broadcast(
         pipe_barrier(PIPE_V)
     elif src_size == 1:
         exchange(HardEvent.V_S)
-        bits = door.known_or_zero(src[0])
+        bits = internal.known_or_zero(src[0])
         exchange(HardEvent.S_V)
         _fill(dst, bits, prod(shape))
     elif axis == 0:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ascendsim import cce
 from ascendsim.cce import PIPE_V, VA0, VA2, Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import U8
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS
@@ -132,9 +132,9 @@ def _check(dst: Pointer, src: Pointer, images: int, channels: int, pixels: int, 
         message = f"a channel of Transpose has {pixels * size} bytes, which is not a multiple of 32"
         raise Fault("misaligned", message, "pad `hSize` * `wSize` to whole blocks")
     nbytes = images * channels * pixels * size
-    if nbytes > door.chip().ub_bytes:
-        message = f"Transpose is given {nbytes} bytes, but UB has {door.chip().ub_bytes}"
+    if nbytes > internal.chip().ub_bytes:
+        message = f"Transpose is given {nbytes} bytes, but UB has {internal.chip().ub_bytes}"
         raise Fault("out-of-bounds", message, "check the four sizes")
     if abs(int(dst) - int(src)) < nbytes:
         message = "the destination of Transpose overlaps its source"
-        door.report(Problem("illegal-overlap", message, "use a separate buffer", "warning"))
+        internal.report(Problem("illegal-overlap", message, "use a separate buffer", "warning"))

@@ -19,7 +19,7 @@ from ascendsim.ascendc._vector.forms import (
 )
 from ascendsim.ascendc._vector.selection import SELMODE, Select
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import U8, Int, Scalar
 from ascendsim.memory.units import REPEAT_BYTES
@@ -66,7 +66,7 @@ _VCMPV, _VCMPVS, _VCMP = (
     "<T, bool isSetMask = true>(LocalTensor<T> src0, LocalTensor<T> src1, CMPMODE cmpMode,"
     " Mask mask, BinaryRepeatParams repeatParams)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Compare(
     dst: LocalTensor | None = None,
     src0: LocalTensor | None = None,
@@ -124,7 +124,7 @@ def _compare_into_cmpmask(arguments: list[Any], isSetMask: bool) -> None:
     "<T, U, bool isSetMask = true>(LocalTensor<U> dst, LocalTensor<T> src0, PrimT<T> src1Scalar,"
     " CMPMODE cmpMode, Mask mask, uint8_t repeatTime, UnaryRepeatParams repeatParams)",
 )
-@door.api("aiv", src="src0", scalar="src1Scalar")
+@internal.api("aiv", src="src0", scalar="src1Scalar")
 def Compares(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -158,7 +158,7 @@ CompareScalar = Compares
 
 
 @cpp("<T>(LocalTensor<T> dst)")
-@door.api("aiv")
+@internal.api("aiv")
 def GetCmpMask(dst: LocalTensor) -> None:
     """Store the 128 bits of CMPMASK.
 
@@ -168,7 +168,7 @@ def GetCmpMask(dst: LocalTensor) -> None:
 
 
 @cpp("<T>(LocalTensor<T> src)")
-@door.api("aiv")
+@internal.api("aiv")
 def SetCmpMask(src: LocalTensor) -> None:
     """Load the 128 bits of CMPMASK.
 
@@ -186,13 +186,13 @@ def _bits(call: str, dst: LocalTensor) -> Pointer:
 def _whole_repeats(call: str, src: Pointer, count: Any) -> Iterator[tuple[int, int]]:
     """The first element and the repeats of each instruction."""
     width = REPEAT_BYTES // src.dtype.itemsize
-    repeats, rest = divmod(door.field(call, "count", count, 32), width)
+    repeats, rest = divmod(internal.field(call, "count", count, 32), width)
     if rest:
         message = (
             f"{call} leaves out the last {rest} of its {count} elements, "
             "because it rounds `count` down to a multiple of 256 bytes"
         )
         help = f"round `count` up to a multiple of {width}"
-        door.report(Problem("truncated-copy", message, help, "warning"))
+        internal.report(Problem("truncated-copy", message, help, "warning"))
     for first in range(0, max(repeats, 1), _ALIGNED_REPEATS):
         yield first * width, min(repeats - first, _ALIGNED_REPEATS)

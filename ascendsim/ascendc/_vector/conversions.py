@@ -27,8 +27,8 @@ from ascendsim.ascendc._vector.forms import (
     with_signed_mask,
 )
 from ascendsim.cce import PIPE_V, Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import current_half_scale, intrinsics_between, types_between
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import current_half_scale, intrinsics_between, types_between
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import (
     F16,
@@ -81,7 +81,7 @@ class VdeqInfo:
     "<T, U, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<U> src, RoundMode roundMode,"
     " Mask mask, uint8_t repeatTime, UnaryRepeatParams repeatParams)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Cast(
     dst: LocalTensor,
     src: LocalTensor,
@@ -135,7 +135,7 @@ def _detour(src: DType, dst: DType) -> str:
     "(float scale, int16_t offset, bool signMode)",
     "<T>(LocalTensor<T> vdeq, VdeqInfo vdeqInfo) => (vdeq, vdeqInfo)",
 )
-@door.api()
+@internal.api()
 def SetDeqScale(
     scale: Scalar | LocalTensor,
     offset: Int | VdeqInfo | Sequence[Any] | None = None,
@@ -163,10 +163,10 @@ def SetDeqScale(
 
 
 def _word(scale: Scalar, offset: Any, signed: bool) -> int:
-    number = door.integer("SetDeqScale", "offset", offset, signed=True)
+    number = internal.integer("SetDeqScale", "offset", offset, signed=True)
     if not -256 <= number <= 255:
         message = f"`offset` of SetDeqScale is {number}, which wraps in its signed 9-bit field"
-        door.report(Problem("field-overflow", message, "keep it from -256 to 255"))
+        internal.report(Problem("field-overflow", message, "keep it from -256 to 255"))
     return to_bits(scale, F32) | (number & 0x1FF) << 37 | bool(signed) << 46
 
 
@@ -204,7 +204,7 @@ _TO_BYTES = {
         " UnaryRepeatParams repeatParams)"
     ),
 )
-@door.api("aiv")
+@internal.api("aiv")
 def CastDequant(
     dst: LocalTensor,
     src: LocalTensor,
@@ -246,7 +246,7 @@ CastDeq = CastDequant
     "<T, U, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<U> src0, LocalTensor<U> src1,"
     " Mask mask, uint8_t repeatTime, BinaryRepeatParams repeatParams)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def AddDeqRelu(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -271,7 +271,7 @@ def AddDeqRelu(
     scale = current_half_scale(call)
     sums = reserved_scratch(call, S32, "use Add, Cast and Relu")
     if is_count_form(call, count, mask, repeatTime, repeatParams):
-        total, most = door.field(call, "count", count, 32), RESERVED_BYTES // S32.itemsize
+        total, most = internal.field(call, "count", count, 32), RESERVED_BYTES // S32.itemsize
         for start in range(0, total, most):
             begin_count(call, min(total - start, most))
             scaled = _scaled_sum(a + start, b + start, sums, scale, 1, (1, 1, 8, 8))
@@ -284,9 +284,10 @@ def AddDeqRelu(
     if isSetMask:
         set_mask(call, S32, count if mask is None else mask)
     out_block, a_block, b_block, out_repeat, a_repeat, b_repeat = (
-        door.integer(call, "repeatParams", stride) for stride in binary_strides(call, repeatParams)
+        internal.integer(call, "repeatParams", stride)
+        for stride in binary_strides(call, repeatParams)
     )
-    total, most = door.field(call, "repeatTime", repeatTime, 8), RESERVED_BYTES // REPEAT_BYTES
+    total, most = internal.field(call, "repeatTime", repeatTime, 8), RESERVED_BYTES // REPEAT_BYTES
     for start in range(0, total, most):
         repeats, strides = min(total - start, most), (a_block, b_block, a_repeat, b_repeat)
         pitch = start * block_elements(S32)

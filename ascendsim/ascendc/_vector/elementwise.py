@@ -14,7 +14,7 @@ from ascendsim.ascendc._vector.signatures import (
     unary,
     with_scalar,
 )
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import Int
 from ascendsim.prototypes import cpp
 
@@ -73,7 +73,7 @@ Rsqrt = unary("Rsqrt", cce.vrsqrt)
 
 
 @cpp(*scalar_prototypes(last=", bool roundEn = false"))
-@door.api("aiv", scalar="scalarValue")
+@internal.api("aiv", scalar="scalarValue")
 def ShiftRight(
     dst: LocalTensor,
     src: LocalTensor,

@@ -9,7 +9,7 @@ from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._vector.forms import Mask, begin_count, end_count, is_count_form, set_mask
 from ascendsim.ascendc._vector.progressions import ArithProgression, CreateVecIndex
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.prototypes import c, cpp, cpp_struct
 
@@ -49,7 +49,7 @@ class BrcbRepeatParams:
     "<T, bool isSetMask = true>(LocalTensor<T> dst, PrimT<T> scalarValue, Mask mask,"
     " uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride)",
 )
-@door.api("aiv", scalar="scalarValue")
+@internal.api("aiv", scalar="scalarValue")
 def Duplicate(
     dst: LocalTensor,
     scalarValue: Scalar,
@@ -72,7 +72,7 @@ def Duplicate(
         end_count()
         return
     assert repeatTime is not None
-    repeat_stride = door.field("Duplicate", "dstRepeatStride", dstRepeatStride, 8)
+    repeat_stride = internal.field("Duplicate", "dstRepeatStride", dstRepeatStride, 8)
     if isSetMask:
         set_mask("Duplicate", target.dtype, count if mask is None else mask)
     cce.vector_dup(target, scalarValue, repeatTime, dstBlockStride, 0, repeat_stride, 0)
@@ -82,7 +82,7 @@ def Duplicate(
     "<T, bool isSetMask = true>(LocalTensor<T> dst, LocalTensor<T> src, Mask mask,"
     " uint8_t repeatTime, CopyRepeatParams repeatParams)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Copy(
     dst: LocalTensor,
     src: LocalTensor,
@@ -108,7 +108,7 @@ def Copy(
     "<T>(LocalTensor<T> dst, LocalTensor<T> src0, uint8_t repeatTime,"
     " BrcbRepeatParams repeatParams)"
 )
-@door.api("aiv", src="src0")
+@internal.api("aiv", src="src0")
 def Brcb(
     dst: LocalTensor,
     src0: LocalTensor,

@@ -12,7 +12,7 @@ from attrs import define, field
 
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.cce import Pointer, set_vector_mask
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import DType, Int, bit_width, type_name
 from ascendsim.memory.units import repeat_elements
@@ -23,7 +23,7 @@ Intrinsic: TypeAlias = Callable[..., None]
 
 _LOW_WORD = (1 << 64) - 1
 
-begin_count, end_count = door.begin_count, door.end_count
+begin_count, end_count = internal.begin_count, internal.end_count
 
 
 @cpp_struct()
@@ -85,8 +85,8 @@ def unary_strides(call: str, params: Any) -> tuple[Int, ...]:
     """A `UnaryRepeatParams` in the order of an intrinsic's arguments."""
     p = as_struct(UnaryRepeatParams, params, call)
     # The struct's repeat strides are narrower than the instruction's.
-    dst_repeat = door.field(call, "dstRepStride", p.dstRepStride, 8)
-    src_repeat = door.field(call, "srcRepStride", p.srcRepStride, 8)
+    dst_repeat = internal.field(call, "dstRepStride", p.dstRepStride, 8)
+    src_repeat = internal.field(call, "srcRepStride", p.srcRepStride, 8)
     return p.dstBlkStride, p.srcBlkStride, dst_repeat, src_repeat
 
 
@@ -120,11 +120,11 @@ def mask_words(call: str, mask: Any) -> Sequence[Int]:
 
 
 def mask_length(call: str, dtype: DType, mask: Any) -> int:
-    length, lanes = door.integer(call, "mask", mask), repeat_elements(dtype)
+    length, lanes = internal.integer(call, "mask", mask), repeat_elements(dtype)
     if length > lanes:
         message = f"`mask` of {call} is {length}, but a repeat has {lanes} {type_name(dtype)} lanes"
         help = "raise `repeatTime` to cover more elements, or use the count form"
-        door.report(Problem("field-overflow", message, help, "warning"))
+        internal.report(Problem("field-overflow", message, help, "warning"))
     return length
 
 

@@ -11,7 +11,7 @@ from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._tensors.typed import typed_pointer
 from ascendsim.ascendc._vector.forms import Mask, is_count_form, set_mask
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import U8, Int
 from ascendsim.memory.units import REPEAT_BYTES
 from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
@@ -61,7 +61,7 @@ class GatherMaskParams:
     "<T>(LocalTensor<T> dst, LocalTensor<T> src, LocalTensor<uint32_t> srcOffset,"
     " uint32_t srcBaseAddr, Mask mask, uint8_t repeatTime, uint16_t dstRepStride)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Gather(
     dst: LocalTensor,
     src: LocalTensor,
@@ -83,15 +83,15 @@ def Gather(
     call = "Gather"
     target, offsets = pointer_of(call, "dst", dst), pointer_of(call, "srcOffset", srcOffset)
     source = typed_pointer(call, "src", src, (target.dtype,))
-    base = source.cast(U8) + door.field(call, "srcBaseAddr", srcBaseAddr, 32)
+    base = source.cast(U8) + internal.field(call, "srcBaseAddr", srcBaseAddr, 32)
     if not is_count_form(call, count, mask, repeatTime, dstRepStride):
         assert repeatTime is not None and dstRepStride is not None
         set_mask(call, target.dtype, count if mask is None else mask)
         cce.vgather(target, offsets, base, dstRepStride, repeatTime)
         return
     width = REPEAT_BYTES // target.dtype.itemsize
-    whole, rest = divmod(door.field(call, "count", count, 32), width)
-    if repeats := door.field(call, f"count / {width}", whole, 8):
+    whole, rest = divmod(internal.field(call, "count", count, 32), width)
+    if repeats := internal.field(call, f"count / {width}", whole, 8):
         set_mask(call, target.dtype, width)
         cce.vgather(target, offsets, base, 8, repeats)
     if rest:
@@ -103,7 +103,7 @@ def Gather(
     "<T>(LocalTensor<T> dst, LocalTensor<T> src0, LocalTensor<uint32_t> offset,"
     " uint8_t repeatTime, GatherRepeatParams repeatParams)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Gatherb(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -133,7 +133,7 @@ def Gatherb(
     " LocalTensor<T> src0, uint8_t src1Pattern, bool reduceMode, uint32_t mask,"
     " GatherMaskParams gatherMaskParams, uint64_t& rsvdCnt)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def GatherMask(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -158,11 +158,11 @@ def GatherMask(
     if isinstance(src1Pattern, Tensor):
         bits, pattern = src1Pattern.GetPhyAddr(), 0
     else:
-        bits, pattern = None, door.integer(call, "src1Pattern", src1Pattern)
+        bits, pattern = None, internal.integer(call, "src1Pattern", src1Pattern)
         if not pattern:
             raise ValueError("`src1Pattern` of GatherMask must be a tensor or 1 to 7, got 0")
     (cce.set_mask_count if reduceMode else cce.set_mask_norm)()
-    cce.set_vector_mask(0, door.field(call, "mask", mask, 32))
+    cce.set_vector_mask(0, internal.field(call, "mask", mask, 32))
     strides = p.src0RepeatStride, p.src1RepeatStride
     cce.vreducev2(target, source, bits, p.repeatTimes, p.src0BlockStride, pattern, *strides)
     kept = cce.get_rsvd_cnt()
@@ -171,7 +171,7 @@ def GatherMask(
 
 
 @cpp("() -> int64_t")
-@door.api("aiv")
+@internal.api("aiv")
 def GetGatherMaskRemainCount() -> Any:
     """How many elements the last `GatherMask` kept.
 

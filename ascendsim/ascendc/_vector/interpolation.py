@@ -5,7 +5,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import typed_pointer
 from ascendsim.ascendc._vector.forms import Mask, begin_count, end_count, set_mask
 from ascendsim.cce import PIPE_V
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, U32, Int
 from ascendsim.memory.units import block_elements, repeat_elements
 from ascendsim.prototypes import cpp
@@ -21,7 +21,7 @@ _LANES = repeat_elements(F16)
     " LocalTensor<T> src1, Mask mask, uint8_t hRepeat, bool repeatMode, uint16_t dstBlkStride,"
     " uint16_t vROffset, uint8_t vRepeat, LocalTensor<uint8_t> sharedTmpBuffer)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def BilinearInterpolation(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -49,10 +49,10 @@ def BilinearInterpolation(
     )
     offsets = typed_pointer(_CALL, "src0Offset", src0Offset, (U32,))
     in_row, rows = (
-        door.field(_CALL, "hRepeat", hRepeat, 8),
-        door.field(_CALL, "vRepeat", vRepeat, 8),
+        internal.field(_CALL, "hRepeat", hRepeat, 8),
+        internal.field(_CALL, "vRepeat", vRepeat, 8),
     )
-    count = door.field(_CALL, "hRepeat * vRepeat", in_row * rows, 8)
+    count = internal.field(_CALL, "hRepeat * vRepeat", in_row * rows, 8)
     terms = pointer_of(_CALL, "sharedTmpBuffer", sharedTmpBuffer).cast(F16)
     spread = terms + count * _LANES
 
@@ -71,5 +71,5 @@ def BilinearInterpolation(
         total = terms + row * in_row * _LANES
         cce.vadd(total, total + _LANES, total, in_row - 1, 1, 1, 1, 0, 8, 0)
     cce.pipe_barrier(PIPE_V)
-    row_blocks = door.field(_CALL, "vROffset", vROffset, 16) // block_elements(F16)
+    row_blocks = internal.field(_CALL, "vROffset", vROffset, 16) // block_elements(F16)
     cce.vadds(target, terms, 0, rows, dstBlkStride, 1, row_blocks, 8 * in_row)

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from ascendsim import cce
 from ascendsim.ascendc._tensors.typed import member_of
 from ascendsim.ascendc._vector.forms import BinaryRepeatParams, UnaryRepeatParams, set_mask
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import element_type
 from ascendsim.prototypes import cpp, cpp_enum
 
@@ -63,7 +63,7 @@ _SWITCHES = {
     "<T, MaskMode mode = MaskMode::NORMAL>(uint64_t maskHigh, uint64_t maskLow)",
     "<T, MaskMode mode = MaskMode::NORMAL>(int32_t len)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def SetVectorMask(
     T: DTypeLike,
     maskHigh: SupportsIndex | None = None,
@@ -86,13 +86,13 @@ def SetVectorMask(
     if maskHigh is not None and maskLow is not None:
         cce.set_vector_mask(maskHigh, maskLow)
     elif mode is MaskMode.COUNTER:
-        cce.set_vector_mask(0, door.field("SetVectorMask", "len", length, 32))
+        cce.set_vector_mask(0, internal.field("SetVectorMask", "len", length, 32))
     else:
-        set_mask("SetVectorMask", dtype, door.integer("SetVectorMask", "len", length))
+        set_mask("SetVectorMask", dtype, internal.integer("SetVectorMask", "len", length))
 
 
 @cpp("()")
-@door.api("aiv")
+@internal.api("aiv")
 def ResetMask() -> None:
     """Enable every lane. The mask mode stays as it is.
 
@@ -102,7 +102,7 @@ def ResetMask() -> None:
 
 
 @cpp("()")
-@door.api()
+@internal.api()
 def SetMaskCount() -> None:
     """Enter counter mode: MASK is a number of elements, and `repeatTime` is ignored.
 
@@ -112,7 +112,7 @@ def SetMaskCount() -> None:
 
 
 @cpp("()")
-@door.api()
+@internal.api()
 def SetMaskNorm() -> None:
     """Return to normal mode, in which bit i of MASK enables lane i of every repeat.
 
@@ -122,7 +122,7 @@ def SetMaskNorm() -> None:
 
 
 @cpp("<SaturationMode mode>(bool enableSat)")
-@door.api()
+@internal.api()
 def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
     """Switch saturation on or off. At launch only `SaturationMode.CAST` is on.
 
@@ -133,7 +133,7 @@ def SetSaturationFlag(mode: SaturationMode | int, enableSat: bool) -> None:
 
 
 @cpp("<SaturationMode mode>() -> bool")
-@door.api()
+@internal.api()
 def GetSaturationFlag(mode: SaturationMode | int) -> bool:
     """Whether results of this kind saturate.
 
@@ -144,7 +144,7 @@ def GetSaturationFlag(mode: SaturationMode | int) -> bool:
 
 
 @cpp("<int8_t startBit, int8_t endBit>(int64_t value)")
-@door.api()
+@internal.api()
 def SetCtrlSpr(
     value: SupportsIndex, *, startBit: int = _FLOAT_BIT, endBit: int = _FLOAT_BIT
 ) -> None:
@@ -153,11 +153,11 @@ def SetCtrlSpr(
     Pipe: S. Types: none.
     """
     _require_float_bit("SetCtrlSpr", startBit, endBit)
-    write_ctrl_bit(_FLOAT_BIT, door.field("SetCtrlSpr", "value", value, 1))
+    write_ctrl_bit(_FLOAT_BIT, internal.field("SetCtrlSpr", "value", value, 1))
 
 
 @cpp("<int8_t startBit, int8_t endBit>() -> int64_t")
-@door.api()
+@internal.api()
 def GetCtrlSpr(startBit: int = _FLOAT_BIT, endBit: int = _FLOAT_BIT) -> int:
     """Read bit 48 of CTRL, the only one allowed.
 
@@ -171,13 +171,13 @@ class AscendCUtils:
     """The library's own helpers that kernels also call."""
 
     @staticmethod
-    @door.api()
+    @internal.api()
     def SetOverflow(ctrlValue: SupportsIndex) -> None:
         """Write bit 48 of CTRL: 0 saturates half results, 1 keeps Inf and NaN.
 
         Pipe: S. Types: none.
         """
-        write_ctrl_bit(_FLOAT_BIT, door.field("SetOverflow", "ctrlValue", ctrlValue, 1))
+        write_ctrl_bit(_FLOAT_BIT, internal.field("SetOverflow", "ctrlValue", ctrlValue, 1))
 
 
 def write_ctrl_bit(bit: int, value: object) -> None:

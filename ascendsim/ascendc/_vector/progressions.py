@@ -8,8 +8,8 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._tensors.typed import typed_pointer
 from ascendsim.ascendc._vector.forms import Mask, is_count_form, mask_length, mask_words, set_mask
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import scalar_bits
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import scalar_bits
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import F16, F32, S16, S32, Int, Scalar, from_bits
 from ascendsim.memory.units import BLOCK_BYTES, REPEAT_BYTES, round_up
@@ -23,7 +23,7 @@ _TYPES = (S16, S32, F16, F32)
     "<T>(LocalTensor<T> dst, PrimT<T> firstValue, Mask mask, uint8_t repeatTime,"
     " uint16_t dstBlkStride, uint8_t dstRepStride)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def CreateVecIndex(
     dst: LocalTensor,
     firstValue: Scalar,
@@ -45,11 +45,11 @@ def CreateVecIndex(
     target = typed_pointer(call, "dst", dst, _TYPES)
     first = _rounded(call, "firstValue", firstValue, target)
     if is_count_form(call, count, mask, repeatTime, dstRepStride):
-        _dense(call, target, first, 1, door.field(call, "count", count, 32), ends_open=True)
+        _dense(call, target, first, 1, internal.field(call, "count", count, 32), ends_open=True)
         return
-    repeats = door.field(call, "repeatTime", repeatTime, 8)
-    block_stride = door.field(call, "dstBlkStride", dstBlkStride, 16)
-    repeat_stride = door.field(call, "dstRepStride", dstRepStride, 8)
+    repeats = internal.field(call, "repeatTime", repeatTime, 8)
+    block_stride = internal.field(call, "dstBlkStride", dstBlkStride, 16)
+    repeat_stride = internal.field(call, "dstRepStride", dstRepStride, 8)
     per_block = BLOCK_BYTES // target.dtype.itemsize
     lanes: Any = count if mask is None else mask
     if not repeats:
@@ -60,7 +60,7 @@ def CreateVecIndex(
     else:
         length = mask_length(call, target.dtype, lanes)
         if 0 < length < per_block:
-            door.report(_short_mask(length, per_block))
+            internal.report(_short_mask(length, per_block))
         lanes = min(length, 8 * per_block)
         _first_repeat(call, target, first, 1, lanes, block_stride)
     if repeats > 1:
@@ -71,7 +71,7 @@ def CreateVecIndex(
 
 
 @cpp("<T>(LocalTensor<T> dst, PrimT<T> firstValue, PrimT<T> diffValue, int32_t count)")
-@door.api("aiv")
+@internal.api("aiv")
 def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, count: Int) -> None:
     """Write `count` terms that start at `firstValue` and are `diffValue` apart.
 
@@ -85,7 +85,10 @@ def ArithProgression(dst: LocalTensor, firstValue: Scalar, diffValue: Scalar, co
     target = typed_pointer(call, "dst", dst, _TYPES)
     first = _rounded(call, "firstValue", firstValue, target)
     step = _rounded(call, "diffValue", diffValue, target)
-    terms, per_block = door.field(call, "count", count, 32), BLOCK_BYTES // target.dtype.itemsize
+    terms, per_block = (
+        internal.field(call, "count", count, 32),
+        BLOCK_BYTES // target.dtype.itemsize,
+    )
     if terms > per_block:
         terms = round_up(terms, per_block)
     else:

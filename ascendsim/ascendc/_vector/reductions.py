@@ -10,7 +10,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import half_or_float, member_of
 from ascendsim.ascendc._vector.forms import Intrinsic, Mask, set_mask, with_signed_mask
 from ascendsim.ascendc._vector.tensor_reductions import ReduceMax, ReduceMin, ReduceSum
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import Int, bit_width, from_bits
 from ascendsim.prototypes import cpp, cpp_enum
@@ -81,7 +81,7 @@ def _reduce(
 
 
 @cpp(*with_signed_mask(f"{_CURRENT}, {_MASK_FIRST}, {_ORDER})"))
-@door.api("aiv")
+@internal.api("aiv")
 def ReduceRepeat(
     reduceType: ReduceType | int,
     dst: LocalTensor,
@@ -113,7 +113,7 @@ def ReduceRepeat(
 
 
 @cpp(*with_signed_mask(f"{_CURRENT}, {_MASK_FIRST})"))
-@door.api("aiv")
+@internal.api("aiv")
 def ReduceDataBlock(
     reduceType: ReduceType | int,
     dst: LocalTensor,
@@ -138,7 +138,7 @@ def ReduceDataBlock(
 
 
 @cpp(*with_signed_mask(f"{_CURRENT}, {_MASK_FIRST})"))
-@door.api("aiv")
+@internal.api("aiv")
 def ReducePairElem(
     reduceType: ReduceType | int,
     dst: LocalTensor,
@@ -163,7 +163,7 @@ def ReducePairElem(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_FIRST})"))
-@door.api("aiv")
+@internal.api("aiv")
 def WholeReduceSum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -184,7 +184,7 @@ def WholeReduceSum(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_FIRST}, {_ORDER})"))
-@door.api("aiv")
+@internal.api("aiv")
 def WholeReduceMax(
     dst: LocalTensor,
     src: LocalTensor,
@@ -208,7 +208,7 @@ def WholeReduceMax(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_FIRST}, {_ORDER})"))
-@door.api("aiv")
+@internal.api("aiv")
 def WholeReduceMin(
     dst: LocalTensor,
     src: LocalTensor,
@@ -232,7 +232,7 @@ def WholeReduceMin(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
-@door.api("aiv")
+@internal.api("aiv")
 def BlockReduceSum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -253,7 +253,7 @@ def BlockReduceSum(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
-@door.api("aiv")
+@internal.api("aiv")
 def BlockReduceMax(
     dst: LocalTensor,
     src: LocalTensor,
@@ -274,7 +274,7 @@ def BlockReduceMax(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
-@door.api("aiv")
+@internal.api("aiv")
 def BlockReduceMin(
     dst: LocalTensor,
     src: LocalTensor,
@@ -295,7 +295,7 @@ def BlockReduceMin(
 
 
 @cpp(*with_signed_mask(f"{_OLDER}, {_MASK_SECOND})"))
-@door.api("aiv")
+@internal.api("aiv")
 def PairReduceSum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -319,7 +319,7 @@ def PairReduceSum(
     f"{_OLDER}, int32_t repeatTime, int32_t elemsInOneRepeat, int32_t dstBlkStride,"
     " int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def RepeatReduceSum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -341,7 +341,7 @@ def RepeatReduceSum(
 
 
 @cpp("<T>() -> T")
-@door.api("aiv")
+@internal.api("aiv")
 def GetReduceRepeatSumSpr(T: DTypeLike) -> Any:
     """The total that the count form of `ReduceSum` left in ACC_VAL. `GetAccVal` is the older name.
 
@@ -351,7 +351,7 @@ def GetReduceRepeatSumSpr(T: DTypeLike) -> Any:
 
 
 @cpp("<T>(T& maxMinValue, T& maxMinIndex) => (dtype<T>, _as_bits=true)")
-@door.api("aiv")
+@internal.api("aiv")
 def GetReduceRepeatMaxMinSpr(T: DTypeLike, *, _as_bits: bool = False) -> tuple[Any, Any]:
     """The value and the index of the extreme over all repeats of the last maximum or minimum.
 
@@ -371,6 +371,6 @@ GetReduceMaxMinCount = GetReduceRepeatMaxMinSpr
 
 def _low_element(call: str, T: DTypeLike, register: Any) -> Any:
     dtype = half_or_float(call, T)
-    if door.is_unknown(register):
+    if internal.is_unknown(register):
         return register
     return float(from_bits(register % (1 << bit_width(dtype)), dtype))

@@ -9,8 +9,8 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._tensors.typed import member_of, typed_pointer
 from ascendsim.ascendc._vector.forms import BinaryParams, Mask, binary_strides, end_count, set_mask
 from ascendsim.cce import PIPE_V, Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import in_counter_mode, vsel_by
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import in_counter_mode, vsel_by
 from ascendsim.memory.dtypes import (
     F16,
     F32,
@@ -65,7 +65,7 @@ _REPEATS = "uint8_t repeatTime, BinaryRepeatParams repeatParams"
     f"(LocalTensor<T> dst, LocalTensor<T> src0, LocalTensor<T> src1, {_REPEATS})",
     f"<T, U>(LocalTensor<T> dst, LocalTensor<U> selMask, LocalTensor<T> src0, {_REPEATS})",
 )
-@door.api("aiv", scalar="src1", params="repeatParams")
+@internal.api("aiv", scalar="src1", params="repeatParams")
 def Select(
     *args: Any,
     dst: LocalTensor | None = None,
@@ -142,7 +142,7 @@ def _select(
     if count is None:
         set_mask(_CALL, target.dtype, mask)
     else:
-        cce.set_vector_mask(0, door.field(_CALL, "count", count, 32))
+        cce.set_vector_mask(0, internal.field(_CALL, "count", count, 32))
     other = selector if takes_scalar else src1.GetPhyAddr()
     vsel_by(selector, target, source, other, mode, repeatTime, *strides)
     if count is not None:

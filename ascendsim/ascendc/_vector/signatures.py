@@ -15,7 +15,7 @@ from ascendsim.ascendc._vector.forms import (
     unary_strides,
 )
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F32, S32, U16, U32, Int, Scalar, type_name
 from ascendsim.prototypes import cpp
@@ -110,7 +110,9 @@ def bitwise(name: str, intrinsic: Intrinsic) -> Binary:
 
 def narrowing(name: str, summary: str, *choices: Intrinsic) -> Binary:
     """A call whose source and destination types choose among several intrinsics."""
-    intrinsics = {pair: each for each in choices for pair in door.OPERATIONS[each.__name__].pairs}
+    intrinsics = {
+        pair: each for each in choices for pair in internal.OPERATIONS[each.__name__].pairs
+    }
     legal = ", ".join(f"{type_name(src)} to {type_name(dst)}" for src, dst in intrinsics)
 
     def by_types(dst: Pointer, src0: Pointer, *rest: Any) -> None:
@@ -188,7 +190,7 @@ def _prototypes(types: str, operands: str, params: str, keeps_count: bool = Fals
 
 
 def _mixes_types(intrinsic: Intrinsic) -> bool:
-    return any(src != dst for src, dst in door.OPERATIONS[intrinsic.__name__].pairs)
+    return any(src != dst for src, dst in internal.OPERATIONS[intrinsic.__name__].pairs)
 
 
 def _doc_of(intrinsic: Intrinsic) -> str:
@@ -200,4 +202,4 @@ def _publish(function: F, name: str, doc: str, prototypes: list[str], **synonyms
     description, _, last_line = doc.rpartition("\n\n")
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"{description}\n\n{_FORMS}\n\n{last_line}"
-    return cast(F, cpp(*prototypes)(door.api("aiv", **synonyms)(function)))
+    return cast(F, cpp(*prototypes)(internal.api("aiv", **synonyms)(function)))

@@ -10,7 +10,7 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import half_or_float
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.units import SORT_RECORD_BYTES
 from ascendsim.prototypes import c, cpp, cpp_struct
@@ -53,7 +53,7 @@ class MrgSort4Info:
 
 
 @cpp("<T>(LocalTensor<T> dst, LocalTensor<T> src0, LocalTensor<uint32_t> src1, int32_t repeatTime)")
-@door.api("aiv")
+@internal.api("aiv")
 def Sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeatTime: Int) -> None:
     """Each repeat sorts 32 scores from `src0`, with 32 uint32_t from `src1`, into 32 records.
 
@@ -66,7 +66,7 @@ def Sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeatTime: I
 
 
 @cpp("<T>(LocalTensor<T> dst, MrgSortSrcList<T> src, MrgSort4Info params)")
-@door.api("aiv")
+@internal.api("aiv")
 def MrgSort(
     dst: LocalTensor,
     src: MrgSortSrcList | Sequence[LocalTensor],
@@ -83,21 +83,21 @@ def MrgSort(
     given, p = as_struct(MrgSortSrcList, src, call), as_struct(MrgSort4Info, params, call)
     if len(p.elementLengths) != len(_QUEUES):
         raise ValueError(f"`elementLengths` of MrgSort needs 4 lengths, got {p.elementLengths!r}")
-    valid = door.field(call, "validBit", p.validBit, 4)
+    valid = internal.field(call, "validBit", p.validBit, 4)
     queues = [
         pointer_of(call, f"src{number + 1}", queue) if queue and valid >> number & 1 else None
         for number, queue in enumerate((given.src1, given.src2, given.src3, given.src4))
     ]
-    counts = [door.field(call, "elementLengths", count, 16) for count in p.elementLengths]
+    counts = [internal.field(call, "elementLengths", count, 16) for count in p.elementLengths]
     lengths = sum(counts[queue] << (16 * queue) for queue in _QUEUES)
-    config = door.field(call, "repeatTimes", p.repeatTimes, 8)
+    config = internal.field(call, "repeatTimes", p.repeatTimes, 8)
     config |= valid << 8
     config |= bool(p.ifExhaustedSuspension) << 12
     cce.vmrgsort4(pointer_of(call, "dst", dst), queues, lengths, config)
 
 
 @cpp("(uint16_t& taken1, uint16_t& taken2, uint16_t& taken3, uint16_t& taken4)")
-@door.api("aiv")
+@internal.api("aiv")
 def GetMrgSortResult() -> tuple[Any, ...]:
     """How many records the last `MrgSort` took from each of its four queues.
 
@@ -113,7 +113,7 @@ def GetSortLen(T: DTypeLike, elemCount: Int) -> int:
 
     Pipe: S. Types: half, float32.
     """
-    return door.integer("GetSortLen", "elemCount", elemCount) * _per_record("GetSortLen", T)
+    return internal.integer("GetSortLen", "elemCount", elemCount) * _per_record("GetSortLen", T)
 
 
 @cpp("<T>(uint32_t elemOffset) -> uint32_t")
@@ -122,7 +122,9 @@ def GetSortOffset(T: DTypeLike, elemOffset: Int) -> int:
 
     Pipe: S. Types: half, float32.
     """
-    return door.integer("GetSortOffset", "elemOffset", elemOffset) * _per_record("GetSortOffset", T)
+    return internal.integer("GetSortOffset", "elemOffset", elemOffset) * _per_record(
+        "GetSortOffset", T
+    )
 
 
 def _per_record(call: str, T: DTypeLike) -> int:

@@ -18,7 +18,7 @@ from ascendsim.ascendc._vector.forms import (
     with_signed_mask,
 )
 from ascendsim.cce import PIPE_V, Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, Int, bit_width, raw_type
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, REPEAT_BYTES, ceil_div, round_up
 from ascendsim.prototypes import cpp
@@ -52,7 +52,7 @@ def _operands(call: str, dst: LocalTensor, src: LocalTensor, tmp: LocalTensor) -
     f"<T, bool isSetMask = true>({_TENSORS}, int32_t count)",
     *with_signed_mask(f"<T>({_TENSORS}, {_REPEATS})"),
 )
-@door.api("aiv", tmp="sharedTmpBuffer")
+@internal.api("aiv", tmp="sharedTmpBuffer")
 def ReduceSum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -76,10 +76,13 @@ def ReduceSum(
     call = "ReduceSum"
     at = _operands(call, dst, src, sharedTmpBuffer)
     if is_count_form(call, count, mask, repeatTime, srcRepStride):
-        if not isSetMask or door.integer(call, "count", count):
+        if not isSetMask or internal.integer(call, "count", count):
             _accumulate(at, count, isSetMask)
         return
-    sums, lanes = door.field(call, "repeatTime", repeatTime, 31), count if mask is None else mask
+    sums, lanes = (
+        internal.field(call, "repeatTime", repeatTime, 31),
+        count if mask is None else mask,
+    )
     if not sums or (isSetMask and _is_empty(lanes)):
         return
     if isSetMask:
@@ -130,7 +133,7 @@ def _accumulate(at: _Operands, count: Any, isSetMask: bool) -> None:
 
 
 @cpp(*_EXTREMES)
-@door.api("aiv", tmp="sharedTmpBuffer")
+@internal.api("aiv", tmp="sharedTmpBuffer")
 def ReduceMax(
     dst: LocalTensor,
     src: LocalTensor,
@@ -156,7 +159,7 @@ def ReduceMax(
 
 
 @cpp(*_EXTREMES)
-@door.api("aiv", tmp="sharedTmpBuffer")
+@internal.api("aiv", tmp="sharedTmpBuffer")
 def ReduceMin(
     dst: LocalTensor,
     src: LocalTensor,
@@ -190,13 +193,13 @@ def _extreme(
         repeats, with_index = None, repeats  # the count form's `calIndex`, given by position
     if not is_count_form(call, count, mask, repeats, stride):
         repeats, lanes = (
-            door.field(call, "repeatTime", repeats, 31),
+            internal.field(call, "repeatTime", repeats, 31),
             count if mask is None else mask,
         )
         if repeats and not _is_empty(lanes):
             _of_repeats(call, intrinsic, at, lanes, repeats, stride, with_index)
         return
-    whole, rest = divmod(door.field(call, "count", count, 31), at.width)
+    whole, rest = divmod(internal.field(call, "count", count, 31), at.width)
     if whole:
         _of_repeats(call, intrinsic, at, at.width, whole, 8, with_index)
     if whole and rest:
@@ -242,7 +245,7 @@ def _join_rest(
 
     def result() -> tuple[Any, int]:
         exchange(HardEvent.V_S)
-        return _bits(at.dst)[0], door.known_or_zero(_bits(at.dst)[1]) if with_index else 0
+        return _bits(at.dst)[0], internal.known_or_zero(_bits(at.dst)[1]) if with_index else 0
 
     body, body_index = result()
     if with_index or at.tmp.address == at.dst.address:
@@ -254,7 +257,7 @@ def _join_rest(
     _of_repeats(call, intrinsic, at._replace(src=at.tmp), 2, 1, 8, with_index)
     if with_index:
         index = done + tail_index if result()[1] else body_index
-        _bits(at.dst)[1] = door.field(call, "the index", index, bit_width(at.dst.dtype))
+        _bits(at.dst)[1] = internal.field(call, "the index", index, bit_width(at.dst.dtype))
         exchange(HardEvent.S_V, HardEvent.S_MTE3)
 
 
@@ -262,9 +265,9 @@ def _traced_index(call: str, at: _Operands, passes: list[Pointer], stride: int) 
     """Follow the winning lane of each pass back to the pair that it came from."""
     pair = 0
     for results in reversed(passes[1:]):
-        pair = (pair * at.width + door.known_or_zero(_bits(results)[2 * pair + 1])) // 2
-    offset = pair * stride * at.per_block + door.known_or_zero(_bits(passes[0])[2 * pair + 1])
-    return door.field(call, "the index", offset, bit_width(at.dst.dtype))
+        pair = (pair * at.width + internal.known_or_zero(_bits(results)[2 * pair + 1])) // 2
+    offset = pair * stride * at.per_block + internal.known_or_zero(_bits(passes[0])[2 * pair + 1])
+    return internal.field(call, "the index", offset, bit_width(at.dst.dtype))
 
 
 def _pass(call: str, intrinsic: Intrinsic, dst: Pointer, src: Pointer, count: int) -> int:
@@ -289,7 +292,7 @@ def _by_repeat(
     stride: Any,
 ) -> None:
     """Write `each` elements for every repeat, of which there may be more than fit one call."""
-    pitch = door.integer(call, "srcRepStride", stride) * BLOCK_BYTES // src.dtype.itemsize
+    pitch = internal.integer(call, "srcRepStride", stride) * BLOCK_BYTES // src.dtype.itemsize
     for first in range(0, repeats, MAX_REPEATS):
         some = min(repeats - first, MAX_REPEATS)
         intrinsic(dst + each * first, src + pitch * first, some, 1, 1, stride)

@@ -15,7 +15,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._tensors.typed import member_of, typed_pointer
 from ascendsim.ascendc._vector.channel_order import reorder_channels
 from ascendsim.cce import VA0, VA2, Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import (
     BF16,
@@ -99,7 +99,7 @@ class TransDataTo5HDParams:
     "<T>(LocalTensor<T> dst, LocalTensor<T> src, [LocalTensor<uint8_t> sharedTmpBuffer,"
     " TransposeParamsExt transposeParams])"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Transpose(
     dst: LocalTensor,
     src: LocalTensor,
@@ -128,7 +128,7 @@ def Transpose(
     source = typed_pointer(call, "src", src, (target.dtype,))
     scratch = pointer_of(call, "sharedTmpBuffer", sharedTmpBuffer)
     images, channels, height, width = (
-        door.field(call, name, getattr(params, name), 16)
+        internal.field(call, name, getattr(params, name), 16)
         for name in ("nSize", "cSize", "hSize", "wSize")
     )
     to_last = kind is TransposeType.TRANSPOSE_NCHW2NHWC
@@ -142,7 +142,7 @@ def Transpose(
     "<T>(LocalTensor<uint64_t> dstList, LocalTensor<uint64_t> srcList,"
     " TransDataTo5HDParams nchwconvParams)",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def TransDataTo5HD(
     T: DTypeLike | Rows | None = None,
     dstList: Rows | None = None,

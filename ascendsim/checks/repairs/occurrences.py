@@ -29,10 +29,10 @@ class Occurrences:
 
     def of(self, samples: Sequence[tuple[Access, Access]]) -> list[Pair]:
         """The first few, in program order. None if the journals do not reach that far."""
-        here, there = (access.flight.core for access in samples[0])
+        here, there = (access.execution.core for access in samples[0])
         latest: dict[Hashable, tuple[int, int, bool]] = {}
         for first, second in samples:
-            a, b = here.journal.position(first.flight), there.journal.position(second.flight)
+            a, b = here.journal.position(first.execution), there.journal.position(second.execution)
             if a is not None and b is not None and (a < b or here is not there):
                 in_gm = first.region.space is GM
                 steps = here.journal.steps[a], there.journal.steps[b]

@@ -10,8 +10,8 @@ Allocations lie far apart, so an address tells which it was derived from, howeve
 from collections.abc import Mapping
 
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import new_pointer
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import new_pointer
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import GM, UB, Space
@@ -90,7 +90,7 @@ class AddressMap:
                     "other pipe can reach",
                 )
             address = (address + _SMALL // 2) % _SMALL - _SMALL // 2
-        return new_pointer((space, address, dtype, door.buffer_at(space, address), False))
+        return new_pointer((space, address, dtype, internal.buffer_at(space, address), False))
 
     def dereferenced(self, address: int, dtype: DType) -> Pointer:
         """A small address may be a simulated one, such as a tensor list holds."""

@@ -78,7 +78,7 @@ def _told(messages: list[_Message]) -> Iterator[str]:
 
 
 def _about_names(names: list[str]) -> list[str]:
-    from ascendsim.cce._door import about_missing, reason_for
+    from ascendsim.cce._internal import about_missing, reason_for
 
     return [f"note: {about_missing(name, ())}" for name in dict.fromkeys(names) if reason_for(name)]
 

@@ -11,8 +11,8 @@ from ascendsim import ascendc, cce
 from ascendsim.ascendc._tensors.positions import TPosition, space_of
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
-from ascendsim.cce._door import new_pointer
+from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import new_pointer
 from ascendsim.frontends.cpp.addresses import AddressMap
 from ascendsim.frontends.cpp.channel import Channel
 from ascendsim.memory.dtypes import DType, bit_width, element_type
@@ -64,7 +64,7 @@ def codec(tokens: Iterator[str], kind: str | None = None) -> Codec:
 def _write_integer(value: Any, peer: Peer, answer: bytearray) -> None:
     if isinstance(value, Pointer):
         value = peer.addresses.address_of(value)
-    elif door.is_unknown(value):
+    elif internal.is_unknown(value):
         value.__index__()  # says that `data=False` cannot know it
     # A call does nothing on the wrong kind of core, and gives None.
     answer += _pack_unsigned(int(value or 0) & _WORD)

@@ -15,7 +15,7 @@ from ascendsim.ascendc import LocalTensor, SetSysWorkspace
 from ascendsim.ascendc._copies.params import wrap_help
 from ascendsim.ascendc._scalar.debug import assertion_failure
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault, Language, Location, Problem, Site, SiteTable
 from ascendsim.frontends.cpp import addresses
 from ascendsim.frontends.cpp.calls import Handler, handler_for
@@ -189,7 +189,7 @@ class _Player:
         start, count = self._elements(peer, address, size, piece)
         load = _as_tensor_call(_load) if addresses.is_tensor_element(address) else _load
         values = load(start, count)
-        if is_float and any(map(door.is_unknown, values)):
+        if is_float and any(map(internal.is_unknown, values)):
             peer.channel.send(b"\xff" * size)  # a NaN, as a Python kernel would have
         else:
             peer.channel.send(struct.pack(f"{count}{_FORMATS[size // count]}", *values))
@@ -231,7 +231,7 @@ class _Player:
 
 
 _STRAY = "look for a call of `abort` or `exit`, or a write past the end of a local array"
-_as_tensor_call = door.api()
+_as_tensor_call = internal.api()
 
 
 def _load(start: Pointer, count: int) -> list[Any]:
@@ -252,7 +252,7 @@ def _locate(tensor: LocalTensor | None) -> tuple[int, int, int]:
 def _warn_of_wrap(owner: str, name: str, value: int, bits: int) -> None:
     """Only a warning, since the field may go unused."""
     problem = overflow(owner, name, value, bits, wrap_help(owner, name))
-    door.report(evolve(problem, severity="warning"))
+    internal.report(evolve(problem, severity="warning"))
 
 
 def _warn_of_index(array: str, index: int) -> None:
@@ -260,7 +260,7 @@ def _warn_of_index(array: str, index: int) -> None:
     name = array.split("'")[1]
     message = f"the index {index} is outside this array, whose type is `{name}`"
     advice = "check the index, or make the array longer"
-    door.report(Problem("out-of-bounds", message, advice, severity="warning"))
+    internal.report(Problem("out-of-bounds", message, advice, severity="warning"))
 
 
 def _fail(condition: str, *message: Any) -> NoReturn:

@@ -2,17 +2,17 @@
 
 from ascendsim import cce
 from ascendsim.cce import Pointer
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.units import ceil_div
 
 _BLOCK_BYTES, _WORD_BYTES = 32, 8
 
 
-@door.api()
+@internal.api()
 def load_tiling(tiling: Pointer, size: int) -> bytes:
     """A vector core brings the struct in through the start of UB; a cube core reads it from GM."""
     words = range(ceil_div(size, _WORD_BYTES))
-    if door.core_kind() == "aic":
+    if internal.core_kind() == "aic":
         for word in words:
             tiling.cast(cce.uint8_t)[word * _WORD_BYTES]
     else:
@@ -21,6 +21,6 @@ def load_tiling(tiling: Pointer, size: int) -> bytes:
         cce.set_flag(cce.PIPE_MTE2, cce.PIPE_S, cce.EVENT_ID0)
         cce.wait_flag(cce.PIPE_MTE2, cce.PIPE_S, cce.EVENT_ID0)
         for _ in words:
-            door.spend("load")
+            internal.spend("load")
     cce.pipe_barrier(cce.PIPE_ALL)
-    return door.as_the_host_left(tiling, size)
+    return internal.as_the_host_left(tiling, size)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NoReturn, Self
 import attrs
 
 from ascendsim import ascendc
-from ascendsim.cce._door import NOT_OFFERED
+from ascendsim.cce._internal import NOT_OFFERED
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.frontends.pyasc import names
 from ascendsim.frontends.pyasc.scalars import INT32, INT64, DataType, PlainValue, at_run_time

@@ -11,7 +11,7 @@ from typing import Any
 
 from ascendsim import ascendc, cce
 from ascendsim.ascendc import HardEvent
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Problem
 from ascendsim.frontends.pyasc.state import Origin, Running, running
 from ascendsim.frontends.pyasc.tensors import GlobalTensor, LocalTensor
@@ -77,7 +77,7 @@ class _Placed(Origin):
                 "does not make its users wait for the load"
             )
             help = "load into one LocalTensorAuto, and put the result in another"
-            door.report(Problem("race", message, help, severity="warning"))
+            internal.report(Problem("race", message, help, severity="warning"))
         self._is_loading = False
         self._is_output |= storing
         self._is_written &= not storing

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Any
 
 from ascendsim import ascendc, cce
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.frontends.pyasc.calls import Call, lifted, native
 from ascendsim.frontends.pyasc.scalars import INT64, ConstExpr, DataType, at_run_time
 from ascendsim.frontends.pyasc.state import running
@@ -35,8 +35,8 @@ class FixpipeConfig:
 PROPERTIES: dict[str, Callable[[], int]] = {
     "DEFAULT_C0_SIZE": lambda: BLOCK_BYTES,
     "ONE_BLK_SIZE": lambda: BLOCK_BYTES,
-    "TOTAL_L0C_SIZE": lambda: door.chip().capacity(L0C),
-    "TOTAL_L1_SIZE": lambda: door.chip().capacity(L1),
+    "TOTAL_L0C_SIZE": lambda: internal.chip().capacity(L0C),
+    "TOTAL_L1_SIZE": lambda: internal.chip().capacity(L1),
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ascendsim import ascendc, cce
-from ascendsim.cce._door import about_missing
+from ascendsim.cce._internal import about_missing
 
 
 def run_explaining(function: Callable[..., object], *arguments: Any) -> None:

@@ -10,9 +10,9 @@ from ascendsim.report.analysis import Analysis, outside_wrappers
 from ascendsim.report.conclusions import Conclusions
 from ascendsim.report.critical_path import critical_path
 from ascendsim.report.page.costs import costs
-from ascendsim.report.page.lanes import Lanes
 from ascendsim.report.page.links import Links
 from ascendsim.report.page.listings import listings
+from ascendsim.report.page.tracks import Tracks
 from ascendsim.report.page.unfinished import unfinished
 from ascendsim.report.plain import plain
 from ascendsim.report.rows import Rows
@@ -27,8 +27,8 @@ def content(conclusions: Conclusions) -> tuple[dict[str, Any], dict[str, Any]]:
     run = conclusions.run
     analysis, rows = conclusions.analysis, Rows(run)
     path, sites, extras = critical_path(rows), outside_wrappers(rows), unfinished(run)
-    lanes = Lanes(rows, extras)
-    links = Links(rows, extras, lanes.numbers)
+    tracks = Tracks(rows, extras)
+    links = Links(rows, extras, tracks.numbers)
     # The costs of a result that was stored without its timeline are those of the analysis.
     lines = () if run.traced else analysis.calls or analysis.lines
     sites += [each.location for each in extras or lines]
@@ -49,7 +49,7 @@ def content(conclusions: Conclusions) -> tuple[dict[str, Any], dict[str, Any]]:
         "buffers": plain(run.buffers),
         "insertions": plain(run.insertions),
     }
-    return panels, lanes.content(path)
+    return panels, tracks.content(path)
 
 
 def _finding(finding: Finding, links: Links) -> dict[str, Any]:

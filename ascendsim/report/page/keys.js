@@ -4,22 +4,22 @@ function bindKeys(timeline) {
   const { model, view } = timeline;
   const pan = (share) => timeline.show(view.from + share * timeline.span, timeline.span);
   const follow = (row) => row !== undefined && row !== NONE && timeline.follow(row);
-  const program = () => model.programOf(model.laneOf(view.selected));
+  const program = () => model.programOf(model.trackOf(view.selected));
   const now = () =>
     view.selected === NONE
       ? (view.from + view.to) / 2
       : clamp(model.middle(view.selected), view.from, view.to);
 
-  // To the next lane that has any row and passes a test, at the same cycle.
-  function changeLane(direction, fits = () => true) {
-    const here = model.laneOf(view.selected);
-    const lanes = direction > 0 ? view.lanes : view.lanes.toReversed();
-    const beyond = lanes.slice(lanes.indexOf(here) + 1).filter((lane) => fits(lane, here));
-    follow(beyond.map((lane) => model.nearest(lane, now())).find((row) => row !== NONE));
+  // To the next track that has any row and passes a test, at the same cycle.
+  function changeTrack(direction, fits = () => true) {
+    const here = model.trackOf(view.selected);
+    const tracks = direction > 0 ? view.tracks : view.tracks.toReversed();
+    const beyond = tracks.slice(tracks.indexOf(here) + 1).filter((track) => fits(track, here));
+    follow(beyond.map((track) => model.nearest(track, now())).find((row) => row !== NONE));
   }
 
   const changeCore = (direction) =>
-    changeLane(direction, (lane, here) => lane.core !== here.core && lane.pipe === here.pipe);
+    changeTrack(direction, (track, here) => track.core !== here.core && track.pipe === here.pipe);
 
   function walkPath(direction) {
     const { row, end } = model.path;
@@ -29,15 +29,15 @@ function bindKeys(timeline) {
   }
 
   function selectAny() {
-    const lanes = view.lanes.toSorted((a, b) => timeline.isInSight(b) - timeline.isInSight(a));
-    follow(lanes.map((lane) => model.nearest(lane, view.from)).find((row) => row !== NONE));
+    const tracks = view.tracks.toSorted((a, b) => timeline.isInSight(b) - timeline.isInSight(a));
+    follow(tracks.map((track) => model.nearest(track, view.from)).find((row) => row !== NONE));
   }
 
   const onSelection = {
     arrowleft: () => follow(program()[program().indexOf(view.selected) - 1]),
     arrowright: () => follow(program()[program().indexOf(view.selected) + 1]),
-    arrowup: () => changeLane(-1),
-    arrowdown: () => changeLane(1),
+    arrowup: () => changeTrack(-1),
+    arrowdown: () => changeTrack(1),
     pageup: () => changeCore(-1),
     pagedown: () => changeCore(1),
     home: () => follow(program()[0]),

@@ -53,8 +53,8 @@ class Links:
         rows, found = self._rows, self._from_line(label)
         if not accesses or not len(found):
             return NONE
-        lane = rows.lane_start[found[0]]
-        access = next((row for row in accesses if rows.lane_start[row] == lane), accesses[0])
+        track = rows.track_start[found[0]]
+        access = next((row for row in accesses if rows.track_start[row] == track), accesses[0])
         later = rows.issued[found] - rows.issued[access]
         if label.text.endswith(("too early", "too late")):
             is_in_place = (later > 0) == label.text.endswith("late")

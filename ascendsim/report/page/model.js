@@ -22,10 +22,10 @@ class Model {
     return new Model(timeline, await unpackAll(timeline.rows), await unpackAll(timeline.path));
   }
 
-  constructor({ lanes, bounds, ops, unfinished }, rows, path) {
+  constructor({ tracks, bounds, ops, unfinished }, rows, path) {
     Object.assign(this, { bounds, ops, rows, path, count: rows.end.length });
     // Each series is a range of rows in order of time.
-    this.lanes = lanes.map(([core, pipe], index) => {
+    this.tracks = tracks.map(([core, pipe], index) => {
       const [work, waits, sets] = [0, 1, 2].map((k) =>
         bounds.slice(3 * index + k, 3 * index + k + 2),
       );
@@ -51,8 +51,8 @@ class Model {
     }
   }
 
-  laneOf(row) {
-    return this.lanes[Math.floor((firstAbove(this.bounds, row, 0, this.bounds.length) - 1) / 3)];
+  trackOf(row) {
+    return this.tracks[Math.floor((firstAbove(this.bounds, row, 0, this.bounds.length) - 1) / 3)];
   }
 
   name(row) {
@@ -79,13 +79,13 @@ class Model {
     return this.ownBefore[row] + (row < high ? Math.max(0, time - this.begin[row]) : 0);
   }
 
-  // The row under a point of a lane; `slack` helps to hit the narrow ones.
-  rowAt(lane, time, slack) {
+  // The row under a point of a track; `slack` helps to hit the narrow ones.
+  rowAt(track, time, slack) {
     const attempts = [
-      [lane.work, 0],
-      [lane.sets, time > report.cycles ? 2 * slack : slack],
-      [lane.work, slack],
-      [lane.waits, slack],
+      [track.work, 0],
+      [track.sets, time > report.cycles ? 2 * slack : slack],
+      [track.work, slack],
+      [track.waits, slack],
     ];
     for (const [series, reach] of attempts) {
       const [first, last] = this.within(series, time - reach, time + reach);
@@ -94,9 +94,9 @@ class Model {
     return NONE;
   }
 
-  // The row of a lane that is nearest to a cycle, or NONE if the lane is empty.
-  nearest(lane, time) {
-    const candidates = lane.series.flatMap(([low, high]) => {
+  // The row of a track that is nearest to a cycle, or NONE if the track is empty.
+  nearest(track, time) {
+    const candidates = track.series.flatMap(([low, high]) => {
       const row = firstAbove(this.rows.end, time, low, high);
       return [row, row - 1].filter((each) => low <= each && each < high);
     });
@@ -104,10 +104,10 @@ class Model {
     return largest(candidates, (row) => -distance(row)) ?? NONE;
   }
 
-  // A lane's instructions, waits and sets, in the order of the program.
-  programOf(lane) {
-    const [first, stop] = [lane.work[0], lane.sets[1]];
-    return (lane.program ??= new Int32Array(stop - first)
+  // A track's instructions, waits and sets, in the order of the program.
+  programOf(track) {
+    const [first, stop] = [track.work[0], track.sets[1]];
+    return (track.program ??= new Int32Array(stop - first)
       .map((_, index) => first + index)
       .sort((a, b) => this.issued[a] - this.issued[b] || this.rows.end[a] - this.rows.end[b]));
   }
@@ -122,10 +122,10 @@ class Model {
   // All that a row's line issued in a row with it: for a library call, its instructions.
   burstOf(row) {
     const { site } = this.rows;
-    const lanes = this.lanes.filter(({ core }) => core === this.laneOf(row).core);
+    const tracks = this.tracks.filter(({ core }) => core === this.trackOf(row).core);
     const found = [];
     let [after, before] = [-Infinity, Infinity];
-    for (const [low, high] of lanes.flatMap((lane) => lane.series)) {
+    for (const [low, high] of tracks.flatMap((track) => track.series)) {
       const split = firstAbove(this.issued, this.issued[row], low, high);
       let [left, right] = [split - 1, split];
       const goesOn = (at) => site[at] === site[row] && Math.abs(at - split) < LONGEST_BURST;

@@ -1,11 +1,11 @@
-// What is drawn over the lanes: a hang, the parts of a finding, and the selection.
+// What is drawn over the tracks: a hang, the parts of a finding, and the selection.
 
 const BADGE = 7.5;
 
 function paintOverlays(painter, { finding, selected, burst, waiters }) {
   const { model, context } = painter;
   paintUnfinished(painter);
-  for (const row of burst.filter((each) => each < model.laneOf(each).work[1])) {
+  for (const row of burst.filter((each) => each < model.trackOf(each).work[1])) {
     const [left, width] = painter.span(model.begin[row], model.rows.end[row]);
     painter.fill("ink", left, painter.centre(row) - BOX / 2 - 3, width, 2);
   }
@@ -37,7 +37,7 @@ function paintUnfinished(painter) {
   for (const row of model.stuck) {
     const [left, width] = painter.span(model.begin[row], end[row]);
     const [y, { text }] = [painter.centre(row), model.unfinished.get(row)];
-    if (y < 0 || y > painter.height + LANE) continue;
+    if (y < 0 || y > painter.height + TRACK) continue;
     context.fillStyle = hatch;
     context.fillRect(left, y - BOX / 2, width, BOX);
     const room = painter.x(report.cycles + (FOR_EVER * (painter.view.to - painter.view.from)) / 2);

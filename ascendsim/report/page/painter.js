@@ -2,11 +2,11 @@
 
 const GUTTER = 92;
 const AXIS = 24;
-const LANE = 24;
-const ROOMY_LANE = 38; // where there are few
+const TRACK = 24;
+const ROOMY_TRACK = 38; // where there are few
 const CORE_GAP = 8;
 const BOX = 17;
-const PIXELS_PER_BOX = 4; // any denser, and a lane shows coverage instead of instructions
+const PIXELS_PER_BOX = 4; // any denser, and a track shows coverage instead of instructions
 const PIXELS_PER_ARROW = 24;
 const DIMMED = 0.25;
 
@@ -37,19 +37,19 @@ class Painter {
     return GUTTER + (time - this.view.from) * this.scale;
   }
 
-  y(lane) {
-    return this.view.header + lane.top - this.view.scroll;
+  y(track) {
+    return this.view.header + track.top - this.view.scroll;
   }
 
-  boxTop(lane) {
-    return this.y(lane) + (this.view.pitch - LANE) / 2 + 2;
+  boxTop(track) {
+    return this.y(track) + (this.view.pitch - TRACK) / 2 + 2;
   }
 
   centre(row) {
-    return this.boxTop(this.model.laneOf(row)) + BOX / 2;
+    return this.boxTop(this.model.trackOf(row)) + BOX / 2;
   }
 
-  // Gives whether any lane was too dense to show its instructions one by one.
+  // Gives whether any track was too dense to show its instructions one by one.
   paint(view) {
     const { canvas, context } = this;
     [this.view, this.width, this.height] = [view, canvas.clientWidth, canvas.clientHeight];
@@ -61,18 +61,18 @@ class Painter {
     context.textBaseline = "middle";
     context.font = `11px ${this.theme("sans")}`;
 
-    const lanes = view.lanes.filter((lane) => this.y(lane) > 0 && this.y(lane) < this.height);
-    for (const lane of lanes) this.band(lane, this.width);
+    const tracks = view.tracks.filter((track) => this.y(track) > 0 && this.y(track) < this.height);
+    for (const track of tracks) this.band(track, this.width);
     for (const time of this.ticks()) this.fill("rule", Math.round(this.x(time)), 0, 1, this.height);
-    for (const lane of lanes) {
-      this.series(lane, lane.waits, this.hatch);
-      this.series(lane, lane.work, this.theme(lane.pipe), true);
-      this.sets(lane);
+    for (const track of tracks) {
+      this.series(track, track.waits, this.hatch);
+      this.series(track, track.work, this.theme(track.pipe), true);
+      this.sets(track);
     }
-    if (view.arrows) for (const lane of lanes) this.arrows(lane);
+    if (view.arrows) for (const track of tracks) this.arrows(track);
     if (view.path) this.path();
     paintOverlays(this, view);
-    this.gutter(lanes);
+    this.gutter(tracks);
     this.axis();
     if (view.header > AXIS) this.pathStrip();
     return this.condensed;
@@ -97,16 +97,16 @@ class Painter {
     else if (letters > 3) this.text(colour, `${text.slice(0, letters)}…`, left + 4, y + 0.5);
   }
 
-  band(lane, width) {
-    const above = lane.first ? CORE_GAP / 2 : 0;
+  band(track, width) {
+    const above = track.first ? CORE_GAP / 2 : 0;
     this.fill(
-      lane.shaded ? "band" : "card",
+      track.shaded ? "band" : "card",
       0,
-      this.y(lane) - above,
+      this.y(track) - above,
       width,
       this.view.pitch + CORE_GAP,
     );
-    if (lane.first) this.fill("rule", 0, this.y(lane) - above - 1, width, 1);
+    if (track.first) this.fill("rule", 0, this.y(track) - above - 1, width, 1);
   }
 
   ticks() {
@@ -132,14 +132,14 @@ class Painter {
     }
   }
 
-  gutter(lanes) {
-    for (const lane of lanes) this.band(lane, GUTTER);
-    const topmost = lanes.find((lane) => this.boxTop(lane) >= this.view.header);
-    for (const lane of lanes) {
-      const middle = this.boxTop(lane) + BOX / 2;
-      if (lane.first || lane === topmost) this.text("ink", lane.core, 6, middle);
-      this.fill(lane.pipe, 44, middle - 4, 4, 8);
-      this.text("faint", lane.pipe, 52, middle);
+  gutter(tracks) {
+    for (const track of tracks) this.band(track, GUTTER);
+    const topmost = tracks.find((track) => this.boxTop(track) >= this.view.header);
+    for (const track of tracks) {
+      const middle = this.boxTop(track) + BOX / 2;
+      if (track.first || track === topmost) this.text("ink", track.core, 6, middle);
+      this.fill(track.pipe, 44, middle - 4, 4, 8);
+      this.text("faint", track.pipe, 52, middle);
     }
     this.fill("rule", GUTTER - 1, 0, 1, this.height);
   }
@@ -154,10 +154,10 @@ class Painter {
     return [left, Math.max(Math.min(this.x(to), this.width + 4) - left, 0)];
   }
 
-  series(lane, series, paint, named = false) {
+  series(track, series, paint, named = false) {
     const { context, model } = this;
     const [first, last] = this.visible(series);
-    const top = this.boxTop(lane);
+    const top = this.boxTop(track);
     context.fillStyle = paint;
     if ((last - first) * PIXELS_PER_BOX > this.width) return this.coverage([first, last], top);
     const labels = [];
@@ -192,18 +192,18 @@ class Painter {
     }
   }
 
-  sets(lane) {
-    const [first, last] = this.visible(lane.sets);
+  sets(track) {
+    const [first, last] = this.visible(track.sets);
     if ((last - first) * PIXELS_PER_ARROW > this.width) return;
     for (let row = first; row < last; row++) {
-      this.fill("faint", this.x(this.model.rows.end[row]) - 1, this.boxTop(lane), 1, BOX);
+      this.fill("faint", this.x(this.model.rows.end[row]) - 1, this.boxTop(track), 1, BOX);
     }
   }
 
   // Only waits that blocked get an arrow: the others changed nothing.
-  arrows(lane) {
+  arrows(track) {
     const { waker, duration } = this.model.rows;
-    const [first, last] = this.visible(lane.waits);
+    const [first, last] = this.visible(track.waits);
     if ((last - first) * PIXELS_PER_ARROW > this.width) return;
     for (let row = first; row < last; row++) {
       const blocked = waker[row] !== NONE && duration[row] && !this.model.unfinished.has(row);
@@ -214,11 +214,11 @@ class Painter {
   flagArrow(set, wait, colour) {
     const { model } = this;
     const [x0, x1] = [set, wait].map((row) => this.x(model.rows.end[row]));
-    const isRemote = model.laneOf(set).core !== model.laneOf(wait).core;
+    const isRemote = model.trackOf(set).core !== model.trackOf(wait).core;
     this.arrow(x0, this.centre(set), x1, this.centre(wait), colour, isRemote);
   }
 
-  // From the middle of one lane to the edge of another.
+  // From the middle of one track to the edge of another.
   arrow(x0, y0, x1, target, colour, dashed = false) {
     const { context } = this;
     const down = target > y0 ? 1 : -1;
@@ -239,7 +239,7 @@ class Painter {
 
   // The critical path's steps in view. Of those that share a column of pixels, only one is given.
   *steps() {
-    const { lane, start, end } = this.model.path;
+    const { track, start, end } = this.model.path;
     const { from, to } = this.view;
     let step = firstAbove(end, from, 0, end.length);
     const sparse = firstAbove(end, to, 0, end.length) - step < this.width;
@@ -250,15 +250,15 @@ class Painter {
       let [left, width] = this.span(start[step], end[next - 1]);
       if (!sparse || width < 1)
         [left, width] = [Math.floor(left), Math.ceil(left + width) - Math.floor(left)];
-      yield { step, lane: this.model.lanes[lane[step]], left, width, sparse };
+      yield { step, track: this.model.tracks[track[step]], left, width, sparse };
       step = next;
     }
   }
 
   path() {
     let previous = null;
-    for (const { lane, left, width, sparse } of this.steps()) {
-      const y = this.boxTop(lane) + BOX + 1;
+    for (const { track, left, width, sparse } of this.steps()) {
+      const y = this.boxTop(track) + BOX + 1;
       this.fill("path", left, y, width, 2);
       if (sparse && previous !== null) {
         this.fill("path", left - 0.5, Math.min(previous, y), 1, Math.abs(y - previous) + 2);
@@ -271,14 +271,14 @@ class Painter {
   pathStrip() {
     const { model } = this;
     const [top, middle] = [AXIS + 3, AXIS + 3 + BOX / 2];
-    this.fill("card", 0, AXIS, this.width, LANE);
-    for (const { step, lane, left, width } of this.steps()) {
-      this.fill(lane.pipe, left, top, width > 6 ? width - 1 : width, BOX);
-      const name = `${lane.core} ${lane.pipe === "S" ? "S" : model.name(model.path.row[step])}`;
+    this.fill("card", 0, AXIS, this.width, TRACK);
+    for (const { step, track, left, width } of this.steps()) {
+      this.fill(track.pipe, left, top, width > 6 ? width - 1 : width, BOX);
+      const name = `${track.core} ${track.pipe === "S" ? "S" : model.name(model.path.row[step])}`;
       if (width > 48) this.caption("on-pipe", name, left, left + width, middle);
     }
-    this.fill("card", 0, AXIS, GUTTER, LANE);
+    this.fill("card", 0, AXIS, GUTTER, TRACK);
     this.text("error", "critical path", 6, middle);
-    this.fill("faint", 0, AXIS + LANE - 1, this.width, 1);
+    this.fill("faint", 0, AXIS + TRACK - 1, this.width, 1);
   }
 }

@@ -20,9 +20,9 @@ function bindPointer(timeline) {
     const { end, row } = model.path;
     if (y < view.header) return row[firstAbove(end, timeAt(x), 0, end.length)] ?? NONE;
     const depth = y - view.header + view.scroll;
-    const lane = model.lanes.find(({ top }) => top <= depth && depth < top + view.pitch);
+    const track = model.tracks.find(({ top }) => top <= depth && depth < top + view.pitch);
     const slack = (event.pointerType === "touch" ? 8 : 3) * timeline.cyclesPerPixel;
-    return lane ? model.rowAt(lane, timeAt(x), slack) : NONE;
+    return track ? model.rowAt(track, timeAt(x), slack) : NONE;
   }
 
   // The middle of the pointers that are down, and how far apart they are.

@@ -11,7 +11,7 @@ function showSelection(model, view) {
     return panel.replaceChildren(element("div", findingParts(finding), hint));
   }
   const [name, operands] = model.ops[model.rows.op[row]];
-  const [lane, at] = [model.laneOf(row), model.location(row)];
+  const [track, at] = [model.trackOf(row), model.location(row)];
   const pairs = operands ? operands.split(/, (?=\w+=)/).map((pair) => pair.split(/=(.*)/s)) : [];
   const unfinished = model.unfinished.get(row);
   panel.replaceChildren(
@@ -20,7 +20,7 @@ function showSelection(model, view) {
       element("h3", name),
       element(
         "p.faint",
-        `${lane.core} · ${lane.pipe} · block ${model.rows.block[row]} · `,
+        `${track.core} · ${track.pipe} · block ${model.rows.block[row]} · `,
         sourceLink(at),
       ),
       statement(at),
@@ -49,7 +49,7 @@ function definitions(pairs) {
 
 function rowLinks(model, rows) {
   const links = rows.slice(0, MOST_LINKED).map((row) => {
-    const { core, pipe } = model.laneOf(row);
+    const { core, pipe } = model.trackOf(row);
     return element(
       "div",
       link(`${core} ${pipe}, ${lineName(model.location(row))}`, () => goToRow(row)),
@@ -69,7 +69,7 @@ function factsOf(model, { selected: row, waiters }) {
     ["called from", at.caller && callerLinks(at)],
     ["queued for", queued[row] > 0 && counted(queued[row], "cycle")],
     [
-      model.laneOf(row).pipe === "V" ? "bank conflicts" : "lost to other cores",
+      model.trackOf(row).pipe === "V" ? "bank conflicts" : "lost to other cores",
       delay[row] && counted(delay[row], "cycle"),
     ],
     ["moves", nbytes && size(nbytes)],

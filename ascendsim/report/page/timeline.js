@@ -1,9 +1,9 @@
-// The timeline's view: which cycles and lanes are shown, and what is selected.
+// The timeline's view: which cycles and tracks are shown, and what is selected.
 
 const FEWEST_CYCLES = 16;
 const CLOSE_UP = 400; // the fewest cycles that a jump shows
 const ZOOM_STEP = 1.6;
-const FEW_LANES = 6;
+const FEW_TRACKS = 6;
 
 class Timeline {
   constructor(model, onSelect) {
@@ -12,8 +12,8 @@ class Timeline {
       FEWEST_CYCLES,
       report.cycles / (model.stuck.length ? 1 - FOR_EVER : 0.99),
     );
-    const header = AXIS + (model.path.row.length ? LANE : 0);
-    const pitch = model.lanes.length > FEW_LANES ? LANE : ROOMY_LANE;
+    const header = AXIS + (model.path.row.length ? TRACK : 0);
+    const pitch = model.tracks.length > FEW_TRACKS ? TRACK : ROOMY_TRACK;
     this.view = { header, pitch, scroll: 0, selected: NONE, burst: [], waiters: [], lit: null };
     this.painter = new Painter(this.canvas, model);
     this.layOut([]);
@@ -31,27 +31,27 @@ class Timeline {
   start() {
     const { model } = this;
     const [finding] = report.findings;
-    const critical = model.lanes[model.path.lane.at(-1)];
-    if (critical) this.revealLanes([critical]);
+    const critical = model.tracks[model.path.track.at(-1)];
+    if (critical) this.revealTracks([critical]);
     if (finding) this.showFinding(finding, finding.severity === "error");
   }
 
   // The cores in `leading` come first, and so lie together.
   layOut(leading) {
     const { model, view } = this;
-    const rank = (lane) => (leading.includes(lane.core) ? 0 : 1);
-    view.lanes = model.lanes.toSorted((a, b) => rank(a) - rank(b));
+    const rank = (track) => (leading.includes(track.core) ? 0 : 1);
+    view.tracks = model.tracks.toSorted((a, b) => rank(a) - rank(b));
     this.coreTops = new Map();
     let top = -CORE_GAP / 2;
-    for (const lane of view.lanes) {
-      lane.first = !this.coreTops.has(lane.core);
-      if (lane.first) this.coreTops.set(lane.core, (top += CORE_GAP) - CORE_GAP / 2);
-      Object.assign(lane, { top, shaded: this.coreTops.size % 2 === 0 });
+    for (const track of view.tracks) {
+      track.first = !this.coreTops.has(track.core);
+      if (track.first) this.coreTops.set(track.core, (top += CORE_GAP) - CORE_GAP / 2);
+      Object.assign(track, { top, shaded: this.coreTops.size % 2 === 0 });
       top += view.pitch;
     }
-    this.depth = top + LANE; // with room for a remark under the last lane
+    this.depth = top + TRACK; // with room for a remark under the last track
     byId("stage").style.setProperty("--depth", `${view.header + this.depth}px`);
-    const critical = new Set([...new Set(model.path.lane)].map((lane) => model.lanes[lane].core));
+    const critical = new Set([...new Set(model.path.track)].map((track) => model.tracks[track].core));
     const option = (core) => new Option(critical.has(core) ? `${core} · critical` : core, core);
     byId("core").replaceChildren(...[...this.coreTops.keys()].map(option));
   }
@@ -78,14 +78,14 @@ class Timeline {
     return this.span / (this.canvas.clientWidth - GUTTER);
   }
 
-  // The height in which lanes are shown.
+  // The height in which tracks are shown.
   get room() {
     return this.canvas.clientHeight - this.view.header;
   }
 
-  isInSight(lane) {
+  isInSight(track) {
     const { scroll, pitch } = this.view;
-    return lane.top >= scroll && lane.top + pitch <= scroll + this.room;
+    return track.top >= scroll && track.top + pitch <= scroll + this.room;
   }
 
   show(from, span) {
@@ -118,22 +118,22 @@ class Timeline {
     const most = Math.max(0, this.depth - this.room);
     this.view.scroll = clamp(top, 0, most);
     Object.assign(byId("scrollbar"), { max: most, value: this.view.scroll, hidden: !most });
-    const shown = this.view.lanes.filter((lane) => this.isInSight(lane));
-    const named = shown.find((lane) => lane.core === core) ?? shown.find((lane) => lane.first);
+    const shown = this.view.tracks.filter((track) => this.isInSight(track));
+    const named = shown.find((track) => track.core === core) ?? shown.find((track) => track.first);
     Object.assign(byId("core"), { value: (named ?? shown[0])?.core, hidden: !most });
     this.redraw();
   }
 
-  revealLanes(lanes) {
-    const cores = lanes.map((lane) => lane.core);
-    const bottom = () => Math.max(...lanes.map((lane) => lane.top)) + this.view.pitch + LANE;
+  revealTracks(tracks) {
+    const cores = tracks.map((track) => track.core);
+    const bottom = () => Math.max(...tracks.map((track) => track.top)) + this.view.pitch + TRACK;
     const top = () => Math.min(...cores.map((core) => this.coreTops.get(core)));
     if (new Set(cores).size > 1 && bottom() - top() > this.room) this.layOut(cores);
     // A vector core is shown under its cube core, as far as there is room.
     const cube = [...this.coreTops].findLast(([core, at]) => core.startsWith("aic") && at <= top());
     const wanted = Math.max(cube?.[1] ?? top(), bottom() - this.room);
     this.scrollTo(
-      lanes.every((lane) => this.isInSight(lane)) ? this.view.scroll : wanted,
+      tracks.every((track) => this.isInSight(track)) ? this.view.scroll : wanted,
       cores[0],
     );
   }
@@ -144,7 +144,7 @@ class Timeline {
     const rows = finding.labels.map(({ row }) => row).filter((row) => row !== NONE);
     this.view.finding = finding;
     if (!rows.length || !closely) return;
-    this.revealLanes(rows.map((row) => model.laneOf(row)));
+    this.revealTracks(rows.map((row) => model.trackOf(row)));
     const [from, to] = [
       Math.min(report.cycles, ...rows.map((row) => model.begin[row])),
       Math.min(report.cycles, Math.max(...rows.map((row) => model.rows.end[row]))),
@@ -160,7 +160,7 @@ class Timeline {
     view.selected = row;
     view.burst = new Set(burst.map((each) => model.name(each))).size > 1 ? burst : [];
     view.waiters = row === NONE ? [] : model.waitersOf(row);
-    if (row !== NONE) this.revealLanes([model.laneOf(row)]);
+    if (row !== NONE) this.revealTracks([model.trackOf(row)]);
     this.onSelect(view);
     this.redraw();
   }
@@ -201,7 +201,7 @@ class Timeline {
       const [from, to] = [this.view.from, Math.min(this.view.to, report.cycles)];
       const microseconds = +((to - from) / report.clockMhz).toPrecision(3);
       byId("range").textContent = `cycles ${number(from)} to ${number(to)} (${microseconds} µs)`;
-      byId("detail").textContent = condensed ? "Dense lanes show how busy they are: zoom in" : "";
+      byId("detail").textContent = condensed ? "Dense tracks show how busy they are: zoom in" : "";
     });
   }
 }

@@ -95,7 +95,7 @@ class _FirstRace(RaceLog):
         self._replay = replay
 
     def add(self, first: Access, second: Access, doubt: str = "", count: int = 1) -> None:
-        earlier, later = sorted((first, second), key=lambda each: each.flight.issued)
+        earlier, later = sorted((first, second), key=lambda each: each.execution.issued)
         self._replay.race = self._replay.race or (earlier.pipe, later.pipe)
         self._machine.halted = True
 
@@ -176,7 +176,7 @@ class _Player:
         self._core.barrier(step.pipe, self._site)
 
     def _drain(self, step: Step) -> None:
-        self._core.drain([self._core.lanes[step.pipe]], self._site)
+        self._core.drain([self._core.pipelines[step.pipe]], self._site)
 
     def _signal(self, step: Step) -> None:
         mode, flag_id = step.subject

@@ -17,7 +17,7 @@ from ascendsim.ascendc._scalar import arithmetic as on_scalars
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector import elementwise as basic
 from ascendsim.ascendc._vector.conversions import RoundMode
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S16, S32, U16, Int, Scalar
 from ascendsim.prototypes import overloads
 
@@ -113,7 +113,7 @@ _AXPY = Recipe("Axpy", lambda y, x, scalar: x * scalar + y, reads_dst=True)
     f" PrimT<U> scalarValue, LocalTensor<uint8_t> sharedTmpBuffer, {COUNT})",
     extends=basic.Axpy,
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Axpy(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ascendsim.ascendc._library._math._recipes import Formula, Recipe, constant
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F32, type_name
 from ascendsim.prototypes import overloads
 from ascendsim.prototypes.notation import parse
@@ -54,7 +54,7 @@ def elementwise(
         call.__name__ = call.__qualname__ = recipe.call
         call.__doc__ = f"{inspect.getdoc(formula)}\n\nPipe: V. Types: {types}."
         vars(call)["__signature__"] = _signature(prototype)
-        return overloads(prototype, extends=extends)(door.api("aiv")(call))
+        return overloads(prototype, extends=extends)(internal.api("aiv")(call))
 
     return decorate
 

@@ -16,7 +16,7 @@ from ascendsim.ascendc._vector.conversions import Cast, RoundMode
 from ascendsim.ascendc._vector.elementwise import Add, Adds
 from ascendsim.ascendc._vector.forms import BinaryRepeatParams, begin_count, end_count
 from ascendsim.ascendc._vector.transposes import TransDataTo5HD, TransDataTo5HDParams
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, Int
@@ -69,7 +69,7 @@ defaultCumSumConfig = CumSumConfig(outputLastRow=True)
     "<T, const CumSumConfig& config = defaultCumSumConfig>(LocalTensor<T> dstTensor,"
     f" LocalTensor<T> lastRowTensor, LocalTensor<T> srcTensor, {SCRATCH}, CumSumInfo cumSumInfo)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def CumSum(
     dstTensor: LocalTensor,
     lastRowTensor: LocalTensor,
@@ -86,8 +86,8 @@ def CumSum(
     Pipe: V. Types: half, float32.
     """
     dtype = common_type("CumSum", FLOATS, dstTensor=dstTensor, srcTensor=srcTensor)
-    rows = door.field("CumSum", "outter", cumSumInfo.outter, 32)
-    width = door.field("CumSum", "inner", cumSumInfo.inner, 32)
+    rows = internal.field("CumSum", "outter", cumSumInfo.outter, 32)
+    width = internal.field("CumSum", "inner", cumSumInfo.inner, 32)
     if not rows or not width:
         message = f"CumSum needs at least one row and column, but is given {rows} by {width}"
         raise Fault("illegal-instruction", message, "skip the call for an empty matrix")

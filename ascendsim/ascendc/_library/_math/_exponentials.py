@@ -7,7 +7,7 @@ from ascendsim.ascendc._library._math._lanes import Lanes, clamp, exp, floor, ln
 from ascendsim.ascendc._library._math._recipes import FLOATS, Recipe
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector import elementwise as basic
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, Int
 from ascendsim.prototypes import overloads
 
@@ -90,7 +90,7 @@ _EXP = Recipe("Exp", _exp_by_series)
     f"(LocalTensor<T> dstLocal, LocalTensor<T> srcLocal, {SCRATCH}, {COUNT})",
     extends=basic.Exp,
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Exp(
     dstLocal: LocalTensor,
     srcLocal: LocalTensor,
@@ -107,7 +107,7 @@ def Exp(
 
     Pipe: V. Types: half, float32.
     """
-    if degree := door.field("Exp", "taylorExpandLevel", taylorExpandLevel, 8):
+    if degree := internal.field("Exp", "taylorExpandLevel", taylorExpandLevel, 8):
         tensors = {"dstLocal": dstLocal, "srcLocal": srcLocal}
         _EXP.run(tensors, calCount, sharedTmpBuffer, (degree,), isReuseSource)
     else:

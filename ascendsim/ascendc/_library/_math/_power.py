@@ -23,7 +23,7 @@ from ascendsim.ascendc._library._math._rooms import power_room
 from ascendsim.ascendc._library._scratch import common_type
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.conversions import RoundMode
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S32, Int, Scalar
 from ascendsim.prototypes import overloads
 
@@ -92,7 +92,7 @@ def _recipe(tensors: tuple[str, ...], integers: bool) -> Recipe:
         )
     )
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Power(
     dstTensor: LocalTensor,
     src0Tensor: LocalTensor | None = None,

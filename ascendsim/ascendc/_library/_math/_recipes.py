@@ -15,7 +15,7 @@ from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.conversions import RoundMode
 from ascendsim.ascendc._vector.forms import end_count
 from ascendsim.ascendc._vector.masks import MaskMode, SetMaskCount, SetVectorMask
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.cce._constants import PIPE_V
 from ascendsim.memory.dtypes import (
     F16,
@@ -63,7 +63,7 @@ class Recipe:
         if not self.reads_dst:
             common_type(self.call, self.types, **tensors)
         dst, src, *_ = operands = list(tensors.values())
-        count = src.GetSize() if count is None else door.field(self.call, "calCount", count, 32)
+        count = src.GetSize() if count is None else internal.field(self.call, "calCount", count, 32)
         extents = {name: (tensor, count) for name, tensor in tensors.items()}
         if not self.may_overlap:
             forbid_overlap(self.call, **extents)

@@ -5,7 +5,7 @@ from math import prod
 from typing import TYPE_CHECKING, TypeAlias
 
 from ascendsim.ascendc._library._math._rooms import ROOMS, Room, power_room
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import Int
 from ascendsim.memory.units import REPEAT_BYTES
 from ascendsim.prototypes import overloads
@@ -22,14 +22,14 @@ _STATED_FACTORS = {"Axpy": Room(4, 1), "Lgamma": Room(13, 8)}
 
 
 def checked_type_size(call: str, typeSize: Int) -> int:
-    size = door.integer(call, "typeSize", typeSize)
+    size = internal.integer(call, "typeSize", typeSize)
     if size not in (2, 4):
         raise ValueError(f"`typeSize` of {call} must be 2 or 4 bytes, got {size}")
     return size
 
 
 def _elements(call: str, shape: Sequence[Int]) -> int:
-    return prod(door.integer(call, "srcShape", length) for length in shape)
+    return prod(internal.integer(call, "srcShape", length) for length in shape)
 
 
 def _sizes(call: str, parameters: str = _SIZES, name: str = "") -> Callable[..., Pair]:

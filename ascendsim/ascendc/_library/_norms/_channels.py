@@ -25,7 +25,7 @@ from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Add, Mul, Muls, Sub
 from ascendsim.ascendc._vector.fills import Duplicate
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, Scalar
 from ascendsim.memory.units import block_elements
 from ascendsim.prototypes import overloads
@@ -39,7 +39,7 @@ _OPERANDS = tensors("output outputMean outputVariance inputX")
     f"<T, bool isReuseSource = false>({_OPERANDS}, {tensors('gamma beta')}, {SCRATCH},"
     " PrimT<T> epsilon, GroupNormTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def GroupNorm(
     output: LocalTensor,
     outputMean: LocalTensor,
@@ -106,7 +106,7 @@ def GroupNorm(
     "<T, bool isReuseSource = false, bool isBasicBlock = false>"
     f"({_OPERANDS}, {tensors('gamm beta')}, {SCRATCH}, PrimT<T> epsilon, BatchNormTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def BatchNorm(
     output: LocalTensor,
     outputMean: LocalTensor,

@@ -17,7 +17,7 @@ from ascendsim.ascendc._library._scratch import Scratch, common_type, spans
 from ascendsim.ascendc._tensors.shapes import DataFormat
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Add, Mul, Sub
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, Scalar, from_bits
 from ascendsim.prototypes import cpp_struct, overloads
 
@@ -38,7 +38,7 @@ class LayerNormGradShapeInfo:
     f" {SCRATCH}, PrimT<T> epsilon, LayerNormGradTiling tiling,"
     " LayerNormGradShapeInfo shapeInfo = {})"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def LayerNormGrad(
     outputPdX: LocalTensor,
     resForGamma: LocalTensor,
@@ -100,7 +100,7 @@ def LayerNormGrad(
     f"<T, bool isReuseSource = false>({tensors('outputPdGamma outputPdBeta resForGamma inputDy')},"
     f" {SCRATCH}, LayerNormGradBetaTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def LayerNormGradBeta(
     outputPdGamma: LocalTensor,
     outputPdBeta: LocalTensor,

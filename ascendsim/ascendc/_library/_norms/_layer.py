@@ -20,7 +20,7 @@ from ascendsim.ascendc._library._rows import FLOATS, Rows, check_tiling_fits, ro
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Add, Mul, Muls
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, Scalar
 from ascendsim.prototypes import overloads
 
@@ -32,7 +32,7 @@ __all__ = ["DeepNorm", "RmsNorm"]
     f"({tensors('output outputMean outputVariance inputX gamma beta')}, {SCRATCH},"
     " PrimT<T> epsilon, LayerNormTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def LayerNorm(
     output: LocalTensor,
     outputMean: LocalTensor,
@@ -63,7 +63,7 @@ def LayerNorm(
     f"({tensors('dstLocal meanLocal rstdLocal srcLocal gxLocal betaLocal gammaLocal')}, {SCRATCH},"
     " PrimT<T> alpha, PrimT<T> epsilon, DeepNormTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def DeepNorm(
     dstLocal: LocalTensor,
     meanLocal: LocalTensor,
@@ -142,7 +142,7 @@ def _layer_norm(
     f"<T, bool isBasicBlock = false>({tensors('dstLocal srcLocal gammaLocal')}, {SCRATCH},"
     " PrimT<T> epsilon, RmsNormTiling tiling)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def RmsNorm(
     dstLocal: LocalTensor,
     srcLocal: LocalTensor,

@@ -25,7 +25,7 @@ from ascendsim.ascendc._library._rows import (
 from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_overlap, spans
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Mul, Sub
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F32, Scalar
 from ascendsim.prototypes import c, cpp_struct, overloads
 
@@ -98,7 +98,7 @@ class LayerNormPara(NormalizePara):
     f" {SCRATCH}, LayerNormPara para, LayerNormSeparateTiling tiling)",
     extends=_layer.LayerNorm,
 )
-@door.api("aiv")
+@internal.api("aiv")
 def LayerNorm(
     output: LocalTensor,
     outputMean: LocalTensor,
@@ -142,7 +142,7 @@ def LayerNorm(
     f"({tensors('output')}, {tensors('outputRstd inputMean inputVariance', 'float')}, {_INPUTS},"
     f" {SCRATCH}, float epsilon, NormalizePara para)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Normalize(
     output: LocalTensor,
     outputRstd: LocalTensor,

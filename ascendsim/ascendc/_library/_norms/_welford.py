@@ -20,7 +20,7 @@ from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_ove
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Add, Mul, Muls, Sub
 from ascendsim.ascendc._vector.fills import Duplicate
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S32
 from ascendsim.prototypes import c, cpp_struct, overloads
 
@@ -81,7 +81,7 @@ class WelfordFinalizePara:
     "<T, U, bool isReuseSource = false, const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>"
     f"({tensors(_STATISTICS, 'U')}, LocalTensor<T> inputX, {SCRATCH}, WelfordUpdateParam para)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def WelfordUpdate(
     outputMean: LocalTensor,
     outputVariance: LocalTensor,
@@ -135,7 +135,7 @@ def WelfordUpdate(
     f"<bool isReuseSource = false>({tensors(_STATISTICS, 'float')}, [LocalTensor<int32_t> counts],"
     f" {SCRATCH}, WelfordFinalizePara para)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def WelfordFinalize(
     outputMean: LocalTensor,
     outputVariance: LocalTensor,

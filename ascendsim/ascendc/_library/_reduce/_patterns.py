@@ -41,7 +41,7 @@ from ascendsim.ascendc._tensors.typed import member_of
 from ascendsim.ascendc._vector import reductions as basic
 from ascendsim.ascendc._vector.elementwise import And, Max, Mul, Muls, Or
 from ascendsim.ascendc._vector.reductions import ReduceType
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S16, U8, DType, Int, type_name
 from ascendsim.memory.units import REPEAT_BYTES, block_elements, ceil_div, repeat_elements, round_up
 from ascendsim.prototypes import cpp_enum, overloads
@@ -217,7 +217,7 @@ def _reduction(
     if extends:
         text, _, last_line = (inspect.getdoc(extends) or "").rpartition("\n\n")
         call.__doc__ = f"{text}\n\nWith a pattern: t{summary[1:]}\n\n{last_line}"
-    return overloads(*_PROTOTYPES, extends=extends)(door.api("aiv")(call))
+    return overloads(*_PROTOTYPES, extends=extends)(internal.api("aiv")(call))
 
 
 ReduceSum = _reduction("ReduceSum", "float sum", (F32,), SUM, basic.ReduceSum)

@@ -28,7 +28,7 @@ from ascendsim.ascendc._vector.conversions import Cast, RoundMode
 from ascendsim.ascendc._vector.elementwise import And, Muls, Not, Or
 from ascendsim.ascendc._vector.masks import MASK_PLACEHOLDER
 from ascendsim.ascendc._vector.reductions import ReduceSum, WholeReduceSum
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32, S16, DType
 from ascendsim.memory.units import (
     BLOCK_BYTES,
@@ -80,7 +80,7 @@ class MeanParams:
 
 
 @overloads(f"<T, int32_t reduceDim = -1, {_UNUSED}>({_OPERANDS}, SumParams sumParams)")
-@door.api("aiv")
+@internal.api("aiv")
 def Sum(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,
@@ -103,7 +103,7 @@ def Sum(
 @overloads(
     f"<T, accType = T, {_UNUSED}, int32_t reduceDim = -1>({_OPERANDS}, MeanParams meanParams)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def Mean(
     dstTensor: LocalTensor,
     srcTensor: LocalTensor,
@@ -189,7 +189,7 @@ def _sum_rows(v: RowSteps, dst: LocalTensor, src: Rows, scratch: Scratch, least:
     "<T, bool isReuseSource = false>(LocalTensor<T> dstTensor, LocalTensor<T> src0Tensor,"
     " LocalTensor<T> src1Tensor, [LocalTensor<uint8_t> sharedTmpBuffer], uint32_t calCount)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def ReduceXorSum(
     dstTensor: LocalTensor,
     src0Tensor: LocalTensor,
@@ -203,7 +203,7 @@ def ReduceXorSum(
 
     Pipe: S, V. Types: int16_t.
     """
-    call, count = "ReduceXorSum", door.integer("ReduceXorSum", "calCount", calCount)
+    call, count = "ReduceXorSum", internal.integer("ReduceXorSum", "calCount", calCount)
     common_type(call, (S16,), dstTensor=dstTensor, src0Tensor=src0Tensor, src1Tensor=src1Tensor)
     if not count:
         return

@@ -27,7 +27,7 @@ from ascendsim.ascendc._library._softmax._tiles import (
 )
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Add, Div, Exp, Max, Mul, Muls, Sub
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, F32
 from ascendsim.prototypes import overloads
 
@@ -96,7 +96,7 @@ def _advance(
         f" {SCRATCH_AND_TILING}, bool isUpdate = false, {SHAPE})"
     )
 )
-@door.api("aiv")
+@internal.api("aiv")
 def SoftmaxFlash(
     dstTensor: LocalTensor,
     sumTensor: LocalTensor,
@@ -139,7 +139,7 @@ def SoftmaxFlash(
         f"<T, {_TEMPLATE}>(Data dstTensor, Statistics outReduceMax, {_V2_OPERANDS})"
     )[0],
 )
-@door.api("aiv")
+@internal.api("aiv")
 def SoftmaxFlashV2(
     dstTensor: LocalTensor,
     *,
@@ -203,7 +203,7 @@ def SoftmaxFlashV2(
     " LocalTensor<T> expMaxTensor, LocalTensor<U> inMeanTensor, LocalTensor<U> inExpSumTensor,"
     f" LocalTensor<U> inMaxTensor, {SCRATCH_AND_TILING}, SoftMaxParams params)"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def SoftmaxFlashV3(
     dstTensor: LocalTensor,
     meanTensor: LocalTensor,

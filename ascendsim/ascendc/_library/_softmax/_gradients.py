@@ -14,7 +14,7 @@ from ascendsim.ascendc._library._softmax._tiles import (
 )
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Mul, Sub
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16
 from ascendsim.prototypes import overloads
 
@@ -27,7 +27,7 @@ _OPERANDS = (
 
 
 @overloads(f"<T, bool isReuseSource = false, {NZ}>({_OPERANDS}, bool isFront = false, {SHAPE})")
-@door.api("aiv")
+@internal.api("aiv")
 def SoftmaxGrad(
     dstTensor: LocalTensor,
     gradTensor: LocalTensor,
@@ -49,7 +49,7 @@ def SoftmaxGrad(
 
 
 @overloads(f"<T, bool isBasicBlock = false, {NZ}>({_OPERANDS}, {SHAPE})")
-@door.api("aiv")
+@internal.api("aiv")
 def SoftmaxGradFront(
     dstTensor: LocalTensor,
     gradTensor: LocalTensor,

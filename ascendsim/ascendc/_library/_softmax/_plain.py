@@ -27,7 +27,7 @@ from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Div, Exp, Ln, Muls, Sub
 from ascendsim.ascendc._vector.fills import Duplicate
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import F16, Scalar, bit_width, raw_type
 from ascendsim.memory.units import FRACTAL_SIDE, block_elements
 from ascendsim.prototypes import overloads
@@ -72,7 +72,7 @@ def _softmax(
     ),
     f"<T, {OPTIONS}, {CONFIG}>(LocalTensor<T> dstTensor, LocalTensor<T> srcTensor, {_TAIL})",
 )
-@door.api("aiv")
+@internal.api("aiv")
 def SoftMax(
     dstTensor: LocalTensor,
     *,
@@ -108,7 +108,7 @@ def SoftMax(
     " LocalTensor<T> max, LocalTensor<T> src, LocalTensor<uint8_t> sharedTmpBuffer,"
     f" LogSoftMaxTiling tiling, {SHAPE})"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def LogSoftMax(
     dst: LocalTensor,
     sum: LocalTensor,
@@ -144,7 +144,7 @@ def LogSoftMax(
         f"(Data dstTensor, Statistics inSumTensor, Statistics inMaxTensor, Data srcTensor, {_TAIL})"
     )
 )
-@door.api("aiv")
+@internal.api("aiv")
 def SimpleSoftMax(
     dstTensor: LocalTensor,
     inSumTensor: LocalTensor,
@@ -182,7 +182,7 @@ def SimpleSoftMax(
     " LocalTensor<T2> maxTensor, uint32_t from_, PrimT<T1> to, SoftMaxShapeInfo softmaxShapeInfo)"
     " -> bool"
 )
-@door.api("aiv")
+@internal.api("aiv")
 def AdjustSoftMaxRes(
     softMaxRes: LocalTensor,
     maxTensor: LocalTensor,
@@ -210,7 +210,7 @@ def AdjustSoftMaxRes(
     with row_steps() as v, v.together():
         for row in range(height):
             found = bits.GetValue(row * step)
-            if door.is_unknown(found) or found == wanted:
+            if internal.is_unknown(found) or found == wanted:
                 v(Duplicate, Rows(softMaxRes[row * side], width // side, side, height * side), to)
                 is_adjusted = True
     return is_adjusted

@@ -14,7 +14,7 @@ from ascendsim.ascendc._matmul.tiling import (
     tile_bytes,
 )
 from ascendsim.ascendc._matmul.types import require_input_type
-from ascendsim.cce import _door as door
+from ascendsim.cce import _internal as internal
 from ascendsim.chips import Chip
 from ascendsim.memory.dtypes import DType, element_type
 from ascendsim.memory.units import FRACTAL_SIDE, ceil_div, round_up
@@ -78,7 +78,7 @@ def matmul_tiling(
 
 
 def _positive(name: str, value: SupportsIndex) -> int:
-    number = door.integer("matmul_tiling", name, value, signed=True)
+    number = internal.integer("matmul_tiling", name, value, signed=True)
     if not 1 <= number < (1 << 31):
         raise ValueError(f"`{name}` of matmul_tiling must be 1 to {(1 << 31) - 1}, got {number}")
     return number

@@ -12,7 +12,7 @@ from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import ALL_COMPONENTS, COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.completions import Completions
 from ascendsim.pipes.entries import BARRIER, EXECUTE, SET, SIGNAL, WAIT, Entry, GmOperand
-from ascendsim.pipes.flights import Flight
+from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.gm import Port
 from ascendsim.pipes.jitter import Jitter
 from ascendsim.pipes.kernel_thread import KernelThread
@@ -26,7 +26,7 @@ _HORIZON = 4096
 
 
 @dataclass(init=False, eq=False, repr=False, slots=True)
-class Lane(Actor):
+class Pipeline(Actor):
     """Takes its entries in order. An instruction may start before the one before it ends."""
 
     core: KernelThread
@@ -57,7 +57,7 @@ class Lane(Actor):
     _completions: Completions
     _unit_flags: UnitFlags
     _l1: L1Traffic
-    _on_signal: "Callable[[Lane, int, int, Site, int], None]"
+    _on_signal: "Callable[[Pipeline, int, int, Site, int], None]"
     _horizon: int
     _barrier_cycles: int
     _wake_cycles: int  # that the next instruction pays if the pipe is idle
@@ -71,7 +71,7 @@ class Lane(Actor):
         completions: Completions,
         unit_flags: UnitFlags,
         l1: L1Traffic,
-        on_signal: "Callable[[Lane, int, int, Site, int], None]",
+        on_signal: "Callable[[Pipeline, int, int, Site, int], None]",
     ) -> None:
         """`on_signal` gets the mode, id, site and cycle of each cross-core set that fires."""
         launch, start = core.launch, core.time
@@ -258,8 +258,8 @@ class Lane(Actor):
                 op = core.launch.ops.with_immediate(plan.instruction, immediate)
             self.trace += pack_row(op, site.index, issued, start, end, free - start, delay, address)
         if self._completions.are_needed:
-            flight = Flight(
+            execution = Execution(
                 core, plan, site, issued, start, allocation, address,
                 self.component, self.count, self.known, immediate,
             )  # fmt: skip
-            self._completions.add(flight, end, now)
+            self._completions.add(execution, end, now)

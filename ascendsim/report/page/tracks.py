@@ -19,8 +19,8 @@ _DATA_FLOW = ("S", "MTE2", "MTE1", "M", "V", "FIX", "MTE3")
 _WORK, _WAITS, _SETS = _SERIES = range(3)
 
 
-class Lanes:
-    """A lane is one pipe of one physical core. It has three series, each in order of time.
+class Tracks:
+    """A track is one pipe of one physical core. It has three series, each in order of time.
 
     Each of the `extras` is a row too, and has an op and a site that follow the run's.
     """
@@ -31,14 +31,14 @@ class Lanes:
         kinds = {block.name: block.kind for block in run.blocks}
         used = {(block.name, pipe) for block in run.blocks for pipe in block.traces}
         used |= {(run.blocks[extra.block].name, extra.pipe) for extra in extras}
-        self._lanes = [
+        self._tracks = [
             (core, pipe)
             for core in seats(run)
             for pipe in sorted(PIPES_OF[kinds[core]], key=_DATA_FLOW.index)
             if pipe == "S" or (core, pipe) in used
         ]
-        numbers = {lane: number for number, lane in enumerate(self._lanes)}
-        self._lane_of = np.array(
+        numbers = {track: number for number, track in enumerate(self._tracks)}
+        self._track_of = np.array(
             [[numbers.get((block.name, pipe), NONE) for pipe in PIPE_NAMES] for block in run.blocks]
         )
         is_set = np.isin(rows.role, (Role.SET, Role.SIGNAL))
@@ -48,7 +48,7 @@ class Lanes:
         )
         pipe = _joined(rows.pipe, (PIPE_NAMES.index(extra.pipe) for extra in extras))
         self._block = _joined(rows.block, (extra.block for extra in extras))
-        self._series = self._lane_of[self._block, pipe] * len(_SERIES) + series
+        self._series = self._track_of[self._block, pipe] * len(_SERIES) + series
         self._end = _joined(rows.end, map(self._end_of, extras))
         self._cut = None
         kept = np.arange(len(series))
@@ -65,7 +65,7 @@ class Lanes:
 
     def content(self, path: Path) -> dict[str, Any]:
         run, rows, extras, kept = self._run, self._rows, self._extras, self._kept
-        bounds = np.searchsorted(self._series[kept], range(len(self._lanes) * len(_SERIES) + 1))
+        bounds = np.searchsorted(self._series[kept], range(len(self._tracks) * len(_SERIES) + 1))
         starts = (each.start if each.kind == "wait" else self._end_of(each) for each in extras)
         duration, places = self._end - _joined(rows.start, starts), range(len(extras))
         zeros = [0] * len(extras)
@@ -84,7 +84,7 @@ class Lanes:
         }
         return {
             "notice": self._notice(),
-            "lanes": self._lanes,
+            "tracks": self._tracks,
             "bounds": bounds.tolist(),
             "ops": [[op.name, op.operands, op.nbytes] for op in run.ops]
             + [[extra.name, "", 0] for extra in extras],
@@ -111,8 +111,8 @@ class Lanes:
         shown = self.numbers[path.row] != NONE
         row, cause = path.row[shown], path.cause[shown]
         on_scalar = np.isin(cause, (Cause.ISSUE, Cause.FULL_QUEUE, Cause.SETUP))
-        lane = self._lane_of[rows.block[row], np.where(on_scalar, SCALAR, rows.pipe[row])]
-        columns = {"lane": lane, "start": path.start[shown], "end": path.end[shown]}
+        track = self._track_of[rows.block[row], np.where(on_scalar, SCALAR, rows.pipe[row])]
+        columns = {"track": track, "start": path.start[shown], "end": path.end[shown]}
         columns["row"] = self.numbers[row]
         return {name: _packed(column) for name, column in columns.items()}
 

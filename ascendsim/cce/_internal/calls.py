@@ -110,11 +110,11 @@ def at_exit(destructor: Callable[[], None]) -> None:
 
 
 @contextmanager
-def vouch() -> Iterator[None]:
+def trusted_code() -> Iterator[None]:
     """Excuse the GM races and doubtful padding of what a library call issues inside."""
     core = running_core()
     outer = core.api_site
-    core.api_site = core.sites.vouched(core.site())
+    core.api_site = core.sites.trusted(core.site())
     try:
         yield
     finally:

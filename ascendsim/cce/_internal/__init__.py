@@ -5,8 +5,18 @@ Mostly it is what Ascend C must tell the core but cannot say with intrinsics.
 
 from ascendsim.cce._comparisons import in_counter_mode, vsel_by
 from ascendsim.cce._conversions import current_half_scale, intrinsics_between
-from ascendsim.cce._door.calls import Bookkeeper, api, at_exit, location, report, skip, spend, vouch
-from ascendsim.cce._door.cores import (
+from ascendsim.cce._exports import publish
+from ascendsim.cce._internal.calls import (
+    Bookkeeper,
+    api,
+    at_exit,
+    location,
+    report,
+    skip,
+    spend,
+    trusted_code,
+)
+from ascendsim.cce._internal.cores import (
     buffer_at,
     chip,
     core_kind,
@@ -18,8 +28,15 @@ from ascendsim.cce._door.cores import (
     language,
     tiling_key,
 )
-from ascendsim.cce._door.meetings import await_count, count_up, mailbox, meet, uncached, use_slots
-from ascendsim.cce._door.requests import (
+from ascendsim.cce._internal.meetings import (
+    await_count,
+    count_up,
+    mailbox,
+    meet,
+    uncached,
+    use_slots,
+)
+from ascendsim.cce._internal.requests import (
     address_flag,
     end_kernel,
     on_behalf_of,
@@ -27,8 +44,7 @@ from ascendsim.cce._door.requests import (
     post,
     receive,
 )
-from ascendsim.cce._door.unknowns import as_the_host_left, is_unknown, known_or_zero
-from ascendsim.cce._exports import publish
+from ascendsim.cce._internal.unknowns import as_the_host_left, is_unknown, known_or_zero
 from ascendsim.cce._not_offered import NOT_OFFERED, about_missing, reason_for
 from ascendsim.cce._pointer import element_offset, new_pointer
 from ascendsim.cce._registers import begin_count, end_count
@@ -89,9 +105,9 @@ __all__ = [
     "skip",
     "spend",
     "tiling_key",
+    "trusted_code",
     "types_between",
     "uncached",
     "use_slots",
-    "vouch",
     "vsel_by",
 ]

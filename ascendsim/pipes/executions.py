@@ -12,7 +12,7 @@ from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.plans import Plan
 
 
-class Flight:
+class Execution:
     """One execution of a plan.
 
     It is number `stamp` of its `component`, and `clock` is what had finished when it started.
@@ -51,7 +51,7 @@ class Flight:
         self.steps = plan.steps
         self.line: Line | None = None  # for a scalar access that goes through the data cache
 
-    def follows(self, other: "Flight") -> bool:
+    def follows(self, other: "Execution") -> bool:
         """Whether `other` finishes before this starts, on every schedule."""
         clock = self.clock
         if other.core is not self.core:
@@ -60,7 +60,7 @@ class Flight:
 
     def label(self, text: str) -> Label:
         core, pipe = self.core, self.plan.pipe.name
-        origin = core.journal.of_flight(self)
+        origin = core.journal.of_execution(self)
         return Label(self.site.location, text, core.title, pipe, self.start, origin=origin)
 
 
@@ -71,16 +71,16 @@ class Line:
     address: int
     gm: Array  # its bytes in GM; fewer than a line's at the end of an allocation
     copy: Array
-    filled: Flight
-    last_store: Flight | None = None
+    filled: Execution
+    last_store: Execution | None = None
     dirty: int = 0  # one bit a byte
 
 
 @define
 class Hooks:
-    """Whom to call: as a flight lands, at a scalar load, and as a line leaves the data cache."""
+    """Whom to call: as an execution lands, at a scalar load, and as a cache line is dropped."""
 
-    local: list[Callable[[Flight], None]] = Factory(list)  # for flights with no GM operand
-    gm: list[Callable[[Flight], None]] = Factory(list)
-    loads: list[Callable[[Flight], None]] = Factory(list)
+    local: list[Callable[[Execution], None]] = Factory(list)  # for executions with no GM operand
+    gm: list[Callable[[Execution], None]] = Factory(list)
+    loads: list[Callable[[Execution], None]] = Factory(list)
     write_backs: list[Callable[[Line], None]] = Factory(list)
