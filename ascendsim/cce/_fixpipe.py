@@ -129,7 +129,7 @@ def set_fpc(config: Int) -> None:
     """
     if write_cube_register("fpc", config) >> 63:
         core = running_core()
-        core.drain([core.lanes[FIX]], core.site())
+        core.drain([core.pipelines[FIX]], core.site())
         core.take_turn()
         core.unit_flags.empty_all(core.time)
 
