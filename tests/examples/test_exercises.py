@@ -13,7 +13,7 @@ EXERCISES = EXAMPLES / "exercises"
 TROUBLES = {
     "1_add_a_bias.py": ("960 of 1,024 outputs are wrong, starting at element 64", "never-written"),
     "2_right_by_luck.py": ("the checks found race", "without waiting for the MTE3 read"),
-    "3_it_hangs.py": ("the checks found deadlock", "tiles = 1\nerror[deadlock]"),
+    "3_it_hangs.py": ("the checks found deadlock", "tiles = 1 error[deadlock]"),
     "4_taking_turns.py": ("too slow", "remove the barrier"),
     "5_the_last_few.py": ("3 of 1,003 outputs are wrong", "truncated-copy"),
     "6_crowded_banks.py": ("too slow", "bank conflicts"),
