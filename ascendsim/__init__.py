@@ -7,6 +7,8 @@ here, `ascendsim.kernels` and `ascendsim.testing` are the public interface; the 
 import importlib as _importlib
 import typing as _typing
 
+from ascendsim import _compiled
+
 if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing
     from ascendsim.chips import Chip
@@ -24,6 +26,8 @@ if _typing.TYPE_CHECKING:
     from ascendsim.report.result import KernelError, Result
     from ascendsim.tuning.sweeps import sweep
     from ascendsim.tuning.table import Sweep
+
+_compiled.prefer_compiled()
 
 __all__ = [
     "Chip",

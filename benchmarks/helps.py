@@ -24,7 +24,7 @@ import numpy as np
 import ascendsim
 from ascendsim.ascendc import HardEvent
 from benchmarks import mutation, oracle
-from benchmarks.mutants import Tap
+from benchmarks.mutants import Tap, start_again_if_compiled
 from benchmarks.source_edits import Source, files_named, obeyed, with_pipes
 
 PIPELINES = Path(__file__).with_name("pipelines")
@@ -332,4 +332,5 @@ def main():
 
 
 if __name__ == "__main__":
+    start_again_if_compiled()
     sys.exit(main())

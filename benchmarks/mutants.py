@@ -1,5 +1,6 @@
 """Records a kernel's synchronisation, and runs it with some left out."""
 
+import os
 import sys
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from unittest import mock
 
 import numpy as np
 
+from ascendsim._compiled import is_compiled
 from ascendsim.host import launching
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.work import CubeWork
@@ -16,6 +18,12 @@ from ascendsim.pipes.cross_core import Counters, group_of
 from ascendsim.pipes.observers import Observer
 from ascendsim.pipes.scalar import Core
 from benchmarks import oracle
+
+
+def start_again_if_compiled():
+    """A tap replaces methods of the engine, which compiled code would not notice."""
+    if is_compiled():
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"ASCENDSIM_INTERPRETED": "1"})
 
 
 class Tap(Observer):
@@ -30,6 +38,8 @@ class Tap(Observer):
 
     @contextmanager
     def installed(self, records_accesses=False):
+        assert not is_compiled()
+
         def pipe_flag(kind):
             return lambda core, flag, site: kind(flag.src.name, flag.dst.name, flag.event_id)
 

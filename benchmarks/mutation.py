@@ -31,7 +31,7 @@ from ascendsim.kernels import (
     softmax,
     transpose021,
 )
-from benchmarks.mutants import Tap
+from benchmarks.mutants import Tap, start_again_if_compiled
 
 BF16 = ml_dtypes.bfloat16
 _SYNC_CALLS = {
@@ -221,4 +221,5 @@ def main():
 
 
 if __name__ == "__main__":
+    start_again_if_compiled()
     sys.exit(main())

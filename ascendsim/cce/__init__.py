@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from ascendsim.cce._addresses import *
 from ascendsim.cce._atomics import *
 from ascendsim.cce._comparisons import *
 from ascendsim.cce._constants import *
@@ -18,7 +19,6 @@ from ascendsim.cce._loads import *
 from ascendsim.cce._mad import *
 from ascendsim.cce._matrix_copies import *
 from ascendsim.cce._padded_copies import *
-from ascendsim.cce._pointer import *
 from ascendsim.cce._reductions import *
 from ascendsim.cce._registers import *
 from ascendsim.cce._scalar_unit import *

@@ -4,7 +4,7 @@ from ascendsim.cce._enums import PAD_NONE
 from ascendsim.cce._pointer import Pointer, origin
 from ascendsim.isa.atomics import atomic_mode
 from ascendsim.isa.bursts import burst_copy, to_bias_table, to_fixpipe_buffer
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.integers import integer
 from ascendsim.memory.dtypes import F16, F32, U8, Int
 from ascendsim.memory.spaces import BT
 from ascendsim.pipes.scalar import running_core

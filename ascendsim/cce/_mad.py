@@ -5,7 +5,7 @@ from typing import Any, overload
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import word
 from ascendsim.isa import mad as isa
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.integers import integer
 from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import U8, Int
 from ascendsim.memory.spaces import BT

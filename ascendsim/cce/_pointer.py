@@ -1,44 +1,35 @@
-"""Typed pointers, and the functions that make one from an address."""
+"""Typed pointers."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NoReturn, SupportsIndex, overload
+from collections.abc import Iterator
+from typing import Any, ClassVar, Final, SupportsIndex, overload
 
 from numpy.typing import DTypeLike
 
-from ascendsim.isa.decoder import integer
-from ascendsim.memory.address import NULL, Address
-from ascendsim.memory.dtypes import S4, U8, DType, element_type, type_name
-from ascendsim.memory.spaces import FB, GM, L0A, L0B, L0C, L1, UB, Space
-from ascendsim.pipes.scalar import running_core
+from ascendsim.cce._dereferencing import load, store
+from ascendsim.isa.integers import integer
+from ascendsim.memory.address import Address
+from ascendsim.memory.dtypes import S4, DType, element_type, type_name
+from ascendsim.memory.spaces import GM
 
-__all__ = ["Pointer", "ca", "cb", "cbuf", "cc", "fbuf", "gm", "nullptr", "ubuf"]
-
-_new: Callable[..., "Pointer"] = tuple.__new__
+_ORIGINS: Final[dict[DType, Address]] = {}
 
 
 class Pointer(Address):
-    """A C pointer: `p + n` moves by elements, `p[i]` is a scalar access, `int(p)` its address.
-
-    Pointers compare by memory and address, and a null one equals None.
-    """
-
-    __slots__ = ()
-    __array_ufunc__ = None  # so that a NumPy integer on the left of + defers to the pointer
+    __array_ufunc__: ClassVar[None] = None  # so that a NumPy integer left of + defers to this
 
     def __add__(self, elements: SupportsIndex) -> "Pointer":
-        if type(elements) is not int:
-            elements = element_offset("a pointer", elements)
-        dtype = self.dtype
+        count, dtype = element_offset("a pointer", elements), self.dtype
         if dtype is not S4:
-            address = self.address + elements * dtype.itemsize
-        elif elements % 2:
-            raise ValueError(f"an int4b_t offset must be even, got {elements}")
+            size: int = dtype.itemsize
+            address = self.address + count * size
+        elif count % 2:
+            raise ValueError(f"an int4b_t offset must be even, got {count}")
         else:
-            address = self.address + elements // 2
-        return _new(Pointer, (self.space, address, dtype, self.buffer, self.bypass_l2))
+            address = self.address + count // 2
+        return Pointer(self.space, address, dtype, self.buffer, self.bypass_l2)
 
-    __radd__ = __add__
+    def __radd__(self, elements: SupportsIndex) -> "Pointer":
+        return self.__add__(elements)
 
     @overload
     def __sub__(self, other: "Pointer") -> int: ...
@@ -56,9 +47,6 @@ class Pointer(Address):
         if not isinstance(other, Pointer):
             return other is None and not self
         return self.address == other.address and self.space is other.space
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
 
     def __hash__(self) -> int:
         return hash((self.space, self.address) if self else None)
@@ -85,55 +73,40 @@ class Pointer(Address):
         return self.address != 0 or self.space is not GM
 
     def cast(self, dtype: DTypeLike) -> "Pointer":
-        """The same address with another element type."""
-        fields = self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2
-        return _new(Pointer, fields)
+        return Pointer(self.space, self.address, element_type(dtype), self.buffer, self.bypass_l2)
 
     def __getitem__(self, index: SupportsIndex) -> Any:
-        return running_core().scalar_memory.load(self + index)
+        return load(self + index)
 
     def __setitem__(self, index: SupportsIndex, value: Any) -> None:
-        running_core().scalar_memory.store(self + index, value)
+        store(self + index, value)
 
     def __int__(self) -> int:
         return self.address
 
-    # What a tuple offers, and a pointer does not.
-
-    def __iter__(self, *_: object) -> NoReturn:
+    def __iter__(self) -> Iterator[Any]:
         raise TypeError("a pointer has no length: index it")
 
-    __len__ = __contains__ = __iter__
+    def __len__(self) -> int:
+        raise TypeError("a pointer has no length: index it")
 
-    def __mul__(self, other: object) -> NoReturn:
+    def __mul__(self, other: object) -> "Pointer":
         raise TypeError("a pointer cannot be multiplied; `int(p)` is its address")
 
-    __rmul__ = __mul__
+    def __rmul__(self, other: object) -> "Pointer":
+        return self.__mul__(other)
 
     def __repr__(self) -> str:
         return f"<{type_name(self.dtype)}* {self.space.name} {self.address:#x}>"
 
 
-nullptr = Pointer(GM, 0, U8, NULL)
-
-
-# From a tuple of its fields, in half the time that the constructor takes.
-new_pointer: Callable[[tuple[Any, ...]], Pointer] = partial(_new, Pointer)
-
-
 def element_offset(what: str, offset: Any) -> int:
+    if type(offset) is int:
+        return offset
     if type(offset) in (slice, tuple):
         spelling = "`p + start`" if what == "a pointer" else "`t[start]`"
         raise TypeError(f"{what} has no slices or axes: {spelling} is all from element `start` on")
     return integer(what, "offset", offset, signed=True)
-
-
-class _Origins(dict[DType, Address]):
-    def __missing__(self, dtype: DType) -> Address:
-        return self.setdefault(dtype, Address(GM, 0, dtype))
-
-
-_ORIGINS = _Origins()
 
 
 def origin(pointer: Any) -> Any:
@@ -141,45 +114,7 @@ def origin(pointer: Any) -> Any:
 
     Anything but a GM pointer passes through, for the definition to refuse.
     """
-    if type(pointer) is Pointer and pointer.space is GM:
-        return _ORIGINS[pointer.dtype]
-    return pointer
-
-
-def pointer_to(space: Space, address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    return Pointer(space, integer("a pointer", "byte_address", address), element_type(dtype))
-
-
-def ubuf(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """A `__ubuf__` pointer into the Unified Buffer."""
-    return pointer_to(UB, byte_address, dtype)
-
-
-def cbuf(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """A `__cbuf__` pointer into L1."""
-    return pointer_to(L1, byte_address, dtype)
-
-
-def ca(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """A `__ca__` pointer into L0A."""
-    return pointer_to(L0A, byte_address, dtype)
-
-
-def cb(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """A `__cb__` pointer into L0B."""
-    return pointer_to(L0B, byte_address, dtype)
-
-
-def cc(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """A `__cc__` pointer into L0C."""
-    return pointer_to(L0C, byte_address, dtype)
-
-
-def fbuf(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """An `__fbuf__` pointer into the fixpipe buffer."""
-    return pointer_to(FB, byte_address, dtype)
-
-
-def gm(byte_address: SupportsIndex, dtype: DTypeLike) -> Pointer:
-    """A `__gm__` pointer, from an address such as `int(p)` of a kernel argument."""
-    return pointer_to(GM, byte_address, dtype)
+    if not isinstance(pointer, Pointer) or pointer.space is not GM:
+        return pointer
+    known = _ORIGINS.get(pointer.dtype)
+    return known or _ORIGINS.setdefault(pointer.dtype, Address(GM, 0, pointer.dtype))

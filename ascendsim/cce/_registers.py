@@ -3,7 +3,7 @@
 from typing import Any, SupportsIndex
 
 from ascendsim.cce._scalars import bit_pattern, field, word
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.integers import integer
 from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK, HF32
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp

@@ -8,7 +8,7 @@ import numpy as np
 from ascendsim.cce import _internal as internal
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._scalars import bit_pattern
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.integers import integer
 from ascendsim.isa.numerics.rounding import converter
 from ascendsim.isa.registers import KEEP_INF_NAN
 from ascendsim.memory.dtypes import F16, F32, S32, U8, DType, Int, Scalar, type_name

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import Any
 
-from ascendsim.isa.decoder import integer, overflow
+from ascendsim.isa.integers import integer, overflow
 from ascendsim.memory.address import Address
-from ascendsim.memory.dtypes import DType, to_bits
+from ascendsim.memory.dtypes import F32, DType, to_bits
 from ascendsim.memory.placeholder import Placeholder
 from ascendsim.pipes.scalar import running_core
 
@@ -48,6 +48,8 @@ def scalar_bits(call: str, name: str, value: Any, like: Any) -> int:
     """The bits of `value`, converted as in C to the element type of the pointer `like`."""
     if not isinstance(like, Address):
         return 0  # the definition refuses that operand by name
+    if type(value) is float and like.dtype is F32:
+        return to_bits(value, F32)  # quicker than the cache
     # Zeros stay out of the cache, which cannot tell 0.0 from -0.0.
     if type(value) is int or (type(value) is float and value):
         return _known_bits(value, like.dtype)
@@ -60,5 +62,5 @@ def scalar_bits(call: str, name: str, value: Any, like: Any) -> int:
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _known_bits(value: float, dtype: DType) -> int:
+def _known_bits(value: Any, dtype: DType) -> int:
     return to_bits(value, dtype)

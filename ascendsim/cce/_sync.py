@@ -16,12 +16,10 @@ from ascendsim.cce._enums import (
 from ascendsim.cce._pointer import Pointer
 from ascendsim.cce._special_registers import read_register
 from ascendsim.diagnostics import Fault
-from ascendsim.isa.decoder import integer, overflow
-from ascendsim.isa.pipe import ALL, Pipe, S
+from ascendsim.isa.integers import integer, overflow
 from ascendsim.memory.spaces import GM
 from ascendsim.pipes.cross_core import COUNTERS, group_of
 from ascendsim.pipes.flags import as_pipe
-from ascendsim.pipes.plans import wrong_core
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp
 
@@ -65,9 +63,7 @@ def set_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex) 
     Pipe: `pipe`.
     """
     core = running_core()
-    site = core.api_site or core.player.site(False)
-    flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
-    core.set_flag(flag or core.flag("set_flag", pipe, tpipe, eventID, site), site)
+    core.set_flag(core.flag("set_flag", pipe, tpipe, eventID), core.site())
 
 
 @cpp("(pipe_t pipe, pipe_t tpipe, int32_t eventID)")
@@ -77,9 +73,7 @@ def wait_flag(pipe: SupportsIndex, tpipe: SupportsIndex, eventID: SupportsIndex)
     Pipe: `tpipe`.
     """
     core = running_core()
-    site = core.api_site or core.player.site(False)
-    flag = core.flags.get((pipe, tpipe, eventID)) if type(eventID) is int else None
-    core.wait_flag(flag or core.flag("wait_flag", pipe, tpipe, eventID, site), site)
+    core.wait_flag(core.flag("wait_flag", pipe, tpipe, eventID), core.site())
 
 
 @cpp("(pipe_t pipe)")
@@ -91,14 +85,7 @@ def pipe_barrier(pipe: SupportsIndex) -> None:
     Pipe: `pipe`.
     """
     core = running_core()
-    site = core.api_site or core.player.site(False)
-    which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
-    if which is not ALL and which not in core.pipelines:
-        if which is not S:
-            raise wrong_core(f"pipe_barrier(PIPE_{which.name})", core.kind, core.launch.kernel_type)
-        message = "pipe_barrier: there is no barrier on PIPE_S"
-        raise Fault("illegal-instruction", message, "remove it: scalar code runs in order")
-    core.barrier(which, site)
+    core.barrier(core.barrier_pipe(pipe), core.site())
 
 
 @cpp("(pipe_t pipe, uint64_t config)")

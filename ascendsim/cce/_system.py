@@ -4,7 +4,7 @@ from typing import Any, NoReturn, SupportsIndex
 
 from ascendsim.cce._pointer import Pointer
 from ascendsim.diagnostics import Fault
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.integers import integer
 from ascendsim.memory.dtypes import Array
 from ascendsim.pipes.preview import preview
 from ascendsim.pipes.scalar import running_core

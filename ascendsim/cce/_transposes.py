@@ -10,9 +10,8 @@ from ascendsim.cce._scalars import field
 from ascendsim.cce._system import peek
 from ascendsim.diagnostics import Fault
 from ascendsim.isa import transposes
-from ascendsim.isa.decoder import integer
+from ascendsim.isa.integers import integer
 from ascendsim.isa.transposes import VA_ENTRIES, BlockList, scatter_vnchwconv
-from ascendsim.memory.address import cache_key
 from ascendsim.memory.dtypes import U16, Int
 from ascendsim.pipes.scalar import running_core
 from ascendsim.prototypes import cpp
@@ -81,7 +80,8 @@ def set_va_reg_sb(register: Int, addresses: Sequence[Pointer | Int]) -> None:
     core = running_core()
     core.require("aiv", "set_va_reg_sb")
     number = _number("set_va_reg_sb", "register", register)
-    internal.core_state(_VaRegisters)[number] = _block_list(tuple(cache_key(addresses)), *addresses)
+    key = tuple([each.fields() for each in addresses if isinstance(each, Pointer)])
+    internal.core_state(_VaRegisters)[number] = _block_list(key, *addresses)
     core.spend("register")
 
 

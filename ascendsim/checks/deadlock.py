@@ -113,11 +113,11 @@ class DeadlockCheck(Observer):
 
     def _explained_wait(self, party: Party) -> _Wait:
         if isinstance(party, Pipeline):
-            kind, subject, site, issued, *_ = party.queue[0]
+            head = party.queue[0]
             core = self._machine.running[party.core.index]
-            if kind == WAIT:
-                return self._flag_wait(core, subject, site, issued)
-            return _unit_flag_wait(core, party, site, issued)
+            if head.kind == WAIT:
+                return self._flag_wait(core, head.subject, head.site, head.issued)
+            return _unit_flag_wait(core, party, head.site, head.issued)
         assert party.blocked
         (reason, subject), site = party.blocked
         if reason == "flag":
@@ -137,11 +137,11 @@ class DeadlockCheck(Observer):
         label = Label(site.location, f"waits for {awaited}", core.title, flag.dst.name, issued)
         call = flag.spell("set", site.ascendc)
         pipeline = core.pipelines.get(flag.src)
-        for kind, subject, set_site, *_ in pipeline.queue if pipeline else ():
-            if pipeline and kind == SET and subject is flag:
-                at, behind = _caller(core, set_site), _caller(core, pipeline.queue[0][2])
+        for entry in pipeline.queue if pipeline else ():
+            if pipeline and entry.kind == SET and entry.subject is flag:
+                at, behind = _caller(core, entry.site), _caller(core, pipeline.queue[0].site)
                 why = f"the set at {at} is stuck behind {behind}"
-                stuck = core.label(set_site, "the matching set, never reached", flag.src)
+                stuck = core.label(entry.site, "the matching set, never reached", flag.src)
                 help = (
                     f"if the set is for a loop's next iteration, add `{call}` before the loop; "
                     "otherwise move it ahead of the wait"
@@ -185,12 +185,12 @@ class DeadlockCheck(Observer):
             if other is None:
                 return _Wait(label, awaited, None, f"{name} has no core to run on", _TOO_MANY)
             for pipeline in other.pipelines.values():
-                for kind, subject, set_site, *_ in pipeline.queue:
-                    if kind == SIGNAL and subject == (group.mode, flag_id):
-                        ahead = _caller(other, pipeline.queue[0][2])
+                for entry in pipeline.queue:
+                    if entry.kind == SIGNAL and entry.subject == (group.mode, flag_id):
+                        ahead = _caller(other, pipeline.queue[0].site)
                         why = f"the set on {name} is stuck behind {ahead}"
                         stuck = other.label(
-                            set_site, "the matching set, never reached", pipeline.pipe
+                            entry.site, "the matching set, never reached", pipeline.pipe
                         )
                         return _Wait(label, awaited, pipeline, why, help, stuck)
             why = f"{name} has not issued a matching set"
@@ -267,7 +267,7 @@ def _place_of(party: Party) -> Place | None:
     steps = core.journal.steps
     if isinstance(party, Pipeline):
         own = [position for position, step in enumerate(steps) if step.pipe is party.pipe]
-        return (core, own[-len(party.queue)]) if party.queue[0][0] == WAIT else None
+        return (core, own[-len(party.queue)]) if party.queue[0].kind == WAIT else None
     waits = core.blocked and core.blocked[0][0] in ("flag", "counter")
     return (core, len(steps) - 1) if waits else None
 
@@ -279,9 +279,9 @@ def _caller(core: Core, site: Site) -> Location:
 
 def _stuck(party: Party, wait: _Wait) -> StuckWait:
     if isinstance(party, Pipeline):
-        kind, subject, _, issued, *_ = party.queue[0]
-        name = "wait_flag" if kind == WAIT else subject.instruction.name
-        since = max(issued, party.free, party.done)
+        head = party.queue[0]
+        name = "wait_flag" if head.kind == WAIT else head.subject.name
+        since = max(head.issued, party.free, party.done)
     else:
         assert party.blocked
         name = "end of the kernel" if party.returned else _HELD_IN[party.blocked[0][0]]
@@ -325,7 +325,7 @@ def _unit_flag_wait(core: Core, pipeline: Pipeline, site: Site, issued: int) -> 
     )
     other = core.pipelines[FIX if fills else M]
     if other.queue:
-        why = f"{other.pipe.name} is stuck at {other.queue[0][2].location}"
+        why = f"{other.pipe.name} is stuck at {other.queue[0].site.location}"
         return _Wait(label, awaited, other, why, help)
     return _Wait(label, awaited, None, "none with unitFlag 3 was issued for them", help)
 

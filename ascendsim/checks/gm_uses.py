@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import TypeAlias
 
-from attrs import define
-
 from ascendsim.diagnostics import Location
 from ascendsim.memory.regions import Region
 from ascendsim.pipes.executions import Execution
@@ -16,16 +14,18 @@ Span: TypeAlias = tuple[int, int]
 EVERYTHING: Span = (0, 1 << 62)
 
 
-@define(eq=False)
 class Use:
-    execution: Execution
-    region: Region  # relative to the execution's address
-    kind: str
-    changed: Span = EVERYTHING  # bounds of the GM bytes whose value a write altered
-    # The first use that this one repeats (same bytes, line and core), and how many there were.
-    origin: Execution | None = None
-    repeats: int = 0
-    seen_writes: Collection[Location] = ()  # lines whose writes precede a read on every schedule
+    def __init__(
+        self, execution: Execution, region: Region, kind: str, changed: Span = EVERYTHING
+    ) -> None:
+        self.execution = execution
+        self.region = region  # relative to the execution's address
+        self.kind = kind
+        self.changed = changed  # bounds of the GM bytes whose value a write altered
+        # The first use that this one repeats (same bytes, line and core), and how many there were.
+        self.origin: Execution | None = None
+        self.repeats = 0
+        self.seen_writes: Collection[Location] = ()  # lines whose writes always precede a read
 
 
 def conflict(kind: str, other: str) -> bool:

@@ -1,13 +1,15 @@
 """Races on a core's own memories, by happens-before."""
 
 from collections import defaultdict
+from typing import Final
 
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.races import RaceLog
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.pipe import M
 from ascendsim.isa.work import CubeWork
-from ascendsim.memory.footprints import Clash, Footprint, History
+from ascendsim.memory.footprints import Clash, Footprint
+from ascendsim.memory.history import LIMIT, History
 from ascendsim.memory.spaces import L0C
 from ascendsim.memory.units import is_self_ordering
 from ascendsim.pipes.clocks import FIELD
@@ -16,7 +18,8 @@ from ascendsim.pipes.executions import Execution
 from ascendsim.pipes.observers import Observer
 
 # Data-dependent footprints need not repeat, so only the latest few of each line are kept.
-_KEPT_GATHERS = 64
+_KEPT_GATHERS: Final = 64
+_SITE_BITS: Final = 30
 # A core's executions are examined so many at a time, which keeps its histories in the host's cache.
 _BATCH = 256
 # Where each access races with many, to list every pair would take quadratic time. Once so many
@@ -31,7 +34,7 @@ class LocalRaceCheck(Observer):
         self._races = races
         self._landed: defaultdict[CoreState, list[Execution]] = defaultdict(list)
         # For each core, by component.
-        self._histories: defaultdict[CoreState, defaultdict[int, History[Execution]]]
+        self._histories: defaultdict[CoreState, defaultdict[int, History]]
         self._histories = defaultdict(lambda: defaultdict(History))
         self._beyond = 0
 
@@ -53,15 +56,15 @@ class LocalRaceCheck(Observer):
         histories = self._histories[core]
         for execution in self._landed.pop(core, ()):
             plan = execution.plan
-            key: tuple[object, ...] = (plan, execution.site)
+            key = (plan.number << _SITE_BITS) + execution.site.index * _KEPT_GATHERS
             footprint = plan.footprint
             if execution.steps is not plan.steps:
                 footprint = Footprint(accesses_of(execution.steps))
-                key += (execution.stamp % _KEPT_GATHERS,)
-            if not footprint.touched:
+                key += execution.stamp % _KEPT_GATHERS
+            if not footprint.accesses:
                 continue
             clock, own = execution.clock, execution.component
-            most = _NEAREST if self._beyond > _MOST_BEYOND else History.LIMIT
+            most = _NEAREST if self._beyond > _MOST_BEYOND else LIMIT
             for component, history in histories.items():
                 known = clock >> component & FIELD
                 if history.latest > known and (

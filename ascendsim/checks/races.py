@@ -229,7 +229,7 @@ def _end(access: Access) -> Hashable:
 
 def _single_call(first: Execution, second: Execution) -> str:
     if first.core is second.core and first.site is second.site and first.site.ascendc:
-        for began, name in reversed(first.core.api_calls):
+        for began, name in first.core.api_calls.newest_first():
             if began < second.issued:
                 return name if began < first.issued else ""
     return ""

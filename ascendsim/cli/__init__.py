@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from ascendsim._compiled import why_interpreted
 from ascendsim.cli.signals import stop_in_good_order
 from ascendsim.cli.streams import prepare_streams
 from ascendsim.cli.usage import leaving_quietly, refuse
@@ -37,14 +38,22 @@ def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        print("ascendsim", version("ascendsim"))
+        reason = why_interpreted()
+        engine = f"interpreted, and slower: {reason}" if reason else "compiled"
+        print(f"ascendsim {version('ascendsim')} (engine {engine})")
         raise typer.Exit
 
 
 @app.callback()
 def _options(
     version: Annotated[
-        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        bool,
+        Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Print the version, and whether the engine is compiled.",
+        ),
     ] = False,
 ) -> None:
     pass

@@ -1,5 +1,6 @@
 """Ctrl-C and `kill`: both unwind the command, so that it keeps its work and leaves no litter."""
 
+import atexit
 import os
 import signal
 import threading
@@ -49,11 +50,18 @@ def _stop(number: int, frame: FrameType | None) -> None:
     if _received:
         return
     _received.append(number)
+    atexit.register(_ignore_more)
     deadline = threading.Timer(_GRACE_SECONDS, _give_up)
     deadline.daemon = True
     deadline.start()
     _end_children()
     raise KeyboardInterrupt
+
+
+def _ignore_more() -> None:
+    """As it exits, Python gives each handled signal its default action, which is to kill."""
+    for number in _STOPPING:
+        signal.signal(number, signal.SIG_IGN)
 
 
 def _give_up() -> None:

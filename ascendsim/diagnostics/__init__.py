@@ -10,9 +10,10 @@ from ascendsim.diagnostics.findings import (
     Severity,
     listing,
 )
-from ascendsim.diagnostics.locations import Location, Site, SiteTable
+from ascendsim.diagnostics.locations import Location
 from ascendsim.diagnostics.log import FindingLog
 from ascendsim.diagnostics.queues import QueueRole
+from ascendsim.diagnostics.sites import Site, SiteTable
 
 __all__ = [
     "CODES",

@@ -83,39 +83,9 @@ def _outside_generators(location: Location, limit: Location) -> Location:
     return location
 
 
-@frozen(eq=False)
-class Site:
-    """One place that issues instructions. `index` is its opaque id within a launch."""
-
-    index: int
-    location: Location
-    ascendc: bool = False
-    # Library code whose hazards are by design, such as the polling in a software barrier.
-    trusted: bool = False
-
-
 @cache
 def is_simulator(filename: str) -> bool:
-    path = Path(filename)
+    path = _SIMULATOR.parent / filename  # compiled modules give theirs from there
     if filename.startswith("<attrs generated") or path.name == "contextlib.py":
         return True
     return path.is_relative_to(_SIMULATOR) and not path.is_relative_to(_PORTS)
-
-
-class SiteTable:
-    """The sites of one launch, which its front end adds as it meets them."""
-
-    def __init__(self, entry: Location) -> None:
-        self.sites: list[Site] = []
-        self.entry = self.add(entry)
-        self._trusted: dict[Site, Site] = {}
-
-    def add(self, location: Location, ascendc: bool = False, trusted: bool = False) -> Site:
-        site = Site(len(self.sites), location, ascendc, trusted)
-        self.sites.append(site)
-        return site
-
-    def trusted(self, site: Site) -> Site:
-        if site not in self._trusted:
-            self._trusted[site] = self.add(site.location, site.ascendc, trusted=True)
-        return self._trusted[site]

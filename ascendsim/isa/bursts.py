@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ascendsim.isa.atomics import AtomicMode, gm_store, operation_of
-from ascendsim.isa.decoder import Decoder, integer
+from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.integers import integer
 from ascendsim.isa.pipe import Pipe
 from ascendsim.isa.steps import Step, move, same_lane
 from ascendsim.isa.work import TransferWork

@@ -1,12 +1,12 @@
 """Operand checking, shared by every instruction definition."""
 
-import operator
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.immediates import Immediate
 from ascendsim.isa.instruction import Instruction, Shown
+from ascendsim.isa.integers import integer, overflow
 from ascendsim.isa.pipe import Pipe
 from ascendsim.isa.steps import Step
 from ascendsim.isa.work import Work
@@ -14,29 +14,6 @@ from ascendsim.memory.address import Address
 from ascendsim.memory.dtypes import DType, type_name
 from ascendsim.memory.spaces import GM, Space
 from ascendsim.memory.units import BLOCK_BYTES
-
-
-def integer(call: str, name: str, value: Any, *, signed: bool = False) -> int:
-    """`value` as an int, or an error that names the parameter."""
-    try:
-        number = operator.index(value)
-    except TypeError:
-        if hasattr(value, "__index__") and not hasattr(value, "shape"):
-            raise
-        hint = "; divide with //" if isinstance(value, float) else ""
-        raise TypeError(f"`{name}` of {call} must be an integer, got {value!r}{hint}") from None
-    if number < 0 and not signed:
-        raise ValueError(f"`{name}` of {call} must not be negative, got {number}")
-    return number
-
-
-def overflow(call: str, name: str, value: int, bits: int, help: str = "") -> Problem:
-    limit = (1 << bits) - 1
-    return Problem(
-        "field-overflow",
-        f"`{name}` of {call} is {value}, which wraps to {value & limit} in its {bits}-bit field",
-        help or f"keep `{name}` at or below {limit}, by splitting the work over several calls",
-    )
 
 
 class Decoder:

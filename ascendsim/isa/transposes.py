@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascendsim.diagnostics import Fault
-from ascendsim.isa.decoder import Decoder, integer
+from ascendsim.isa.decoder import Decoder
 from ascendsim.isa.instruction import Instruction
+from ascendsim.isa.integers import integer
 from ascendsim.isa.lanes import Span
 from ascendsim.isa.pipe import V
 from ascendsim.isa.repeats import in_repeat_order, warn_of_overlap

@@ -1,10 +1,6 @@
 """Typed addresses, and the named buffers they may come from."""
 
-from collections import namedtuple
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-from attrs import frozen
+from typing import Any, Final, NamedTuple
 
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import Space
@@ -21,37 +17,47 @@ class Buffer(NamedTuple):
 NULL = Buffer("nullptr", 0, 0)
 
 
-# An address is a tuple, so that it hashes at C speed. Type checkers must not know that, or they
-# would give a pointer the `+` and `[]` of a tuple.
-if TYPE_CHECKING:
+class Address:
+    """A byte address with an element type."""
 
-    @frozen
-    class Address:
-        """A byte address with an element type."""
+    def __init__(
+        self,
+        space: Space,
+        address: int,
+        dtype: DType,
+        buffer: Buffer | None = None,
+        bypass_l2: bool = False,
+    ) -> None:
+        self.space: Final = space
+        self.address: Final = address
+        self.dtype: Final = dtype
+        self.buffer: Final = buffer
+        self.bypass_l2: Final = bypass_l2
 
-        space: Space
-        address: int
-        dtype: DType
-        buffer: Buffer | None = None
-        bypass_l2: bool = False
+    def fields(self) -> tuple[Any, ...]:
+        return self.space, self.address, self.dtype, self.buffer, self.bypass_l2
 
-else:
-    Address = namedtuple("Address", "space address dtype buffer bypass_l2", defaults=(None, False))
+    def is_same_as(self, other: "Address") -> bool:
+        """In every field. Pointers compare as in C, but a cache must tell more of them apart."""
+        return (
+            self.address == other.address
+            and self.space is other.space
+            and (self.dtype is other.dtype or bool(self.dtype == other.dtype))
+            and (self.buffer is other.buffer or self.buffer == other.buffer)
+            and self.bypass_l2 == other.bypass_l2
+        )
 
-# `fields_of(address, ())` is a plain tuple.
-fields_of: Callable[[Any, tuple[()]], tuple[Any, ...]] = tuple.__add__
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Address) and self.is_same_as(other)
 
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
-def cache_key(operands: Iterable[Any]) -> list[Any]:
-    """`operands` with each pointer as a plain tuple of its fields.
+    def __hash__(self) -> int:
+        return self.address
 
-    Pointers compare as in C, whatever their types and buffers, but a cache must tell those apart.
-    """
-    return [
-        each
-        if type(each) is int or not isinstance(each, tuple)
-        else fields_of(each, ())
-        if isinstance(each, Address)
-        else tuple(cache_key(each))
-        for each in operands
-    ]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.fields()
+
+    def __repr__(self) -> str:
+        return f"Address{self.fields()}"

@@ -81,6 +81,6 @@ def to_bits(value: Any, dtype: DType) -> int:
     return operator.index(value) & ((1 << bit_width(dtype)) - 1)
 
 
-def from_bits(bits: int, dtype: DType) -> Any:
+def from_bits(bits: Int, dtype: DType) -> Any:
     """The NumPy scalar of type `dtype` that has these bits."""
     return np.array(bits, raw_type(dtype)).view(dtype)[()]

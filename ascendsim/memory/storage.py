@@ -2,11 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from attrs import define, field
 
 from ascendsim.memory.address import Address, Buffer
 from ascendsim.memory.dtypes import Array
@@ -31,35 +29,37 @@ class LazyPlanes(dict[Space, Any]):
         return self.setdefault(space, self._make(space))
 
 
-@define(eq=False)
 class Allocation:
     """Host memory that is mapped into GM from address `start`."""
 
-    name: str
-    start: int
-    data: Array
-    read_only: frozenset[str] = frozenset()  # the names of the arguments that are
-    scratch: bool = False
-    output_itemsize: int = 0  # of an array that a launch should write whole; 0 for any other
-    padded: bool = False  # a transfer may run on into `POOL_BYTES` of padding, which keeps nothing
-    gaps: Array | None = None  # 1 for each byte that lies between the elements of strided views
-    # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
-    find_marks: Callable[[], Marks | None] = lambda: None
-    known: KnownBytes | None = None  # with `data=False`
-    stop: int = field(init=False)
-    view: memoryview = field(init=False)  # of `data`, for copies without NumPy's overhead
-    # The bounds of the stores issued so far.
-    stored_from: int = field(init=False)
-    stored_to: int = 0
-
-    def __attrs_post_init__(self) -> None:
-        self.stop = self.stored_from = self.start + self.data.size
-        self.view = self.data.data
+    def __init__(
+        self,
+        name: str,
+        start: int,
+        data: Array,
+        read_only: frozenset[str] = frozenset(),
+        padded: bool = False,
+    ) -> None:
+        self.name, self.data = name, data
+        self.start = start
+        self.stop: int = start + data.size
+        self.view: memoryview = data.data  # for copies without NumPy's overhead
+        self.read_only = read_only  # the names of the arguments that are
+        self.padded = padded  # a transfer may run on into `POOL_BYTES`, which keep nothing
+        self.scratch = False
+        self.output_itemsize = 0  # of an array that a launch should write whole; 0 for any other
+        self.gaps: Array | None = None  # 1 for each byte between the elements of strided views
+        # Gives the shadow of an array from `ascendsim.empty`; other arrays are wholly written.
+        self.find_marks: Callable[[], Marks | None] | None = None
+        self._marks: Marks | None = None
+        self.known: KnownBytes | None = None  # with `data=False`
+        # The bounds of the stores issued so far.
+        self.stored_from, self.stored_to = self.stop, 0
 
     def unmap(self) -> None:
         self.data = np.empty(0, np.uint8)
-        self.view, self.find_marks = self.data.data, lambda: None
-        self.marks = self.known = None
+        self.view = self.data.data
+        self.find_marks = self._marks = self.known = None
 
     def note_store(self, start: int, stop: int) -> None:
         if start < self.stored_from:
@@ -74,9 +74,11 @@ class Allocation:
         offset = address - self.start
         return self.known is None or self.known.include(offset, offset + size)
 
-    @cached_property
+    @property
     def marks(self) -> Marks | None:
-        return self.find_marks()
+        if self.find_marks is not None:
+            self._marks, self.find_marks = self.find_marks(), None
+        return self._marks
 
 
 class GlobalMemory:

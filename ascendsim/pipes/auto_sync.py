@@ -5,19 +5,19 @@ clash and the kernel's own flags and barriers do not already order them.
 """
 
 from functools import reduce
-from typing import Protocol
+from typing import Final, Protocol
 
 from ascendsim.diagnostics import Problem, Site
 from ascendsim.isa.pipe import ALL, EVENT_IDS, MTE2, MTE3, Pipe, S, V
-from ascendsim.memory.footprints import History
+from ascendsim.memory.history import History
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import COMPONENT, FIELD, Clock, join
 from ascendsim.pipes.flags import AUTO_SYNC_ID, Flag
 from ascendsim.pipes.kernel_thread import KernelThread
 from ascendsim.pipes.plans import Plan
 
-_GUARDED_AGAINST = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
-_TICK = {pipe: 1 << COMPONENT[pipe] for pipe in _GUARDED_AGAINST}
+_GUARDED_AGAINST: Final = {S: (V, MTE2, MTE3), V: (S, V), MTE2: (S,), MTE3: (S,)}
+_TICK: Final = {pipe: 1 << COMPONENT[pipe] for pipe in _GUARDED_AGAINST}
 _COMPILERS_ID = EVENT_IDS - 1
 
 
@@ -37,7 +37,7 @@ class AutoSync:
         # has finished before its next instruction starts.
         self._clocks: dict[Pipe, Clock] = dict.fromkeys(_GUARDED_AGAINST, 0)
         self._v_finished = 0
-        self._history: dict[Pipe, History[None]] = {pipe: History() for pipe in _GUARDED_AGAINST}
+        self._history: dict[Pipe, History] = {pipe: History() for pipe in _GUARDED_AGAINST}
         # Like the compiler, this does not look inside a GM tensor: the latest stamp for each.
         self._gm: dict[tuple[Allocation, Pipe, bool], int] = {}
 
@@ -51,12 +51,12 @@ class AutoSync:
                 if other is pipe:
                     known = self._v_finished
                 if history.latest > known and (
-                    history.clashing(footprint, known, pipe)
+                    history.clashing(footprint, known, COMPONENT[pipe], 1)
                     or (allocation and self._latest_gm(allocation, other, plan.stores) > known)
                 ):
                     self._order(other, pipe, site)
         history = self._history[pipe]
-        history.add(plan, history.latest + 1, footprint, None)
+        history.add(plan.number, history.latest + 1, footprint, None)
         self._clocks[pipe] += _TICK[pipe]
         if allocation:
             self._gm[allocation, pipe, plan.stores] = history.latest

@@ -6,29 +6,31 @@ kept as a list of snapshots, and a clock holds just its position in the list: it
 """
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from ascendsim.isa.pipe import PIPES
 
 Clock: TypeAlias = int
 Knowledge: TypeAlias = Mapping[int, Clock]  # by core index
 
-_WIDTH = 40
-_GUARD_BIT = _WIDTH - 1  # kept clear, so that a subtraction compares all components at once
-FIELD = (1 << _GUARD_BIT) - 1
+_WIDTH: Final = 40
+_GUARD_BIT: Final = _WIDTH - 1  # kept clear, so that a subtraction compares all components at once
+FIELD: Final = (1 << _GUARD_BIT) - 1
 
 # A component is named by its bit position. That of S counts scalar accesses to UB. Those to GM
 # have their own: they act on the data cache at once, and so precede all that is issued later.
-COMPONENT = {pipe: index * _WIDTH for index, pipe in enumerate(PIPES)}
-SCALAR_GM = len(PIPES) * _WIDTH
-EPOCH = SCALAR_GM + _WIDTH
+COMPONENT: Final = {pipe: index * _WIDTH for index, pipe in enumerate(PIPES)}
+SCALAR_GM: Final = len(PIPES) * _WIDTH
+EPOCH: Final = SCALAR_GM + _WIDTH
 
-ALL_COMPONENTS = (1 << (EPOCH + _WIDTH)) - 1
-_GUARDS = sum(1 << (shift + _GUARD_BIT) for shift in range(0, EPOCH + 1, _WIDTH))
+ALL_COMPONENTS: Final = (1 << (EPOCH + _WIDTH)) - 1
+_GUARDS: Final = sum(1 << (shift + _GUARD_BIT) for shift in range(0, EPOCH + 1, _WIDTH))
 
 
 def join(a: Clock, b: Clock) -> Clock:
     """The component-wise maximum."""
+    if not b or a == b:
+        return a
     a_wins = ((a | _GUARDS) - b) & _GUARDS
     return b ^ ((a ^ b) & (a_wins - (a_wins >> _GUARD_BIT)))
 

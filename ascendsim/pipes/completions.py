@@ -4,55 +4,72 @@ Only its own core can tell when one that stays in local memory does. So that nee
 lands, in its turn, before the core's next transfer does or its scalar unit looks.
 """
 
-from heapq import heappop, heappush
-from itertools import count
+from typing import Final
 
-import simpy
+import numpy as np
 
 from ascendsim.diagnostics import Fault
 from ascendsim.isa.instruction import accesses_of
-from ascendsim.pipes.actor import COMPLETION, Moment
+from ascendsim.pipes.actor import COMPLETION, Actor
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.effects import Effect, shortcut
 from ascendsim.pipes.executions import Execution, Hooks
 from ascendsim.pipes.plans import Plan
 
-_KEPT_EFFECTS = 4096
-_MOST_PENDING = 256  # unless they lie in the future
+_KEPT_EFFECTS: Final = 4096
+_MOST_PENDING: Final = 256  # unless they lie in the future
 
 
-class Completions:
+class Completions(Actor):
     """Completes the instructions of one core, in order of time."""
 
     def __init__(self, core: CoreState, hooks: Hooks) -> None:
-        self._core, self._env, self._planes, self._hooks = core, core.env, core.planes, hooks
+        super().__init__(core.scheduler, COMPLETION)
+        self._core, self._planes, self._hooks = core, core.planes, hooks
         self._moves_data = core.launch.options.data
         self.are_needed = self._moves_data or core.launch.tracks_order
         self._effects: dict[Plan, Effect] = {}
-        self.pending: list[tuple[int, int, Execution]] = []  # a heap, by end and then by start
+        self.pending: list[Execution] = []  # by end and then by issue
         self.events = 0  # how many of those have an event
-        self._order = count()
 
-    def add(self, execution: Execution, end: int, now: float) -> None:
-        heappush(self.pending, (end, next(self._order), execution))
+    def add(self, execution: Execution) -> None:
+        self.pending.insert(self._place_for(execution), execution)
         if execution.plan.needs_event:
             self.events += 1
-            event = Moment(self._env)
-            event.callbacks.append(self._land_through_next_event)
-            self._env.schedule(event, COMPLETION, end - now)
+            self.wake(execution.end)
         elif len(self.pending) > _MOST_PENDING:
-            self.land_until(now)
+            self.land_until(self.scheduler.now)
 
-    def land_until(self, time: float) -> None:
+    def _place_for(self, new: Execution) -> int:
+        """By bisection, which tries the end first."""
+        low, high = 0, len(self.pending)
+        middle = high - 1
+        while low < high:
+            other = self.pending[middle]
+            if other.end < new.end or (other.end == new.end and other.issued < new.issued):
+                low = middle + 1
+            else:
+                high = middle
+            middle = (low + high) >> 1
+        return low
+
+    def land_until(self, time: int) -> None:
         """Every event up to `time` must be over."""
         pending = self.pending
-        while pending and pending[0][0] <= time:
-            self._land(heappop(pending)[2])
+        if pending and pending[0].end <= time:
+            with np.errstate(all="ignore"):  # a kernel's greenlet has its author's settings
+                while pending and pending[0].end <= time:
+                    self._land(pending.pop(0))
 
-    def _land_through_next_event(self, _: simpy.Event) -> None:
+    def land_all(self) -> None:
+        while self.pending:
+            self._land(self.pending.pop(0))
+
+    def proceed(self) -> None:
+        """Land the next execution that has an event, and all before it."""
         self.events -= 1
         while True:
-            execution = heappop(self.pending)[2]
+            execution = self.pending.pop(0)
             self._land(execution)
             if execution.plan.needs_event:
                 return
@@ -64,7 +81,7 @@ class Completions:
         for observe in self._hooks.local if execution.allocation is None else self._hooks.gm:
             observe(execution)
         if self._moves_data:
-            if plan.immediate:
+            if plan.immediate is not None:
                 plan.immediate.load(execution.immediate)
             effect = self._effects.get(plan)
             if effect is None:
@@ -73,7 +90,7 @@ class Completions:
                 effect = self._effects[plan] = shortcut(plan, self._planes)
             effect(execution)
 
-    def release(self) -> None:
+    def close(self) -> None:
         """Let go of the core's memories, once its block has ended."""
         self._effects.clear()
         self._planes.clear()

@@ -1,7 +1,5 @@
 """What is known of one core, and still matters to a finding once its block has ended."""
 
-from collections import deque
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,6 +14,7 @@ from ascendsim.memory.poison import poisoned
 from ascendsim.memory.spaces import REG, Space
 from ascendsim.memory.storage import LazyPlanes
 from ascendsim.pipes.actor import Actor
+from ascendsim.pipes.call_log import CallLog
 from ascendsim.pipes.clocks import (
     COMPONENT,
     EPOCH,
@@ -31,11 +30,8 @@ from ascendsim.pipes.journal import Journal
 from ascendsim.pipes.launch import Launch
 
 _RANKS_PER_CORE = 16
-_KEPT_CALLS = 1024
 
 
-# Declared fields become slots, which matter here: every call of a kernel comes this way.
-@dataclass(init=False, eq=False, repr=False, slots=True)
 class CoreState(Actor):
     """One block on one core: who it is, its memories, its past, and what it knows has finished."""
 
@@ -52,10 +48,13 @@ class CoreState(Actor):
     snapshots: list[Knowledge]
     local_accesses: int  # by the scalar unit
     gm_accesses: int
+    # Of what it has issued: instructions for V, and all that a polling loop has no need of.
+    vector_issues: int
+    work: int
 
     journal: Journal
     flags: dict[tuple[Any, Any, Any], Flag]
-    api_calls: deque[tuple[int, str]]  # the latest Ascend C calls: when each began, and its name
+    api_calls: CallLog
     queue_roles: dict[Buffer | None, QueueRole]
     skipped_calls: dict[Location, str]  # those for a kind of core that the kernel does not have
     has_auto_sync: bool
@@ -63,7 +62,7 @@ class CoreState(Actor):
     returned: bool  # from the kernel
 
     def __init__(self, launch: Launch, kind: str, index: int, name: str) -> None:
-        Actor.__init__(self, launch.env, index * _RANKS_PER_CORE)
+        super().__init__(launch.scheduler, index * _RANKS_PER_CORE)
         self.launch = launch
         self.kind, self.index, self.name = kind, index, name
         self.block_index, self.sub_block = launch.place(index)
@@ -71,12 +70,13 @@ class CoreState(Actor):
         self.planes = LazyPlanes(partial(_fresh_memory, launch.chip))
 
         self.clock = self.local_accesses = self.gm_accesses = 0
+        self.vector_issues = self.work = 0
         self.snapshots = [{}]
 
         cores = len(launch.indices("aic")) + len(launch.indices("aiv"))
         self.journal = Journal(launch.tracks_order, min(cores, launch.chip.aiv_count))
         self.flags = {}
-        self.api_calls = deque(maxlen=_KEPT_CALLS)
+        self.api_calls = CallLog()
         self.queue_roles, self.skipped_calls = {}, {}
         self.has_auto_sync = launch.auto_sync and kind == "aiv"
         self.is_server = self.returned = False

@@ -1,15 +1,12 @@
 """Cross-core flags: sixteen counters on each core, raised by rounds of sets."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
-
-import simpy
 
 from ascendsim.diagnostics import Fault, Label, Problem, Severity, Site
 from ascendsim.isa.pipe import S
-from ascendsim.pipes.actor import COMPLETION, Actor, Moment
+from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import EPOCH, Knowledge, merge
 from ascendsim.pipes.core_state import CoreState
 from ascendsim.pipes.journal import RECEIVE
@@ -76,7 +73,6 @@ class Counters:
         self.counters: defaultdict[tuple[int, int], Counter] = defaultdict(Counter)
         # For each group, the sets of each sender that still wait for the rest of their round.
         self.pending: defaultdict[Group, dict[int, deque[Signal]]] = defaultdict(dict)
-        self.waits: defaultdict[int, int] = defaultdict(int)  # how many each core has made
         self.barrier_ids: set[int] = set()  # the flags that SyncAll uses
 
     def of(self, core: int) -> list[tuple[int, Counter]]:
@@ -104,7 +100,7 @@ class Counters:
         waiting = self.pending[group]
         waiting.setdefault(core.index, deque()).append(signal)
         if len(waiting[core.index]) > COUNTER_LIMIT and len(waiting) < len(group.senders):
-            self._arrive(time + 1, self._check_lead, group, signal)
+            launch.scheduler.call_at(time + 1, partial(self._check_lead, group, signal))
         if len(waiting) < len(group.senders):
             return
         signals = [waiting[sender].popleft() for sender in group.senders]
@@ -114,15 +110,7 @@ class Counters:
             time=last.time + launch.chip.sync.cross_core_latency,
             knowledge=reduce(merge, (each.knowledge for each in signals)),
         )
-        self._arrive(count.time, self._deliver, group, count)
-
-    def _arrive(
-        self, time: int, action: Callable[[Group, Signal], None], group: Group, signal: Signal
-    ) -> None:
-        env = self._launch.env
-        event: simpy.Event = Moment(env)
-        event.callbacks.append(lambda _: action(group, signal))
-        env.schedule(event, COMPLETION, time - env.now)
+        launch.scheduler.call_at(count.time, partial(self._deliver, group, count))
 
     def _check_lead(self, group: Group, signal: Signal) -> None:
         unmatched = self.pending[group].get(signal.sender, ())
@@ -164,10 +152,10 @@ class Counters:
         """Block the scalar unit until it can take a count."""
         counter = self.counters[core.index, flag_id]
         core.journal.note(RECEIVE, S, flag_id, site, None)
-        if core.api_site is site and core.api_calls and core.api_calls[-1][1] == "SyncAll":
+        if core.api_site is site and core.api_calls.names[-1:] == ["SyncAll"]:
             self._launch.barriers.add(site)
             self.barrier_ids.add(flag_id)
-        self.waits[core.index] += 1
+        core.work += 1
         core.catch_up()
         reached = core.time
         if not counter.counts:

@@ -35,7 +35,7 @@ class DataCache:
             assert execution.allocation
             offset = number * LINE_BYTES - execution.allocation.start
             gm = execution.allocation.data[offset : offset + LINE_BYTES]
-            line = self.lines[number] = Line(number * LINE_BYTES, gm, gm.copy(), execution)
+            line = self.lines[number] = Line(number * LINE_BYTES, gm, execution)
         if execution.plan.stores:
             line.dirty |= ((1 << size) - 1) << within
             line.last_store = execution

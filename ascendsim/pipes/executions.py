@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from attrs import Factory, define
-
 from ascendsim.diagnostics import Label, Site
 from ascendsim.memory.dtypes import Array
 from ascendsim.memory.storage import Allocation
@@ -18,11 +16,6 @@ class Execution:
     It is number `stamp` of its `component`, and `clock` is what had finished when it started.
     """
 
-    __slots__ = (
-        "address", "allocation", "clock", "component", "core", "immediate", "issued", "line",
-        "plan", "site", "stamp", "start", "steps",
-    )  # fmt: skip
-
     def __init__(
         self,
         core: CoreState,
@@ -36,12 +29,14 @@ class Execution:
         stamp: int,
         clock: Clock,
         immediate: int = 0,
+        end: int = 0,
     ) -> None:
         self.core = core
         self.plan = plan
         self.site = site
         self.issued = issued
         self.start = start
+        self.end = end  # on a queued pipe
         self.allocation = allocation
         self.address = address
         self.component = component
@@ -49,6 +44,7 @@ class Execution:
         self.clock = clock
         self.immediate = immediate  # the bits of the plan's `Immediate`, or of a scalar store
         self.steps = plan.steps
+        self.vector_issues = self.work = 0  # its core's counts, when a transfer was issued
         self.line: Line | None = None  # for a scalar access that goes through the data cache
 
     def follows(self, other: "Execution") -> bool:
@@ -64,23 +60,23 @@ class Execution:
         return Label(self.site.location, text, core.title, pipe, self.start, origin=origin)
 
 
-@define(eq=False)
 class Line:
     """Of the scalar unit's data cache."""
 
-    address: int
-    gm: Array  # its bytes in GM; fewer than a line's at the end of an allocation
-    copy: Array
-    filled: Execution
-    last_store: Execution | None = None
-    dirty: int = 0  # one bit a byte
+    def __init__(self, address: int, gm: Array, filled: Execution) -> None:
+        self.address = address
+        self.gm = gm  # its bytes in GM; fewer than a line's at the end of an allocation
+        self.copy = gm.copy()
+        self.filled = filled
+        self.last_store: Execution | None = None
+        self.dirty = 0  # one bit a byte
 
 
-@define
 class Hooks:
     """Whom to call: as an execution lands, at a scalar load, and as a cache line is dropped."""
 
-    local: list[Callable[[Execution], None]] = Factory(list)  # for executions with no GM operand
-    gm: list[Callable[[Execution], None]] = Factory(list)
-    loads: list[Callable[[Execution], None]] = Factory(list)
-    write_backs: list[Callable[[Line], None]] = Factory(list)
+    def __init__(self) -> None:
+        self.local: list[Callable[[Execution], None]] = []  # for executions with no GM operand
+        self.gm: list[Callable[[Execution], None]] = []
+        self.loads: list[Callable[[Execution], None]] = []
+        self.write_backs: list[Callable[[Line], None]] = []

@@ -1,10 +1,9 @@
 """The flags that order the pipes of one core."""
 
-from collections import deque
 from typing import Any
 
 from ascendsim.diagnostics import Fault, Problem, Site
-from ascendsim.isa.decoder import integer, overflow
+from ascendsim.isa.integers import integer, overflow
 from ascendsim.isa.pipe import EVENT_IDS, FLAG_PAIRS_OF, Pipe
 from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.clocks import Clock
@@ -18,10 +17,11 @@ class Flag:
     """One (source, destination, id). The k-th wait takes the k-th set."""
 
     def __init__(self, ops: OpTable, src: Pipe, dst: Pipe, event_id: int) -> None:
-        self.key = self.src, self.dst, self.event_id = src, dst, event_id
+        self.src, self.dst, self.event_id = src, dst, event_id
+        self.key = src, dst, event_id
         self.set_op = ops.sync("set_flag", self.key)
         self.wait_op = ops.sync("wait_flag", self.key)
-        self.raised: deque[tuple[int, Clock]] = deque()
+        self.raised: list[tuple[int, Clock]] = []  # when each set rises, and what it follows
         self.waiter: Actor | None = None
         self.stalled = 0
         # In program order: sets minus waits, and the latest set.
@@ -29,10 +29,11 @@ class Flag:
         self.last_set: Site | None = None
         self.carried: Clock = 0  # what auto-sync knows the latest set to follow
 
-    def wake_waiter(self, time: int) -> None:
-        if self.waiter is not None:
-            self.waiter.wake(time)
+    def rise(self, time: int, clock: Clock) -> None:
+        self.raised.append((time, clock))
+        if (waiter := self.waiter) is not None:
             self.waiter = None
+            waiter.release(time)
 
     def spell(self, verb: str, ascendc: bool) -> str:
         return spell_flag(verb, self.src, self.dst, self.event_id, ascendc)

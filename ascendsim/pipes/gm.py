@@ -8,6 +8,7 @@ pipe may have in flight, each of which takes a latency and a wait in the queues.
 from collections import deque
 from collections.abc import Iterable
 from math import floor
+from typing import Final
 
 from ascendsim.chips import Chip
 from ascendsim.isa.instruction import Instruction
@@ -16,18 +17,22 @@ from ascendsim.pipes.bandwidth import Bandwidth
 from ascendsim.pipes.l2 import LINE_BYTES, L2Cache
 from ascendsim.pipes.routes import BYPASS, Route
 
-_REMEMBERED_ACCESSES = 4096
+_REMEMBERED_ACCESSES: Final = 4096
 _REMEMBERED_ROWS = 4  # of a pipe, which may take turns among as many tensors
 _WARMING_LINES = 128
 
 
-class _Recent(dict[int, tuple[int, "Port"]]):
+class _Recent:
     """The last access that began in each line: when it ends, and whose it is."""
 
-    def prune(self, now: int) -> None:
-        live = [entry for entry in self.items() if entry[1][0] > now]
-        self.clear()
-        self.update(live[-_REMEMBERED_ACCESSES // 2 :])
+    def __init__(self) -> None:
+        self.by_line: dict[int, tuple[int, Port]] = {}
+
+    def add(self, line: int, start: int, end: int, port: "Port") -> None:
+        self.by_line[line] = (end, port)
+        if len(self.by_line) > _REMEMBERED_ACCESSES:
+            live = [entry for entry in self.by_line.items() if entry[1][0] > start]
+            self.by_line = dict(live[-_REMEMBERED_ACCESSES // 2 :])
 
 
 class MemorySystem:
@@ -35,7 +40,7 @@ class MemorySystem:
         self.chip = chip
         self.l2 = L2Cache(chip.l2.capacity_bytes, gm_bytes)
         self.read_bytes = self.written_bytes = self.l2_miss_bytes = 0
-        self.moved_bytes: float = 0  # to and from HBM
+        self.moved_bytes = 0.0  # to and from HBM
         self.l2_traffic, self.l2_writes = Bandwidth(), Bandwidth()
         self.hbm = Bandwidth(chip.gm.queueing_cycles)
         self._write_backs = Bandwidth()
@@ -82,8 +87,6 @@ class MemorySystem:
 class Port:
     """One pipe's way to GM."""
 
-    __slots__ = ("_end", "_free", "_row_ends", "_system", "_window_end")
-
     def __init__(self, system: MemorySystem) -> None:
         self._system = system
         self._free = 0.0  # keeps the fraction of a cycle that the last transfer left over
@@ -107,17 +110,17 @@ class Port:
         if bypass_l2:
             absent = BYPASS
         elif placed.rows:
-            absent = l2.use_rows(line, *placed.rows, writes)
+            absent = l2.use_rows(line, placed.rows[0], placed.rows[1], writes)
         elif placed.listed is None:
             absent = l2.use_run(line, placed.lines, writes)
         else:
             absent = l2.use_each(line, placed.listed, writes)
-        own, latency, round_trip, l2_cycles, hbm_cycles, opening, missed_bytes, hbm_bytes = (
-            placed.demands.get(absent) or placed.demand(absent)
-        )
-        if hbm_bytes:
-            hbm_cycles += 0 if address in self._row_ends else opening
-            system.moved_bytes += hbm_bytes
+        demand = placed.demands.get(absent) or placed.demand(absent)
+        own, latency, round_trip = demand.own_cycles, demand.latency, demand.round_trip
+        l2_cycles, hbm_cycles = demand.l2_cycles, demand.hbm_cycles
+        if demand.hbm_bytes:
+            hbm_cycles += 0.0 if address in self._row_ends else demand.opening_cycles
+            system.moved_bytes += demand.hbm_bytes
         self._row_ends.append(address + route.row_bytes)
 
         if writes:
@@ -125,9 +128,9 @@ class Port:
             recent = system.short_writes if route.nbytes < LINE_BYTES else None
         else:
             system.read_bytes += route.nbytes
-            system.l2_miss_bytes += missed_bytes
+            system.l2_miss_bytes += demand.missed_bytes
             recent = system.reads
-        rival, earliest_end = recent.get(line) if recent else None, 0
+        rival, earliest_end = recent.by_line.get(line) if recent else None, 0
         if rival and rival[0] > start and rival[1] is not self:
             earliest_end, chip = rival[0], system.chip
             if writes:
@@ -161,12 +164,11 @@ class Port:
         busy = own if own > route.min_cycles else route.min_cycles
         self._free = sent if sent > begin + busy else begin + busy
         alone = begin + own + latency
-        end = floor(max(alone + wait, window_end, now + served + latency, self._free, earliest_end))
+        ends = max(max(alone + wait, window_end), max(now + served + latency, self._free))
+        end = max(floor(ends), earliest_end)
 
         if recent is not None:
-            recent[line] = (end, self)
-            if rival is None and len(recent) > _REMEMBERED_ACCESSES:
-                recent.prune(start)
-        lost = end - max(alone, now + flying, self._end + (own if own > flying else flying))
+            recent.add(line, start, end, self)
+        lost = end - max(max(alone, now + flying), self._end + (own if own > flying else flying))
         self._end = end
         return floor(self._free), end, floor(lost) if lost > 0 else 0

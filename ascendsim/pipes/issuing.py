@@ -1,15 +1,12 @@
 """How a scalar unit feeds the other pipes of its core, and orders them."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
+from typing import Any, Final
 
-import numpy as np
 from attrs import evolve
 
-from ascendsim.diagnostics import Site
-from ascendsim.isa.pipe import ALL, QUEUED_PIPES_OF, Pipe, S
+from ascendsim.diagnostics import Fault, Site
+from ascendsim.isa.pipe import ALL, MTE2, QUEUED_PIPES_OF, Pipe, S, V
 from ascendsim.memory.address import Address
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes import gm_bounds
@@ -19,24 +16,24 @@ from ascendsim.pipes.completions import Completions
 from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.entries import BARRIER, CALL, EXECUTE, SET, SIGNAL, WAIT, GmOperand
 from ascendsim.pipes.executions import Hooks
-from ascendsim.pipes.flags import Flag, double_set, flag_key
+from ascendsim.pipes.flags import Flag, as_pipe, double_set, flag_key
 from ascendsim.pipes.kernel_thread import KernelThread
 from ascendsim.pipes.l1_banks import L1Traffic
 from ascendsim.pipes.launch import Launch
 from ascendsim.pipes.operand_registers import OperandRegisters
 from ascendsim.pipes.pipeline import Pipeline
-from ascendsim.pipes.plans import Plan
+from ascendsim.pipes.plans import Plan, Planner, wrong_core
 from ascendsim.pipes.unit_flags import UnitFlags
 
-_QUEUE = attrgetter("queue")
+# A piece of code is numbered by its site, and by its instruction's name or its kind of entry.
+_CODES_A_SITE: Final = 1 << 12
 
 
-@dataclass(init=False, eq=False, repr=False, slots=True)
 class Issuer(KernelThread):
     """A core as far as it has queues."""
 
     pipelines: dict[Pipe, Pipeline]
-    plan: Callable[[tuple[Any, ...]], Plan]
+    planner: Planner
     completions: Completions
     unit_flags: UnitFlags
     counters: Counters
@@ -52,12 +49,12 @@ class Issuer(KernelThread):
         self, launch: Launch, kind: str, index: int, name: str, hooks: Hooks, counters: Counters
     ) -> None:
         KernelThread.__init__(self, launch, kind, index, name)
-        self.plan = launch.planners[kind].plan
+        self.planner = launch.planners[kind]
         self.completions = Completions(self, hooks)
         self.unit_flags, self.counters = UnitFlags(), counters
         shared = self.completions, self.unit_flags, L1Traffic(launch.chip.l1_banks), counters.signal
         self.pipelines = {
-            pipe: Pipeline(self, pipe, self._rank + pipe, *shared) for pipe in QUEUED_PIPES_OF[kind]
+            pipe: Pipeline(self, pipe, self.rank + pipe, *shared) for pipe in QUEUED_PIPES_OF[kind]
         }
         self.auto_sync = None
         self.issued = self.drain_stall = 0
@@ -65,23 +62,28 @@ class Issuer(KernelThread):
         self._fetched = self.instruction_cache.held
         self._issue_cost, self._flag_cost = self.costs["issue"], self.costs["flag"]
 
-    def issue(self, call: tuple[Any, ...], gm: Address | None = None, immediate: int = 0) -> None:
+    def issue(self, call: tuple[Any, ...], gm: Any = None, immediate: int = 0) -> None:
         """Queue the instruction that `call[0](*call[1:])` defines.
 
-        `gm` is its GM operand, and `immediate` the bits of its `Immediate`.
+        `gm` is its GM operand, which the definition checks, and `immediate` the bits of its
+        `Immediate`.
         """
-        site = self.api_site or self.player.site(False)
-        plan = self.plan(call)
+        site = self.site()
+        plan = self.planner.plan(call)
         operand = self.admit_gm(plan, gm, site) if gm is not None and plan.gm_accesses else None
         plan.issues += 1
         self.issued += 1
+        if plan.pipe is V:
+            self.vector_issues += 1
+        if plan.pipe is not MTE2 or self.kind == "aic":  # which has no UB to poll through
+            self.work += 1
         if plan.problems or self.api_site:
             self.admit(plan, site, operand[0] if operand else None)
-        code = site, plan.name
-        if cycles := self._operands.prepare(code):
-            self.advance(cycles)
-        elif code not in self._fetched:
+        code = site.index * _CODES_A_SITE + CALL + 1 + plan.name_number
+        if not (loop_length := self._operands.loop_length(code)):
             self._fetch_call(code)
+        elif cycles := self._operands.cycles(loop_length):
+            self.advance(cycles)
         self._push(
             self.pipelines[plan.pipe], EXECUTE, plan, site, self._issue_cost, operand, immediate
         )
@@ -119,7 +121,7 @@ class Issuer(KernelThread):
             self.launch.bypassing_sites.add(site)
         return allocation, address, at.bypass_l2
 
-    def _fetch_call(self, code: Hashable) -> None:
+    def _fetch_call(self, code: int) -> None:
         self.fetch(code, self.launch.chip.scalar_caches.call_bytes)
 
     def _push(
@@ -132,12 +134,13 @@ class Issuer(KernelThread):
         gm: GmOperand | None = None,
         immediate: int = 0,
     ) -> None:
-        if kind != EXECUTE and (site, kind) not in self._fetched:
-            self._fetch_call((site, kind))
-        if not pipeline.vacancies:
-            pipeline.vacancies_awaited = 1
+        if kind != EXECUTE and (code := site.index * _CODES_A_SITE + kind) not in self._fetched:
+            self._fetch_call(code)
+        if pipeline.length == pipeline.depth:
+            pipeline.awaited_length = pipeline.depth - 1
             self.block(("queue", pipeline), site)
-        time = pipeline.vacancies.popleft()
+        entry = pipeline.append(site)
+        time = entry.vacated
         if time > self.time:
             pipeline.queue_stall += time - self.time
             if self.trace is not None:
@@ -146,13 +149,12 @@ class Issuer(KernelThread):
             time = self.time
         self.time = time = time + cost
         self.busy += cost
-        journal = self.journal
-        if len(journal.fields) < journal.limit:  # `note`, without the cost of a call
-            journal.fields += kind, pipeline.pipe, subject, site, gm
-        pipeline.queue.append((kind, subject, site, time, self.clock, gm, immediate))
-        if pipeline.idle:
-            pipeline.idle = False
-            pipeline.wake(time)
+        self.journal.note(kind, pipeline.pipe, subject, site, gm)
+        entry.kind, entry.subject, entry.issued = kind, subject, time
+        entry.clock, entry.gm, entry.immediate = self.clock, gm, immediate
+        entry.vector_issues, entry.work = self.vector_issues, self.work
+        if pipeline.length == 1:
+            pipeline.release(time)
         watchdog = self._watchdog
         watchdog.countdown -= 1
         if watchdog.countdown < 0:
@@ -160,14 +162,26 @@ class Issuer(KernelThread):
 
     # Synchronising
 
-    def flag(self, call: str, src: Any, dst: Any, event_id: Any, site: Site) -> Flag:
+    def flag(self, call: str, src: Any, dst: Any, event_id: Any) -> Flag:
         """Check the arguments of a flag call, and give the flag that they name."""
+        if type(event_id) is int and (known := self.flags.get((src, dst, event_id))) is not None:
+            return known
         key, problem = flag_key(call, self.kind, src, dst, event_id)
         if problem:
-            self.report(problem, site)
+            self.report(problem, self.site())
         if key not in self.flags:
             self.flags[key] = Flag(self.launch.ops, *key)
         return self.flags[key]
+
+    def barrier_pipe(self, pipe: Any) -> Pipe:
+        """Check the argument of `pipe_barrier`."""
+        which = pipe if type(pipe) is Pipe else as_pipe("pipe_barrier", "pipe", pipe)
+        if which is S:
+            message = "pipe_barrier: there is no barrier on PIPE_S"
+            raise Fault("illegal-instruction", message, "remove it: scalar code runs in order")
+        if which is not ALL and which not in self.pipelines:
+            raise wrong_core(f"pipe_barrier(PIPE_{which.name})", self.kind, self.launch.kernel_type)
+        return which
 
     def _report_double_set(self, flag: Flag, site: Site) -> None:
         assert flag.last_set
@@ -189,8 +203,7 @@ class Issuer(KernelThread):
         self.spend("flag")
         self.journal.note(SET, S, flag, site, None)
         rises = self.time + self.launch.chip.sync.flag_latency
-        flag.raised.append((rises, self.finished_clock()))
-        flag.wake_waiter(rises)
+        flag.rise(rises, self.finished_clock())
         self.record(flag.set_op, site, self.time - 1)
 
     def wait_flag(self, flag: Flag, site: Site, by_queue: bool = False) -> None:
@@ -198,7 +211,9 @@ class Issuer(KernelThread):
         if self.auto_sync is not None:
             self.auto_sync.saw_wait(flag)
         if flag.dst is not S:
-            self._push(self.pipelines[flag.dst], WAIT, flag, site, self._flag_cost, None, by_queue)
+            self._push(
+                self.pipelines[flag.dst], WAIT, flag, site, self._flag_cost, None, int(by_queue)
+            )
             return
         self.spend("flag")
         self.journal.note(WAIT, S, flag, site, None)
@@ -206,7 +221,7 @@ class Issuer(KernelThread):
         if not flag.raised:
             flag.waiter = self
             self.block(("flag", flag), site)
-        raised, clock = flag.raised.popleft()
+        raised, clock = flag.raised.pop(0)
         self.time = max(reached, raised)
         flag.stalled += self.time - reached
         self.clock = join(self.clock, clock)
@@ -234,8 +249,8 @@ class Issuer(KernelThread):
         """Wait until `pipelines` have completed all that they were given."""
         reached = self.time
         for pipeline in pipelines:
-            if pipeline.queue:
-                pipeline.vacancies_awaited = pipeline.depth
+            if pipeline.length:
+                pipeline.awaited_length = 0
                 self.block(("drain", pipeline), site)
             self.time = max(self.time, pipeline.free, pipeline.done)
         if not self.returned:
@@ -254,9 +269,7 @@ class Issuer(KernelThread):
         """Bring this core's own memories to the scalar unit's time."""
         completions = self.completions
         if completions.are_needed and (
-            completions.events or any(map(_QUEUE, self.pipelines.values()))
+            completions.events or any(each.length for each in self.pipelines.values())
         ):
             self.catch_up()
-        if completions.pending:
-            with np.errstate(all="ignore"):  # the kernel's greenlet has its author's settings
-                completions.land_until(self.time)
+        completions.land_until(self.time)

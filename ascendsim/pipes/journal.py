@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 from ascendsim.diagnostics import Site
 from ascendsim.diagnostics.locations import Chain, Wrappers
@@ -14,9 +14,8 @@ from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.entries import CALL, EXECUTE, SET, GmOperand
 from ascendsim.pipes.plans import Plan
 
-RECEIVE = (
-    CALL + 1
-)  # a wait for a cross-core flag; the other kinds are those of a pipeline's entries
+# A wait for a cross-core flag. The other kinds of step are those of a pipeline's entries.
+RECEIVE = CALL + 1
 MOST_STEPS = 1 << 18
 _FULL_JOURNALS = 8  # more cores than this share the steps of so many
 
@@ -26,10 +25,10 @@ class Step(NamedTuple):
     pipe: Pipe
     subject: Any  # as in a pipeline's entry; the id for RECEIVE
     site: Site
-    gm: GmOperand | None
+    gm: tuple[Allocation, int] | None
 
 
-_WIDTH = len(Step._fields)
+_WIDTH: Final = 6  # a GM operand takes two
 
 
 class Execution(Protocol):
@@ -50,9 +49,10 @@ class Journal:
         self.fields: list[Any] = []
         self.limit = _WIDTH * (MOST_STEPS * _FULL_JOURNALS // max(cores, _FULL_JOURNALS)) * kept
 
-    def note(self, *step: Any) -> None:
+    def note(self, kind: int, pipe: Pipe, subject: Any, site: Site, gm: GmOperand | None) -> None:
         if len(self.fields) < self.limit:
-            self.fields += step
+            allocation, address = (gm[0], gm[1]) if gm is not None else (None, 0)
+            self.fields.extend((kind, pipe, subject, site, allocation, address))
 
     def close(self) -> None:
         """Note no further step."""
@@ -64,7 +64,12 @@ class Journal:
 
     @cached_property
     def steps(self) -> list[Step]:
-        return list(map(Step, *[iter(self.fields)] * _WIDTH))
+        return [
+            Step(kind, pipe, subject, site, allocation and (allocation, address))
+            for kind, pipe, subject, site, allocation, address in zip(
+                *[iter(self.fields)] * _WIDTH, strict=True
+            )
+        ]
 
     @cached_property
     def paths(self) -> list[Chain]:

@@ -1,10 +1,8 @@
 """The greenlet in which a kernel runs, and the time that its scalar unit keeps."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import simpy
 from greenlet import GreenletExit
 
 from ascendsim.diagnostics import Label, Problem, Site, SiteTable
@@ -24,7 +22,6 @@ from ascendsim.pipes.watchdog import Watchdog
 Reason: TypeAlias = tuple[str, Any]
 
 
-@dataclass(init=False, eq=False, repr=False, slots=True)
 class KernelThread(CoreState):
     """A core as far as it runs scalar code: where in the kernel it is, and when."""
 
@@ -49,33 +46,34 @@ class KernelThread(CoreState):
         self.thread, self.sites = None, launch.sites
         self.api_site = self.blocked = None
 
-        self.started = self.time = int(self.env.now)
+        self.started = self.time = self.scheduler.now
         self.busy = self.software_stall = 0
         self.trace = bytearray() if launch.options.trace else None
         self.instruction_cache = launch.instruction_cache(name)
         self.costs = dict(launch.chip.scalar)
-        self._part_cycle = 0
+        self._part_cycle = 0.0
         self._watchdog = launch.watchdog
 
-    def _yield(self, event: simpy.Event) -> None:
+    def _sleep(self) -> None:
         if self.launch.halted:
             raise GreenletExit
-        self.thread.parent.switch(event)
+        self.thread.parent.switch()
 
     def block(self, reason: Reason, site: Site) -> None:
         """Sleep until woken."""
         self.blocked = (reason, site)
-        self._yield(self.park())
+        self._sleep()
         self.blocked = None
 
     def catch_up(self) -> None:
         """Let all that completes by the scalar unit's time take effect."""
-        if self.env.peek() <= self.time:
-            self._yield(self.sleep_until(self.time))
+        if self.scheduler.env.peek() <= self.time:
+            self.take_turn()
 
     def take_turn(self) -> None:
         """Bring SimPy's time to the scalar unit's, before acting on what other cores see."""
-        self._yield(self.sleep_until(self.time))
+        self.wake(self.time)
+        self._sleep()
 
     def site(self) -> Site:
         return self.api_site or self.player.site(False)

@@ -7,20 +7,20 @@ operations on a slice of bytes, however long it is.
 """
 
 import mmap
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 
 from ascendsim.memory.dtypes import U8, Array
 
-LINE_BYTES = 512
+LINE_BYTES: Final = 512
 
-_GENERATIONS = 32  # in a full cache
-_STAMPS = 256
-_FIRST_STAMP = 2  # 0 is a line that was never used
-_STAMP_BYTES = [bytes([stamp]) for stamp in range(_STAMPS)]
-_DIRTY = 1
-_SWEEP_LINES = 1 << 16
+_GENERATIONS: Final = 32  # in a full cache
+_STAMPS: Final = 256
+_FIRST_STAMP: Final = 2  # 0 is a line that was never used
+_STAMP_BYTES: Final = [bytes([stamp]) for stamp in range(_STAMPS)]
+_DIRTY: Final = 1
+_SWEEP_LINES: Final = 1 << 16
 
 
 class L2Cache:

@@ -6,14 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import simpy
-
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import FindingLog, Label, Language, Location, Problem, Site, SiteTable
 from ascendsim.isa.pipe import Pipe
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.spaces import Space
 from ascendsim.memory.storage import GlobalMemory
+from ascendsim.pipes.actor import Scheduler
 from ascendsim.pipes.gm import MemorySystem
 from ascendsim.pipes.instruction_cache import InstructionCache
 from ascendsim.pipes.options import KernelType, Options
@@ -46,9 +45,9 @@ class Launch:
         self.tracks_order = options.check != "off"
         self.context = contextvars.copy_context()
 
-        self.env = simpy.Environment()
+        self.scheduler = Scheduler()
         self.memory_system = MemorySystem(chip, gm.size)
-        self.watchdog = Watchdog(self.env, running, options.max_instructions, on_progress)
+        self.watchdog = Watchdog(self.scheduler, running, options.max_instructions, on_progress)
         self._instruction_caches: dict[str, InstructionCache] = {}
 
         self.sites = SiteTable(entry)

@@ -1,7 +1,6 @@
 """The chip during one launch: it starts each block on a core, and runs them all to the end."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -71,23 +70,23 @@ class Machine(Launch):
 
     def run(self, observers: Sequence[Observer]) -> None:
         """Run until every block has ended, a fault has stopped them, or none can go on."""
-        self._observers = observers
+        self._observers, env = observers, self.scheduler.env
         attach(observers, self.hooks)
         if self.takes_turns("aic") and self.takes_turns("aiv"):
             blocks = iter(range(self.options.block_dim))
             for number in range(self.capacity()):
-                self.env.process(self._serve_together(number, blocks))
+                env.process(self._serve_together(number, blocks))
         else:
             for kind in ("aic", "aiv"):
                 cores = self.capacity() if self.takes_turns(kind) else len(self.indices(kind))
                 indices = iter(self.indices(kind))
                 for number in range(cores):
-                    self.env.process(self._serve(kind, f"{kind}{number}", indices))
+                    env.process(self._serve(kind, f"{kind}{number}", indices))
         try:
             with np.errstate(all="ignore"):
-                self.env.run()
+                env.run()
                 for core in self.running.values():
-                    core.completions.land_until(inf)
+                    core.completions.land_all()
                 if self._error is not None:
                     raise self._error
                 for observer in observers:
@@ -109,23 +108,24 @@ class Machine(Launch):
             core = self.running[index] = Core(self, kind, index, name, self.hooks, self._links)
             if not (yield from core.run(self._front_end.player(core))):
                 return
-            core.completions.land_until(inf)
+            core.completions.land_all()
             for observer in self._observers:
                 observer.finished(core)
             self.totals[index] = totals_of(self.running.pop(index))
-            core.completions.release()
+            core.close()
 
     def _serve_together(
         self, number: int, blocks: Iterator[int]
     ) -> Generator[simpy.Event, Any, None]:
         """An AIC and its AIVs, which take the next block when all of them are free."""
+        env = self.scheduler.env
         for block in blocks:
             serving = []
             for kind in ("aic", "aiv"):
                 indices = self.indices(kind, block)
                 for core, index in enumerate(indices, number * len(indices)):
-                    serving.append(self.env.process(self._serve(kind, f"{kind}{core}", [index])))
-            yield self.env.all_of(serving)
+                    serving.append(env.process(self._serve(kind, f"{kind}{core}", [index])))
+            yield env.all_of(serving)
             if self.halted:
                 return
 

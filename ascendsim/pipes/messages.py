@@ -8,7 +8,6 @@ from attrs import Factory, define
 
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import Pipe
-from ascendsim.pipes.actor import COMPLETION, Moment
 from ascendsim.pipes.clocks import Knowledge
 from ascendsim.pipes.issuing import Issuer
 from ascendsim.pipes.pipeline import Pipeline
@@ -60,9 +59,7 @@ class Messages:
         def leave(pipeline: Pipeline, time: int) -> None:
             message = Message(payload, site, core.index, core.knowledge(pipeline.finished_clock()))
             arrival = time + core.launch.chip.paths["ub_to_gm"].latency_cycles
-            event = Moment(core.env)
-            event.callbacks.append(lambda _: self._deliver(receiver, message, arrival))
-            core.env.schedule(event, COMPLETION, arrival - core.env.now)
+            core.scheduler.call_at(arrival, lambda: self._deliver(receiver, message, arrival))
 
         core.when_finished(pipe, leave, site)
 
@@ -94,6 +91,6 @@ class Messages:
 
 def _block(core: Issuer, expectation: Expectation) -> None:
     core.block(("message", expectation), core.site())
-    resumed = max(core.time, int(core.env.now))
+    resumed = max(core.time, core.scheduler.now)
     core.software_stall += resumed - core.time
     core.time = resumed

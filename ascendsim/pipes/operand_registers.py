@@ -4,22 +4,22 @@ In a short loop the compiler does that once, and keeps them. A longer loop has m
 there are registers, and the rest are prepared again on every turn.
 """
 
-from collections.abc import Hashable
-
 from ascendsim.chips import Chip
 
 
 class OperandRegisters:
-    __slots__ = ("_cost", "_held", "_issues", "_last_issue")
-
     def __init__(self, chip: Chip) -> None:
         self._cost, self._held = chip.scalar["operands"], chip.scalar_caches.instructions_held
         self._issues = 0
-        self._last_issue: dict[Hashable, int] = {}
+        self._last_issue: dict[int, int] = {}
 
-    def prepare(self, code: Hashable) -> float:
-        """The cycles for the instruction at `code`: its share of what its loop cannot keep."""
+    def loop_length(self, code: int) -> int:
+        """Note the instruction at `code`; give how many ago it last ran, or 0 if it has not."""
         now = self._issues = self._issues + 1
-        loop_length = now - self._last_issue.get(code, now)
+        length = now - self._last_issue.get(code, now)
         self._last_issue[code] = now
-        return self._cost * (1 - self._held / loop_length) if loop_length > self._held else 0
+        return length
+
+    def cycles(self, loop_length: int) -> float:
+        """An instruction's share of what its loop cannot keep."""
+        return self._cost * (1 - self._held / loop_length) if loop_length > self._held else 0.0

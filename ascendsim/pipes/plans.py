@@ -1,20 +1,22 @@
 """Plans: instructions that have been decoded, checked against the chip, and priced."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import QUEUED_PIPES_OF, S
 from ascendsim.isa.work import TransferWork
-from ascendsim.memory.address import Address, cache_key, fields_of
+from ascendsim.memory.address import Address
 from ascendsim.memory.footprints import Footprint
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import GM, REG, SPACES_OF, UB, Space
+from ascendsim.pipes.calls import Call, are_same, fingerprint
 from ascendsim.pipes.costs import price
 from ascendsim.pipes.l1_banks import slabs_of
 from ascendsim.pipes.options import KernelType
+from ascendsim.pipes.routes import Route
 from ascendsim.pipes.tally import Tally
 from ascendsim.pipes.trace import OpTable
 
@@ -35,8 +37,6 @@ def wrong_core(name: str, kind: str, kernel_type: KernelType) -> Fault:
 class Plan:
     """All that is the same whenever an instruction is issued with the same operands."""
 
-    spills: tuple[Region, ...] = ()  # the regions that it writes beyond their buffers
-
     def __init__(self, instruction: Instruction, problems: list[Problem], chip: Chip):
         self.instruction = instruction
         # What the hot paths ask of the instruction, one lookup nearer.
@@ -45,7 +45,10 @@ class Plan:
         self.immediate = instruction.immediate
         self.problems = problems
         self.op = 0  # its number in the timeline's table
+        self.number = 0  # among those of its kind of core
+        self.name_number = 0  # the same for all plans of this name
         self.issues = 0
+        self.spills: tuple[Region, ...] = ()  # the regions that it writes beyond their buffers
         self.footprint = Footprint(instruction.accesses)
         # The footprint, with all that some data could add to it.
         possible = instruction.possible_accesses
@@ -59,7 +62,7 @@ class Plan:
         self.needs_event = bool(self.gm_accesses) or self.resolves
         self.gm_align = _gm_alignment(instruction)
         # Routed on first issue: only then is it known that the GM footprint is of a sane size.
-        self.route: Any = None
+        self.route: Route | None = None
 
         self.l1_slabs = slabs_of(instruction, chip.l1_banks)
         self.nbytes = instruction.work.nbytes if isinstance(instruction.work, TransferWork) else 0
@@ -87,16 +90,6 @@ def _gm_alignment(instruction: Instruction) -> int:
     return 1
 
 
-# The plans of calls with the same types of operand, and where those have pointers and tuples.
-_Form: TypeAlias = tuple[dict[tuple[Any, ...], Plan], list[int], list[int]]
-
-
-def _form_of(types: tuple[type, ...]) -> _Form:
-    pointers = [at for at, kind in enumerate(types) if issubclass(kind, Address)]
-    tuples = [at for at, kind in enumerate(types) if issubclass(kind, tuple) and at not in pointers]
-    return {}, pointers, tuples
-
-
 class Planner:
     """Makes the plans of one kind of core, each only once."""
 
@@ -106,32 +99,26 @@ class Planner:
         self._chip, self._kind, self._kernel_type = chip, kind, kernel_type
         self._tally, self._ops = tally, ops
         self._plans: list[Plan] = []
-        # 1, 1.0 and True are equal, but not as operands. So calls go first by their types.
-        self._by_types: dict[tuple[type, ...], _Form] = {}
+        self._by_fingerprint: dict[int, list[tuple[Call, Plan]]] = {}
+        self._made = 0
+        self._name_numbers: dict[str, int] = {}
         self.high_water: dict[Space, int] = {}
         self.on_spill: Callable[[], None] = lambda: None  # called for each plan with `spills`
         self.on_overflow: Callable[[], None] = lambda: None  # called when there are too many
 
-    def plan(self, call: tuple[Any, ...]) -> Plan:
+    def plan(self, call: Call) -> Plan:
         """The plan of the instruction that `call[0](*call[1:])` defines."""
-        types = tuple(map(type, call))
         try:
-            plans, pointers, tuples = self._by_types[types]
-        except KeyError:
-            plans, pointers, tuples = self._by_types[types] = _form_of(types)
-        parts = [*call]
-        for at in pointers:
-            parts[at] = fields_of(parts[at], ())
-        for at in tuples:
-            parts[at] = tuple(cache_key(parts[at]))
-        key = tuple(parts)
-        try:
-            return plans[key]
-        except KeyError:
-            pass
+            key = fingerprint(call)
         except TypeError:
-            plans, key = {}, ()  # an operand is unhashable: let the definition name it
-        return plans.setdefault(key, self._make(*call))
+            return self._make(*call)  # an operand is unhashable: let the definition name it
+        if (alike := self._by_fingerprint.get(key)) is not None:
+            for earlier, plan in alike:
+                if are_same(call, earlier):
+                    return plan
+        plan = self._make(*call)
+        self._by_fingerprint.setdefault(key, []).append((call, plan))
+        return plan
 
     def retire(self) -> None:
         """Add the plans so far to the tally, and forget them."""
@@ -140,8 +127,7 @@ class Planner:
             plan.footprint.forget_clashes()
             plan.reach.forget_clashes()
         self._plans.clear()
-        for plans, _, _ in self._by_types.values():
-            plans.clear()
+        self._by_fingerprint.clear()
 
     def _make(self, define: Callable[..., Instruction], *operands: Any) -> Plan:
         if len(self._plans) >= _CACHED_PLANS:
@@ -164,6 +150,8 @@ class Planner:
                     overruns.append(problem)
                     spills += [region] * writes
         plan = Plan(instruction, [*instruction.problems, *overruns[-1:]], self._chip)
+        plan.number = self._made = self._made + 1
+        plan.name_number = self._name_numbers.setdefault(name, len(self._name_numbers))
         if self._ops is not None and plan.immediate is None:
             plan.op = self._ops.instruction(instruction)
         if spills:

@@ -12,7 +12,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ascendsim.diagnostics import Problem, Site
-from ascendsim.isa.pipe import MTE2, MTE3, S, V
+from ascendsim.isa.pipe import MTE2, S
 from ascendsim.memory.spaces import UB
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import merge
@@ -36,8 +36,6 @@ class _Look(NamedTuple):
 class _Copy(NamedTuple):
     execution: Execution
     stores: int
-    vector_work: int  # how many instructions V had run by then
-    work: int
     stores_before: int | None  # at the copy before, if this one repeats it with no work between
 
 
@@ -99,10 +97,13 @@ class Polling(Observer):
                 execution.address + plan.gm_stop,
             )
         elif plan.pipe is MTE2 and core.kind == "aiv" and plan.steps:
-            last, work = self._copies[core].get(execution.site), _work_of(core)
-            repeats = last and last.work == work and last.execution.address == execution.address
-            before = last.stores if last and repeats else None
-            copy = _Copy(execution, history.count, core.pipelines[V].count, work, before)
+            before, last = None, self._copies[core].get(execution.site)
+            if last and (last.execution.work, last.execution.address) == (
+                execution.work,
+                execution.address,
+            ):
+                before = last.stores
+            copy = _Copy(execution, history.count, before)
             self._copies[core][execution.site] = self._last_copy[core] = copy
 
     def written_back(self, line: Line) -> None:
@@ -151,18 +152,18 @@ class Polling(Observer):
         return [look] if is_poll else self._if_spinning(load, look, stores)
 
     def _from_copies(self, load: Execution, loop: Loop | None) -> list[_Look]:
-        vector_work = self._running[load.core.index].pipelines[V].count
+        vector_issues = load.core.vector_issues
         if loop:
             copies = self._copies[load.core].items()
             repeated = (copy for site, copy in copies if self._repeats(loop, load.site, site))
             earlier = (copy for copy in repeated if load.follows(copy.execution))
-            looks = (_look_through(copy, load, vector_work) for copy in earlier)
+            looks = (_look_through(copy, load, vector_issues) for copy in earlier)
             return [look for look in looks if look]
         copy = self._last_copy.get(load.core)
         if copy is None or (copy.stores_before is None and load.site not in self._polls):
             return []
-        is_plain = copy.vector_work == vector_work and not load.site.trusted
-        if not (is_plain and (look := _look_through(copy, load, vector_work))):
+        is_plain = copy.execution.vector_issues == vector_issues and not load.site.trusted
+        if not (is_plain and (look := _look_through(copy, load, vector_issues))):
             return []
         if load.site in self._polls and copy.execution.site in self._polls:
             return [look]
@@ -177,7 +178,7 @@ class Polling(Observer):
 
     def _if_spinning(self, load: Execution, look: _Look, stores_before: int) -> list[_Look]:
         """A line spins if it finds a change at an address, with only reads since its last try."""
-        core, work = load.core, _work_of(self._running[load.core.index])
+        core, work = load.core, load.core.work
         since, tries = self._tries[core].get(load.site, (-1, {}))
         if since != work:
             _, tries = self._tries[core][load.site] = (work, {})
@@ -219,23 +220,13 @@ class Polling(Observer):
             insort(self.sightings_of[signal.core], sighting, key=lambda each: each.signal.issued)
 
 
-def _work_of(core: Core) -> int:
-    """A count that goes up with all that a polling loop has no need of."""
-    pipelines = core.pipelines
-    if core.kind == "aiv":
-        instructions = pipelines[V].count + pipelines[MTE3].count
-    else:  # it has no UB, and so cannot poll by a copy
-        instructions = sum(pipeline.count for pipeline in pipelines.values())
-    return instructions + core.scalar_memory.gm_stores + core.counters.waits[core.index]
-
-
-def _look_through(copy: _Copy, load: Execution, vector_work: int) -> _Look | None:
+def _look_through(copy: _Copy, load: Execution, vector_issues: int) -> _Look | None:
     """The bytes of GM that a load from UB owes to `copy`: all, if V may have combined them."""
     execution, plan = copy.execution, copy.execution.plan
     whole = _Look(
         execution, copy.stores, execution.address + plan.gm_start, execution.address + plan.gm_stop
     )
-    if copy.vector_work != vector_work:
+    if copy.execution.vector_issues != vector_issues:
         return whole
     ((loaded, _),), target = load.plan.instruction.accesses, plan.steps[0].dst
     if loaded.space is not UB or not target.start <= loaded.start < target.stop:

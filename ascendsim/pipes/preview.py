@@ -65,7 +65,7 @@ def preview(core: Core, at: Address, count: int) -> Array | None:
 
 def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int, int]]:
     by_issue: dict[int, tuple[Plan, Allocation | None, int, int]] = {}
-    for _, _, execution in core.completions.pending:
+    for execution in core.completions.pending:
         by_issue[execution.issued] = (
             execution.plan,
             execution.allocation,
@@ -73,7 +73,8 @@ def _pending(core: Core) -> list[tuple[Plan, Allocation | None, int, int]]:
             execution.immediate,
         )
     for pipeline in core.pipelines.values():
-        for kind, plan, _, issued, _, gm, immediate in pipeline.queue:
-            if kind == EXECUTE:
-                by_issue[issued] = (plan, gm[0], gm[1], 0) if gm else (plan, None, 0, immediate)
+        for entry in pipeline.queue:
+            if entry.kind == EXECUTE:
+                allocation, address, _ = entry.gm or (None, 0, False)
+                by_issue[entry.issued] = (entry.subject, allocation, address, entry.immediate)
     return [by_issue[issued] for issued in sorted(by_issue)]

@@ -67,7 +67,7 @@ class Rendezvous:
         self, core: Issuer, call: str, first: Address, count: int, stride: int, is_barrier: bool
     ) -> SlotUse:
         """Note the start of a call that relies on `count` words, `stride` bytes apart."""
-        site, plan = core.site(), core.plan((scalar_access, Address(GM, 0, S32), False))
+        site, plan = core.site(), core.planner.plan((scalar_access, Address(GM, 0, S32), False))
         allocation = core.admit_gm(plan, first, site)[0]
         slots = range(first.address, min(first.address + count * stride, allocation.stop), stride)
         core.take_turn()
@@ -142,7 +142,7 @@ class Rendezvous:
     def _resume(
         self, core: Issuer, what: str, reached: int, sender: int, knowledge: Knowledge
     ) -> None:
-        core.time = max(reached, int(core.env.now))
+        core.time = max(reached, core.scheduler.now)
         core.software_stall += core.time - reached
         if core.launch.tracks_order:
             core.learn(knowledge)

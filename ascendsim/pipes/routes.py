@@ -1,7 +1,7 @@
 """The GM side of a transfer: the requests that it is cut into, and the lines that it uses."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Final
 
 import numpy as np
 
@@ -15,22 +15,22 @@ from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.pipes.costs import path_of, streaming_cycles
 from ascendsim.pipes.l2 import LINE_BYTES
 
-BYPASS = -1  # in place of the number of lines that L2 lacks
+BYPASS: Final = -1  # in place of the number of lines that L2 lacks
 
 _SHORTEST_REQUEST = 128
 
 
-class Demand(NamedTuple):
+class Demand:
     """What a transfer asks of the memory system, at one alignment and one number of misses."""
 
-    own_cycles: float  # of the core's path
-    latency: int  # of its slowest request
-    round_trip: float  # of its mean request
-    l2_cycles: float  # of the bandwidth that all cores share
-    hbm_cycles: float  # likewise
-    opening_cycles: float  # more of HBM, if its rows do not go on from those just read
-    missed_bytes: int
-    hbm_bytes: int
+    def __init__(self) -> None:
+        self.own_cycles = 0.0  # of the core's path
+        self.latency = 0  # of its slowest request
+        self.round_trip = 0.0  # of its mean request
+        self.l2_cycles = 0.0  # of the bandwidth that all cores share
+        self.hbm_cycles = 0.0  # likewise
+        self.opening_cycles = 0.0  # more of HBM, if its rows do not go on from those just read
+        self.missed_bytes = self.hbm_bytes = 0
 
 
 class Route:
@@ -72,8 +72,7 @@ class Placement:
         self._bypassing_bytes = sum(size * count * cost_of[size] for size, count in sizes.items())
         # How many times over it fills the pipe's window of requests in flight.
         self.windows = max(sizes.total(), _separate_rows(route.work)) / gm.requests_in_flight
-        # By the number of absent lines. Plain tuples, which unpack faster.
-        self.demands: dict[int, tuple[Any, ...]] = {}
+        self.demands: dict[int, Demand] = {}  # by the number of absent lines
 
         # The lines from the first: one run, or rows a pitch apart, or listed.
         self.lines = max(1, runs[0][1] // LINE_BYTES)
@@ -114,17 +113,14 @@ class Placement:
         if route.work.form == "nd2nz":
             hbm_work *= gm.nd2nz_cost
         openings = missed * min(len(route.runs), self.lines)
-        demand = Demand(
-            hit_cycles + missed * (miss_cycles - hit_cycles),
-            route.latency + (gm.miss_latency_cycles if missed else 0),
-            route.latency + gm.miss_latency_cycles * missed,
-            l2_cycles,
-            hbm_work / chip.peak_gm_bytes_per_cycle,
-            openings * gm.row_overhead_bytes / chip.peak_gm_bytes_per_cycle,
-            int(missed * route.nbytes),
-            hbm_bytes,
-        )
-        self.demands[absent] = tuple(demand)
+        demand = self.demands[absent] = Demand()
+        demand.own_cycles = hit_cycles + missed * (miss_cycles - hit_cycles)
+        demand.latency = route.latency + (gm.miss_latency_cycles if missed else 0)
+        demand.round_trip = route.latency + gm.miss_latency_cycles * missed
+        demand.l2_cycles = l2_cycles
+        demand.hbm_cycles = hbm_work / chip.peak_gm_bytes_per_cycle
+        demand.opening_cycles = openings * gm.row_overhead_bytes / chip.peak_gm_bytes_per_cycle
+        demand.missed_bytes, demand.hbm_bytes = int(missed * route.nbytes), hbm_bytes
         return demand
 
 

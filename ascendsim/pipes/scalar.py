@@ -3,8 +3,7 @@
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, NamedTuple, NoReturn, cast
+from typing import Any, Final, NamedTuple
 
 import simpy
 from greenlet import GreenletExit, greenlet
@@ -13,6 +12,7 @@ from ascendsim.diagnostics import Fault, Site
 from ascendsim.isa.pipe import MTE2, S
 from ascendsim.isa.registers import Registers
 from ascendsim.memory.extents import Extents
+from ascendsim.pipes.actor import COMPLETION
 from ascendsim.pipes.cross_core import Counters
 from ascendsim.pipes.executions import Hooks
 from ascendsim.pipes.issuing import Issuer
@@ -29,21 +29,22 @@ class KernelReturn(BaseException):
     """Ends the kernel on one core, as a `return` in a macro does."""
 
 
-class _NoCore:
-    def __getattr__(self, name: str) -> NoReturn:
+# Each kernel's greenlet has a context of its own, so launches on several threads stay apart.
+_RUNNING: Final[ContextVar["Core | None"]] = ContextVar("core", default=None)
+
+
+def running_core() -> "Core":
+    core = _RUNNING.get()
+    if core is None:
         raise RuntimeError(
             "this call works only inside a kernel: put it in a function decorated with "
             "@ascendsim.kernel, and run that with ascendsim.launch"
         )
-
-
-# Each kernel's greenlet has a context of its own, so launches on several threads stay apart.
-_RUNNING: ContextVar["Core"] = ContextVar("core", default=cast("Core", _NoCore()))  # noqa: B039
-running_core: Callable[[], "Core"] = _RUNNING.get
+    return core
 
 
 def in_kernel() -> bool:
-    return isinstance(running_core(), Core)
+    return _RUNNING.get() is not None
 
 
 class Links(NamedTuple):
@@ -54,9 +55,8 @@ class Links(NamedTuple):
     messages: Messages
 
 
-@dataclass(init=False, eq=False, repr=False, slots=True)
 class Core(Issuer):
-    """One block on one core, from start to end. A SimPy process drives the kernel's greenlet."""
+    """One block on one core, from start to end. Its events drive the kernel's greenlet."""
 
     registers: Registers
     scalar_memory: ScalarMemory
@@ -78,18 +78,28 @@ class Core(Issuer):
         self.extents = Extents()
         self.fault_site = None
         self.library_state, self.destructors = {}, []
+        self._ended = self.scheduler.event()
 
     def run(self, player: Player) -> Generator[simpy.Event, None, bool]:
         """Run the block; give whether it finished."""
-        launch, thread = self.launch, greenlet(self._main)
-        self.player, self.thread = player, thread
-        thread.gr_context = launch.context.copy()
-        while not launch.halted:
-            event = thread.switch()
-            if thread.dead:
-                break
-            yield event
-        return not launch.halted
+        self.player, self.thread = player, greenlet(self._main)
+        self.thread.gr_context = self.launch.context.copy()
+        self.proceed()
+        yield self._ended
+        return not self.launch.halted
+
+    def proceed(self) -> None:
+        if self.launch.halted:
+            return
+        self.thread.switch()
+        if self.thread.dead:
+            self.scheduler.schedule(self._ended, COMPLETION, self.scheduler.now)
+
+    def close(self) -> None:
+        """Let go of all that no finding can need, once the block has ended."""
+        self.completions.close()
+        for pipeline in self.pipelines.values():
+            pipeline.close()
 
     def _main(self) -> None:
         launch = self.launch
@@ -126,7 +136,7 @@ class Core(Issuer):
         return Activity(self.busy, self.scalar_memory.loads, gm_reads, others)
 
     def is_stuck(self) -> bool:
-        now = self.env.now
+        now = self.scheduler.now
         return self.blocked is not None and all(
             pipeline.done <= now for pipeline in self.pipelines.values()
         )

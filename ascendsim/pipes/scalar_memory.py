@@ -23,7 +23,6 @@ class ScalarMemory:
     def __init__(self, core: Issuer, hooks: Hooks) -> None:
         self._core, self._hooks = core, hooks
         self.cache = DataCache(core.launch, hooks)
-        self.gm_stores = 0
         self.loads = 0
         self.bypasses_cache = False
         # The core's `issued` at the first uncached store that may be in flight, and its stamp.
@@ -61,7 +60,7 @@ class ScalarMemory:
         if core.launch.options.data:
             element.data[:] = bits.to_bytes(element.size, "little")
         if at.space is GM:
-            self.gm_stores += 1
+            core.work += 1
             if self.bypasses_cache and self._unsettled[0] != core.issued:
                 self._unsettled = (core.issued, execution.stamp)
         elif at.address not in self._lately_stored:
@@ -82,7 +81,7 @@ class ScalarMemory:
         """Fill a line of the data cache in the background."""
         core = self._core
         site = core.site()
-        plan = core.plan((scalar_access, Address(GM, 0, at.dtype), False))
+        plan = core.planner.plan((scalar_access, Address(GM, 0, at.dtype), False))
         allocation = core.admit_gm(plan, at, site)[0]
         core.spend("issue")
         core.take_turn()
@@ -104,10 +103,13 @@ class ScalarMemory:
         """Spend the time of an access and show it to the observers; give the element's bytes."""
         core, size = self._core, at.dtype.itemsize
         site, in_gm, is_store = core.site(), at.space is GM, stored_bits is not None
-        plan = core.plan((scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store))
+        plan = core.planner.plan(
+            (scalar_access, Address(GM, 0, at.dtype) if in_gm else at, is_store)
+        )
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
-        core.journal.note(EXECUTE, S, plan, site, allocation and (allocation, at.address, False))
+        operand = (allocation, at.address, False) if allocation else None
+        core.journal.note(EXECUTE, S, plan, site, operand)
         start = core.time
         if in_gm:
             core.spend(self._gm_cost(at.address))

@@ -2,9 +2,8 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from dataclasses import dataclass
 from operator import attrgetter
-
-from attrs import define
 
 from ascendsim.memory.storage import Allocation
 from ascendsim.pipes.clocks import Clock
@@ -19,15 +18,22 @@ _PAGE_BYTES, _MOST_PAGES, _WIDE = 1024, 128, -1
 NUMBER = attrgetter("number")
 
 
-@define(eq=False)
 class Store:
-    number: int
-    execution: Execution
-    clock: Clock  # what has finished before its bytes can be seen
-    start: int
-    stop: int
-    replaced: bytes | None
-    was_first: bool  # nothing had written there, not even the host
+    """It is made before the bytes move."""
+
+    def __init__(
+        self, number: int, execution: Execution, clock: Clock, start: int, stop: int
+    ) -> None:
+        self.number, self.execution, self.start, self.stop = number, execution, start, stop
+        self.clock = clock  # what has finished before its bytes can be seen
+        allocation = execution.allocation
+        assert allocation
+        offset, marks = start - allocation.start, allocation.marks
+        self.replaced: bytes | None = None
+        if stop - start <= _SMALL_BYTES and stop <= allocation.stop:
+            self.replaced = allocation.view[offset : offset + stop - start].tobytes()
+        # Nothing had written there, not even the host.
+        self.was_first = marks is not None and marks.any(offset, offset + 1)
 
     def touches(self, start: int, stop: int) -> bool:
         if start >= self.stop or self.start >= stop:
@@ -39,7 +45,7 @@ class Store:
         return any(((each.runs[0] < high) & (each.runs[1] > low)).any() for each in regions)
 
 
-@define
+@dataclass
 class Watched:
     """The stores to one range of bytes, among the first `count` of the allocation's."""
 
@@ -58,16 +64,9 @@ class StoreHistory:
 
     def add(self, execution: Execution, clock: Clock, start: int, stop: int) -> None:
         """Call this before the bytes move."""
-        allocation = self._allocation
-        offset, marks = start - allocation.start, allocation.marks
-        is_small = stop - start <= _SMALL_BYTES and stop <= allocation.stop
-        replaced = allocation.view[offset : offset + stop - start].tobytes() if is_small else None
-        was_first = marks is not None and marks.any(offset, offset + 1)
         if len(self._unindexed) >= 2 * _KEPT_STORES:
             del self._unindexed[:_KEPT_STORES]
-        self._unindexed.append(
-            Store(self.count, execution, clock, start, stop, replaced, was_first)
-        )
+        self._unindexed.append(Store(self.count, execution, clock, start, stop))
         self.count += 1
 
     def to(self, start: int, stop: int) -> Watched:

@@ -3,7 +3,6 @@
 import struct
 
 import numpy as np
-from attrs import define
 
 from ascendsim.isa.instruction import Instruction
 from ascendsim.isa.pipe import Pipe
@@ -24,7 +23,6 @@ ROW = np.dtype(
 pack_row = struct.Struct("<IIqqqIIq").pack
 
 
-@define(eq=False)
 class Op:
     """What a row stands for: an instruction, or a synchronising call and its arguments.
 
@@ -32,26 +30,31 @@ class Op:
     for `ffts_cross_core_sync` and (None, id) for `wait_flag_dev`.
     """
 
-    index: int
-    name: str
-    instruction: Instruction | None = None
-    flag: tuple[Pipe, Pipe, int] | None = None
-    counter: tuple[int | None, int] | None = None
-    immediate: int = 0
+    def __init__(
+        self,
+        index: int,
+        name: str,
+        instruction: Instruction | None = None,
+        flag: tuple[Pipe, Pipe, int] | None = None,
+        counter: tuple[int | None, int] | None = None,
+        immediate: int = 0,
+    ) -> None:
+        self.index, self.name, self.instruction = index, name, instruction
+        self.flag, self.counter, self.immediate = flag, counter, immediate
 
 
 class OpTable:
     def __init__(self) -> None:
         self.ops: list[Op] = []
         self._syncs: dict[tuple[object, ...], int] = {}
-        self._by_immediate: dict[tuple[Instruction, int], int] = {}
+        self._by_immediate: dict[Instruction, dict[int, int]] = {}
 
     def instruction(self, instruction: Instruction) -> int:
         self.ops.append(Op(len(self.ops), instruction.name, instruction))
         return len(self.ops) - 1
 
     def with_immediate(self, instruction: Instruction, bits: int) -> int:
-        index = self._by_immediate.setdefault((instruction, bits), len(self.ops))
+        index = self._by_immediate.setdefault(instruction, {}).setdefault(bits, len(self.ops))
         if index == len(self.ops):
             self.ops.append(Op(index, instruction.name, instruction, immediate=bits))
         return index

@@ -1,12 +1,10 @@
 """Unit flags: a full bit for each 512 B of L0C, by which M and FIX hand results over."""
 
-from collections.abc import Generator
 from typing import NamedTuple, Protocol
-
-import simpy
 
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import FIX, M, Pipe
+from ascendsim.pipes.actor import Scheduler
 from ascendsim.pipes.clocks import Clock, join
 from ascendsim.pipes.plans import Plan
 
@@ -16,14 +14,13 @@ _FLIPS = 3
 class Side(Protocol):
     """The pipe M or FIX."""
 
-    env: simpy.Environment
+    scheduler: Scheduler
     pipe: Pipe
     known: Clock
     implied: Clock
     unit_flag_stall: int
 
     def finished_clock(self) -> Clock: ...
-    def park(self) -> simpy.Event: ...
     def wake(self, time: int) -> None: ...
 
 
@@ -47,18 +44,22 @@ class UnitFlags:
         self.waiters: list[Side] = []
         self._awaited_by: dict[Pipe, list[_Handover]] = {M: [], FIX: []}
 
-    def admit(
-        self, pipeline: Side, plan: Plan, site: Site, time: int
-    ) -> Generator[simpy.Event, None, int]:
-        """Wait until the units are empty (for M) or full (for FIX); give the start time."""
-        assert plan.instruction.unit_flag
-        units = plan.instruction.unit_flag.units
-        while (self.full & units) != (units if pipeline.pipe is FIX else 0):
-            self.waiters.append(pipeline)
-            yield pipeline.park()
-        if pipeline.pipe is M and plan.instruction.unit_flag.mode == _FLIPS:
+    def are_ready(self, pipeline: Side, plan: Plan) -> bool:
+        """Whether the units are empty (for M) or full (for FIX). If not, any change wakes it."""
+        assert plan.unit_flag
+        units = plan.unit_flag.units
+        if self.full & units == (units if pipeline.pipe is FIX else 0):
+            return True
+        self.waiters.append(pipeline)
+        return False
+
+    def admit(self, pipeline: Side, plan: Plan, site: Site, time: int) -> int:
+        """When an instruction whose units are ready may start."""
+        assert plan.unit_flag
+        units = plan.unit_flag.units
+        if pipeline.pipe is M and plan.unit_flag.mode == _FLIPS:
             self.filled_at = site
-        start = max(time, int(pipeline.env.now))
+        start = max(time, pipeline.scheduler.now)
         for other in self._awaited_by[pipeline.pipe]:
             if other.units & units:
                 start = max(start, other.start + other.unit_cycles)
@@ -70,7 +71,7 @@ class UnitFlags:
         self, pipeline: Side, plan: Plan, start: int, free: int, end: int
     ) -> tuple[int, int]:
         """Flip the units as the mode asks; give `free` and `end`, held back by the other side."""
-        flag = plan.instruction.unit_flag
+        flag = plan.unit_flag
         assert flag
         unit_cycles = max(1, (free - start) // max(1, flag.units.bit_count()))
         passed_on = pipeline.known

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
-import simpy
-
 from ascendsim.diagnostics import Fault
+from ascendsim.pipes.actor import Scheduler
 
 _INTERVAL = 10_000
 # A loop that counts while it polls may be about to give up, so it is watched for longer.
@@ -38,12 +37,12 @@ class Watchdog:
 
     def __init__(
         self,
-        env: simpy.Environment,
+        scheduler: Scheduler,
         running: Mapping[int, Watched],
         limit: int,
         on_progress: Callable[[int, int], None] | None,
     ) -> None:
-        self._env, self._running = env, running
+        self._scheduler, self._running = scheduler, running
         self._on_progress = on_progress
         self._limit = limit
         self._interval = max(1, min(_INTERVAL, self._limit // 4))
@@ -61,7 +60,7 @@ class Watchdog:
 
     def inspect(self) -> None:
         if self._on_progress:
-            self._on_progress(self.issued, int(self._env.now))
+            self._on_progress(self.issued, self._scheduler.now)
         if self._polls_in_vain():
             raise Fault(
                 "deadlock",

@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 _INTEGER = re.compile(r"u?int\d*(_t)?|size_t|bool")
 _SEQUENCES = (tuple, list, np.ndarray)
+_NUMPY_INTEGERS = (np.integer, np.bool_)
 _LISTS = ("Shape", "TensorShape", "vector", "array")
 _EXACT, _OTHER_ELEMENTS = 0, 1
 
@@ -48,6 +49,8 @@ def overloads(
         def call(*args: Any, **kwargs: Any) -> Any:
             key = (*map(_kind, args), *kwargs, *map(_kind, kwargs.values()))
             if key not in bindings:
+                if any(isinstance(each, _NUMPY_INTEGERS) for each in (*args, *kwargs.values())):
+                    return call(*map(_plain, args), **{k: _plain(v) for k, v in kwargs.items()})
                 bindings[key] = _Resolver(function, declaration).best(args, kwargs)
             if (binding := bindings[key]) is None:
                 if extends is None:
@@ -68,6 +71,10 @@ def overloads(
         return call
 
     return declare
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, _NUMPY_INTEGERS) else value
 
 
 def _kind(value: Any) -> tuple[object, object]:

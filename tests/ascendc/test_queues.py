@@ -1,37 +1,27 @@
+import re
+
 import numpy as np
 import pytest
 
 import ascendsim
 from ascendsim import cce
 from ascendsim.ascendc import *
-from ascendsim.pipes.scalar import Core
 from tests.sync_harness import assert_clean, codes, only, run
 
 P = TPosition
+FLAG_CALL = r"(set|wait)_flag src=(\w+), dst=(\w+), id=(\d+)"
 
 
-@pytest.fixture
-def flags(monkeypatch):
+def flags(body, **options):
     """Run a body with a TPipe; give the flag calls that it made, such as "set MTE2_V 0"."""
-    seen = []
-
-    def spy(verb):
-        original = getattr(Core, f"{verb}_flag")
-
-        def call(core, flag, site, **how):
-            seen.append(f"{verb} {flag.src.name}_{flag.dst.name} {flag.event_id}")
-            original(core, flag, site, **how)
-
-        monkeypatch.setattr(Core, f"{verb}_flag", call)
-
-    spy("set")
-    spy("wait")
-
-    def of(body, **options):
-        assert_clean(run(lambda: body(TPipe()), **options))
-        return seen
-
-    return of
+    result = run(lambda: body(TPipe()), **options)
+    assert_clean(result)
+    timeline = result.to_dict()["timeline"]
+    (pipes,) = timeline["cores"]
+    rows = (row for each in pipes.values() for row in zip(each["issued"], each["op"], strict=True))
+    ops = (timeline["ops"][op] for _, op in sorted(rows))
+    calls = (re.fullmatch(FLAG_CALL, f"{op['name']} {op['operands']}") for op in ops)
+    return [call.expand(r"\1 \2_\3 \4") for call in calls if call]
 
 
 def queue_of(pipe, position=P.VECIN, num=1, depth=1, size=256):
@@ -65,7 +55,7 @@ def address(tensor):
         ((P.VECOUT, P.B1), "MTE3_MTE1"),
     ],
 )
-def test_the_flags_of_each_queue(ends, forward, flags):
+def test_the_flags_of_each_queue(ends, forward):
     def body(pipe):
         queue = TQue(*ends, 1) if len(ends) == 1 else TQueBind(*ends, 1)
         pipe.InitBuffer(queue, 1, 512)
@@ -83,7 +73,7 @@ def test_the_flags_of_each_queue(ends, forward, flags):
         assert flags(body, type="AIC_ONLY") == sets + turn * 2 + waits
 
 
-def test_double_buffering_alternates_buffers_and_ids(flags):
+def test_double_buffering_alternates_buffers_and_ids():
     def body(pipe):
         queue = queue_of(pipe, num=2, size=100)
         assert [cycle(queue) for _ in range(3)] == [0, 128, 0]
@@ -93,7 +83,7 @@ def test_double_buffering_alternates_buffers_and_ids(flags):
     assert backward == [f"{v} V_MTE2 {i}" for v, i in zip(verbs, [0, 1, 0, 0, 0, 1], strict=True)]
 
 
-def test_a_deep_queue_is_first_in_first_out(flags):
+def test_a_deep_queue_is_first_in_first_out():
     def body(pipe):
         queue = queue_of(pipe, num=2, depth=2)
         for tensor in [queue.AllocTensor(half), queue.AllocTensor(half)][::-1]:
@@ -107,7 +97,7 @@ def test_a_deep_queue_is_first_in_first_out(flags):
     assert flags(body) == ["set MTE2_V 0", "set MTE2_V 1", "wait MTE2_V 0", "wait MTE2_V 1"]
 
 
-def test_each_call_can_choose_its_forward_event(flags):
+def test_each_call_can_choose_its_forward_event():
     def body(pipe):
         queue = TQueBind(P.VECIN, P.VECOUT, 1)
         pipe.InitBuffer(queue, 1, 256)
@@ -120,7 +110,7 @@ def test_each_call_can_choose_its_forward_event(flags):
     assert flags(body)[::2] == ["set MTE2_V 0", "set V_MTE3 0", "set MTE3_MTE2 0"]
 
 
-def test_depth_0_primes_its_buffers_and_works_in_place(flags):
+def test_depth_0_primes_its_buffers_and_works_in_place():
     def body(pipe):
         queue, tensor = queue_of(pipe, depth=0), LocalTensor(half)
         for call in (queue.AllocTensor, queue.EnQue, queue.DeQue, queue.FreeTensor):
@@ -131,7 +121,7 @@ def test_depth_0_primes_its_buffers_and_works_in_place(flags):
     assert flags(body) == back + forth + back
 
 
-def test_a_tbuf_and_unfreed_tensors_emit_nothing(flags):
+def test_a_tbuf_and_unfreed_tensors_emit_nothing():
     def body(pipe):
         queue_of(pipe, size=0).AllocTensor(half)
         buffer = TBuf(P.VECCALC)
@@ -144,7 +134,7 @@ def test_a_tbuf_and_unfreed_tensors_emit_nothing(flags):
     assert flags(body) == []
 
 
-def test_the_event_pool(flags):
+def test_the_event_pool():
     def body(pipe):
         event = HardEvent.MTE2_V
         assert [pipe.FetchEventID(event) for _ in range(2)] == [0, 0]
@@ -156,7 +146,7 @@ def test_the_event_pool(flags):
     assert flags(body)[0] == "set MTE2_V 1"
 
 
-def test_reset_waits_for_freed_buffers_and_starts_afresh(flags):
+def test_reset_waits_for_freed_buffers_and_starts_afresh():
     def body(pipe):
         cycle(queue_of(pipe, P.VECIN))
         pipe.Reset()
@@ -207,7 +197,7 @@ def test_a_pool_that_was_reset_allocates_from_byte_0(before, expected):
     assert codes(run(body)) == expected
 
 
-def test_resetting_a_pool_waits_for_its_flags_but_keeps_their_ids(flags):
+def test_resetting_a_pool_waits_for_its_flags_but_keeps_their_ids():
     def body(pipe):
         pool = TBufPool(P.VECCALC)
         pipe.InitBufPool(pool, 256)

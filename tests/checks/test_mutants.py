@@ -8,6 +8,8 @@ from ascendsim.checks.races import RaceLog
 from ascendsim.checks.repairs.candidates import Synchronisation
 from benchmarks import helps, mutation
 
+pytestmark = pytest.mark.interpreted
+
 
 def verdicts_of(name):
     verdicts = defaultdict(mutation.Verdict)

@@ -204,6 +204,7 @@ def test_ctrl_c_inside_the_engine_unwinds_every_core(monkeypatch):
 
     def wait():
         try:
+            dcci(nullptr, ENTIRE_DATA_CACHE)  # which lets the other cores start
             pipe_barrier(PIPE_ALL)
             ubuf(0, half)[0]
         finally:

@@ -3,6 +3,7 @@
 import gc
 
 import numpy as np
+import pytest
 
 import ascendsim
 from ascendsim import ascendc
@@ -19,6 +20,7 @@ def count_plans(monkeypatch):
     return made
 
 
+@pytest.mark.interpreted
 def test_one_plan_serves_every_value_of_a_scalar(monkeypatch):
     def body(total, filled):
         for step in range(1, 41):

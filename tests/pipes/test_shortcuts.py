@@ -7,13 +7,11 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 import pytest
 
-import ascendsim
 from ascendsim.ascendc._copies import data_copy as copies
-from ascendsim.cce import *
+from ascendsim.cce import copy_gm_to_ubuf
 from ascendsim.checks import local_races, uninitialised
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
@@ -21,102 +19,16 @@ from ascendsim.frontends.python import player as python_frontend
 from ascendsim.frontends.python.player import PythonPlayer
 from ascendsim.host import launching
 from ascendsim.isa.numerics import halves
-from ascendsim.kernels import cast, fft, matmul, rope, transpose021
-from ascendsim.memory.footprints import History
+from ascendsim.memory import footprints, history
+from ascendsim.memory.address import Address
+from ascendsim.memory.footprints import Footprint
+from ascendsim.memory.history import History
 from ascendsim.pipes import completions, effects, pipeline, plans
 from ascendsim.pipes.actor import Actor
 from ascendsim.pipes.completions import Completions
-from benchmarks.streaming_add import operands, queue_add, raw_add
-from tests.checks.random_programs import Program
-from tests.checks.test_signals import POLLS, by_copy, hand_over
-from tests.sync_harness import *
+from tests.pipes.varied_jobs import BUGGY, JOBS
 
-
-def normal(dtype, *shapes):
-    generator = np.random.default_rng(0)
-    return [generator.standard_normal(shape).astype(dtype) for shape in shapes]
-
-
-def over_floats(body, *args, **options):
-    return lambda: run(body, *normal(np.float32, 4800), *args, **options)
-
-
-def far_behind(y, count):
-    """A read that may overtake the first of many writes, though it is far too late to."""
-    for at in range(count):
-        fill(256 * at, at)
-    for at in range(count):
-        load(256 * count + 32 * at, y, blocks=1)
-    sync(PIPE_MTE2, PIPE_MTE3)
-    store(y + 64, 0)
-
-
-def goes_stale(y):
-    """The second store has the plan of the first, whose bytes were all written."""
-    publish(y)
-    pipe_barrier(PIPE_ALL)
-    absolute(0, 1024)
-    pipe_barrier(PIPE_ALL)
-    store(y + 64, 0)
-
-
-def retyped(y):
-    load(0, y, blocks=16)
-    sync(PIPE_MTE2, PIPE_V)
-    for dtype in (float32, half):
-        vabs(ubuf(0, dtype), ubuf(0, dtype), 1, 1, 1, 8, 8)
-        pipe_barrier(PIPE_V)
-    sync(PIPE_V, PIPE_MTE3)
-    copy_ubuf_to_gm(y, ubuf(0, float32), 0, 4, 2, 1, 3)
-
-
-def peeks(y):
-    """The scalar unit reads what V overwrites again and again, and waits for none of it."""
-    for turn in range(40):
-        fill(0, turn)
-        y[turn] = ubuf(0, float32)[0]
-
-
-def races_and_hangs(y):
-    load(0, y)
-    absolute(256, 0)
-    wait_flag(PIPE_V, PIPE_S, 0)
-
-
-def resumes(y):
-    fills = (fill(at) for at in (0, 256))
-    next(fills)
-    next(fills)
-
-
-def signals():
-    for wait in POLLS:
-        for fence in (pipe_barrier, lambda pipe: None):
-            arrays = np.zeros(256, float32), np.zeros(64, int32_t)
-            run(hand_over, *arrays, by_copy, wait, True, fence, block_dim=2)
-
-
-SOUND = {
-    "queues": lambda: ascendsim.launch(queue_add, *operands(), 12, check="report"),
-    "eight cores": lambda: ascendsim.launch(raw_add, *operands(), 48, block_dim=8),
-    "cast": lambda: cast.run(*normal(np.float32, (33, 77)), np.float16),
-    "fft": lambda: fft.run(*normal(np.complex64, (1, 60))),
-    "matmul": lambda: matmul.run(*normal(np.float16, (70, 200), (200, 50))),
-    "rope": lambda: rope.run(*normal(ml_dtypes.bfloat16, (3, 96), (3, 48), (3, 24), (3, 24))),
-    "transpose021": lambda: transpose021.run(*normal(np.float32, (5, 21, 13))),
-    "retyped": over_floats(retyped),
-    "resumes": over_floats(resumes),
-}
-BUGGY = {
-    "40 behind": over_floats(far_behind, 40),
-    "300 behind": over_floats(far_behind, 300, block_dim=2),
-    "goes stale": over_floats(goes_stale),
-    "peeks": over_floats(peeks),
-    "races and hangs": over_floats(races_and_hangs),
-    "signals": signals,
-    "random": lambda: [Program(seed).launch() for seed in range(30)],
-}
-JOBS = SOUND | BUGGY
+pytestmark = pytest.mark.interpreted
 
 
 class Outcome(NamedTuple):
@@ -157,8 +69,13 @@ def with_an_event(construct, plan, *args):
 
 
 def from_the_root(scope_of, player, frame):
-    player._stack.clear()
+    player._forget_from(0)
     return scope_of(player, frame)
+
+
+def out_of_turn(pipe, entry, plan, time):
+    pipe._execute(entry, plan, time)
+    return time
 
 
 class NeverCleared(set):
@@ -189,7 +106,7 @@ class Shortcut(NamedTuple):
 SHORTCUTS = {
     "plans are reused": Shortcut(
         [(plans.Planner, "plan", lambda planner, call: planner._make(*call))],
-        (plans, "fields_of", lambda at, _: (at.space, at.address)),
+        (Address, "is_same_as", lambda at, other: at.address == other.address),
         "retyped",
     ),
     "callers are remembered": Shortcut(
@@ -203,12 +120,8 @@ SHORTCUTS = {
         "queues",
     ),
     "pipes work ahead": Shortcut(
-        [(pipeline, "_HORIZON", 0)],
-        (
-            pipeline.Pipeline,
-            "sleep_until",
-            lambda pipe, time: Actor.sleep_until(pipe, pipe.env.now),
-        ),
+        [(pipeline, "_HORIZON", 0), (pipeline.Pipeline, "release", Actor.release)],
+        (pipeline.Pipeline, "_start", out_of_turn),
         "eight cores",
     ),
     "local completions need no event": Shortcut(
@@ -236,13 +149,18 @@ SHORTCUTS = {
         (LocalRaceCheck, "conclude", lambda check: None),
         "races and hangs",
     ),
+    "footprints are filtered by a word": Shortcut(
+        [(Footprint, "may_clash", lambda *_: True)],
+        (footprints, "_parts_of", lambda region: 1 << region.stop // 32 % 61),
+        "random",
+    ),
     "long histories are summarised": Shortcut(
-        [(History, "_SHORT", History.LIMIT)],
-        (History, "_summary", lambda *_: (0, 0)),
+        [(history, "_SHORT", history.LIMIT)],
+        (History, "_summary", lambda *_: history._Summary(0)),
         "40 behind",
     ),
     "longer ones are indexed": Shortcut(
-        [(History, "_LONG", History.LIMIT)],
+        [(history, "_LONG", history.LIMIT)],
         (History, "_near", lambda *_: []),
         "300 behind",
     ),

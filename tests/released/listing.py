@@ -21,6 +21,7 @@ CHIP_MEMBERS += " l0c_bytes"
 
 
 def is_ours(thing):
+    thing = getattr(thing, "__objclass__", thing)  # a compiled method
     return getattr(thing, "__module__", "").startswith("ascendsim")
 
 
@@ -31,7 +32,7 @@ def described(thing):
     if isinstance(thing, int | float | str):
         return {"value": thing}
     is_record = inspect.isclass(thing) and not issubclass(thing, Enum | Exception)
-    if is_ours(thing) and (inspect.isfunction(thing) or inspect.ismethod(thing) or is_record):
+    if is_ours(thing) and (inspect.isroutine(thing) or is_record):
         parameters = list(map(spelt, inspect.signature(thing).parameters.values()))
         return {"parameters": parameters + [f":{name}=..." for name in synonyms(thing)]}
     return {}
@@ -40,11 +41,13 @@ def described(thing):
 def synonyms(call):
     """The further keywords that the decorator of an Ascend C call accepts."""
     while inspect.isfunction(call):
-        yield from inspect.getclosurevars(call).nonlocals.get("synonyms", ())
+        yield from getattr(call, "synonyms", ())
         call = getattr(call, "__wrapped__", None)
 
 
 def spelt(parameter):
+    if parameter.name == "self":  # which is positional only in a compiled method
+        return "self"
     marks = {
         parameter.POSITIONAL_ONLY: "/",
         parameter.VAR_POSITIONAL: "*",

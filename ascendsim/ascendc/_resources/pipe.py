@@ -160,7 +160,7 @@ class _Allocator:
         for pool in self._pools:
             pool._release_queues()
         for queue in self._queues:
-            queue._await_freed(keeps_ids=True)
+            queue._slots.await_freed(keeps_ids=True)
         self._queues, self._buffers = [], 0
 
 

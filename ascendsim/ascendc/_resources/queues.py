@@ -1,20 +1,19 @@
-"""`TQue` and `TBuf`: bookkeeping on the scalar unit, and the flags that it emits."""
+"""`TQue` and `TBuf`."""
 
-from collections import deque
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 from numpy.typing import DTypeLike
 
-from ascendsim.ascendc._sync.events import EventIds, EventPool, HardEvent
+from ascendsim.ascendc._resources.slots import Slot, Slots
+from ascendsim.ascendc._sync.event_ids import EventIds
+from ascendsim.ascendc._sync.events import EventPool, HardEvent
 from ascendsim.ascendc._tensors.positions import TPosition, space_of
-from ascendsim.ascendc._tensors.tensors import LocalTensor, assign, extent_of, tensor_over
-from ascendsim.cce import Pointer
+from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.cce import _internal as internal
-from ascendsim.diagnostics import Fault, Problem, QueueRole
+from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.address import Buffer
-from ascendsim.memory.dtypes import bit_width, element_type
-from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB, Space
+from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB
 from ascendsim.prototypes import cpp
 
 __all__ = ["TSCM", "TBuf", "TQue", "TQueBind"]
@@ -65,30 +64,6 @@ def _with_positions(call: str, *args: Any) -> tuple[EventIds, Any]:
     return internal.core_state(EventPool)[filled], args[2]
 
 
-class _Slot:
-    """One buffer, and the ids of its flags that are set but not yet waited for."""
-
-    __slots__ = ("_pointers", "extent", "forward_id", "free_id", "space", "state", "successor")
-
-    def __init__(self, space: Space, extent: Buffer) -> None:
-        self.space, self.extent = space, extent
-        self.state = "free"
-        self.successor = self
-        self.forward_id = 0
-        self.free_id: int | None = None
-        self._pointers: dict[Any, tuple[Pointer, int]] = {}
-
-    def tensor(self, dtype: DTypeLike | LocalTensor, position: TPosition) -> LocalTensor:
-        """The buffer as a new tensor of `dtype`, or in place of the tensor given."""
-        if (known := self._pointers.get(dtype)) is None:
-            if isinstance(dtype, LocalTensor):
-                return assign(dtype, self.tensor(dtype.dtype, position))
-            pointer = Pointer(self.space, self.extent.start, element_type(dtype), self.extent)
-            size = 8 * (self.extent.stop - self.extent.start) // bit_width(pointer.dtype)
-            known = self._pointers[dtype] = (pointer, size)
-        return tensor_over(LocalTensor, known[0], known[1], position)
-
-
 class TQueBind:
     """A queue of buffers whose data comes from position `src` and goes to `dst`.
 
@@ -99,31 +74,9 @@ class TQueBind:
     def __init__(self, src: TPosition | int, dst: TPosition | int, depth: SupportsIndex) -> None:
         src, dst = _position(src), _position(dst)
         self.position = src if dst in (TPosition.GM, TPosition.CO2) else dst
-        self._forward, self._backward = _events(src, dst)
-        pool, self._core = internal.core_state(EventPool), internal.Bookkeeper()
-        self._forward_ids, self._backward_ids = pool[self._forward], pool[self._backward]
-        self._depth = internal.integer("a queue", "depth", depth)
-        self._slots: list[_Slot] = []
-        self._by_extent: dict[Buffer | None, _Slot] = {}
-        self._next: _Slot | None = None  # where the search for a free buffer starts
-        self._enqueued: deque[_Slot] = deque()
-        self._name = f"{self.position.name} queue"
-
-    def _attach(self, name: str, extents: Sequence[Buffer]) -> None:
-        self._name = name
-        self._slots = [_Slot(space_of(self.position), extent) for extent in extents]
-        self._by_extent = {slot.extent: slot for slot in self._slots}
-        role = QueueRole(name, self.position.name, self._forward.name, self._backward.name)
-        internal.declare_queue(role, extents)
-        for slot, successor in zip(self._slots, self._slots[1:] + self._slots[:1], strict=True):
-            slot.successor = successor
-        self._next = next(iter(self._slots), None)
-        self._enqueued.clear()
-        if not self._depth:
-            for slot in self._slots:
-                slot.forward_id, slot.free_id = self._forward_ids.take(), self._backward_ids.take()
-                if flag := self._backward_ids[slot.free_id]:
-                    self._core.set_flag(flag, self._core.enter())
+        forward, backward = (internal.core_state(EventPool)[each] for each in _events(src, dst))
+        depth = internal.integer("a queue", "depth", depth)
+        self._slots = Slots(self.position, depth, forward, backward)
 
     @cpp("<T>() -> LocalTensor<T> => (T)", "<T>(LocalTensor<T>& tensor) => (T)")
     def AllocTensor(self, dtype: DTypeLike | LocalTensor) -> LocalTensor:
@@ -131,17 +84,7 @@ class TQueBind:
 
         Pipe: S.
         """
-        site, slot = self._core.enter(), self._next
-        if slot is None or slot.state != "free":
-            slot = self._find_free()
-        slot.state, self._next = "allocated", slot.successor
-        if slot.free_id is not None:
-            if flag := self._backward_ids[slot.free_id]:
-                self._core.wait_flag(flag, site, by_queue=True)
-            if self._depth:
-                self._backward_ids.release(slot.free_id)
-                slot.free_id = None
-        return slot.tensor(dtype, self.position)
+        return self._slots.allocate(dtype)
 
     @cpp(
         "<T>(LocalTensor<T> tensor) -> true",
@@ -152,26 +95,9 @@ class TQueBind:
 
         Pipe: S.
         """
-        site, ids = self._core.enter(), self._forward_ids
         if rest:
-            ids, tensor = _with_positions("EnQue", tensor, *rest)
-        slot = self._slot_of("EnQue", tensor) or self._guest(tensor)
-        if slot is None:
-            return False
-        if slot.state in ("free", "enqueued"):
-            self._misuse(f"EnQue of a tensor that is {slot.state}", "AllocTensor or DeQue it first")
-        if self._depth:
-            if len(self._enqueued) >= self._depth:
-                self._misuse(
-                    f"EnQue when the queue already holds its depth of {self._depth}",
-                    "DeQue first, or declare the queue with a greater depth",
-                )
-            slot.forward_id = ids.take()
-        slot.state = "enqueued"
-        if flag := ids[slot.forward_id]:
-            self._core.set_flag(flag, site)
-        self._enqueued.append(slot)
-        return True
+            return self._slots.enqueue(*_with_positions("EnQue", tensor, *rest))
+        return self._slots.enqueue(self._slots.forward, tensor)
 
     @cpp(
         "<T>() -> LocalTensor<T> => (T)",
@@ -185,23 +111,9 @@ class TQueBind:
 
         Pipe: S.
         """
-        site, ids = self._core.enter(), self._forward_ids
         if rest:
-            ids, dtype = _with_positions("DeQue", dtype, *rest)
-        if not self._enqueued:
-            if not self._slots:
-                raise self._no_free_buffer()
-            self._misuse("DeQue of an empty queue", "EnQue a tensor first")
-            return self._slots[0].tensor(dtype, self.position)
-        if not self._depth and isinstance(dtype, LocalTensor):
-            self._bring_forward(dtype)
-        slot = self._enqueued.popleft()
-        slot.state = "dequeued"
-        if flag := ids[slot.forward_id]:
-            self._core.wait_flag(flag, site, by_queue=True)
-        if self._depth:
-            ids.release(slot.forward_id)
-        return slot.tensor(dtype, self.position)
+            return self._slots.dequeue(*_with_positions("DeQue", dtype, *rest))
+        return self._slots.dequeue(self._slots.forward, dtype)
 
     @cpp("<T>(LocalTensor<T> tensor)")
     def FreeTensor(self, tensor: LocalTensor) -> None:
@@ -209,17 +121,7 @@ class TQueBind:
 
         Pipe: S.
         """
-        site, slot = self._core.enter(), self._slot_of("FreeTensor", tensor)
-        if slot is None:
-            return
-        if slot.state == "free":
-            self._misuse("FreeTensor of a tensor that is already free", "free each tensor once")
-            return
-        slot.state = "free"
-        if slot.free_id is None:
-            slot.free_id = self._backward_ids.take()
-        if flag := self._backward_ids[slot.free_id]:
-            self._core.set_flag(flag, site)
+        self._slots.free(tensor)
 
     @cpp("()")
     def FreeAllEvent(self) -> None:
@@ -227,95 +129,27 @@ class TQueBind:
 
         Pipe: S.
         """
-        self._await_freed(keeps_ids=False)
-
-    def _await_freed(self, keeps_ids: bool) -> None:
-        site = self._core.enter()
-        for slot in self._slots:
-            if slot.free_id is not None and slot.state == "free":
-                if flag := self._backward_ids[slot.free_id]:
-                    self._core.wait_flag(flag, site, by_queue=True)
-                if not (keeps_ids and self._depth):
-                    self._backward_ids.release(slot.free_id)
-                slot.free_id = None
-                if not self._depth:
-                    self._forward_ids.release(slot.forward_id)
+        self._slots.await_freed(keeps_ids=False)
 
     @cpp("() -> bool")
     def HasTensorInQue(self) -> bool:
         """Whether any tensor is enqueued."""
-        return bool(self._enqueued)
+        return bool(self._slots.enqueued)
 
     @cpp("() -> int32_t")
     def GetTensorCountInQue(self) -> int:
         """How many tensors are enqueued."""
-        return len(self._enqueued)
+        return len(self._slots.enqueued)
 
     @cpp("() -> bool")
     def VacantInQue(self) -> bool:
         """Whether another tensor may be enqueued."""
-        return len(self._enqueued) < self._depth
+        return len(self._slots.enqueued) < self._slots.depth
 
     @cpp("() -> bool")
     def HasIdleBuffer(self) -> bool:
         """Whether `AllocTensor` would find a free buffer."""
-        return any(slot.state == "free" for slot in self._slots)
-
-    def _find_free(self) -> _Slot:
-        slot = self._next
-        for _ in self._slots:
-            assert slot is not None
-            if slot.state == "free":
-                return slot
-            slot = slot.successor
-        raise self._no_free_buffer()
-
-    def _slot_of(self, call: str, tensor: object) -> _Slot | None:
-        if not isinstance(tensor, LocalTensor):
-            raise TypeError(f"{call} takes a LocalTensor, got {tensor!r}")
-        slot = self._by_extent.get(tensor.GetPhyAddr().buffer)
-        if slot is None:
-            help = "pass the tensor to the queue that allocated it"
-            self._misuse(f"{call} of a tensor that belongs elsewhere", help)
-        return slot
-
-    def _guest(self, tensor: LocalTensor) -> _Slot | None:
-        """A device queues any buffer that it is given, and hands it back at DeQue."""
-        pointer = tensor.GetPhyAddr()
-        if not (self._depth and pointer.buffer):
-            return None
-        slot = _Slot(pointer.space, pointer.buffer)
-        slot.state = "allocated"
-        return slot
-
-    def _bring_forward(self, tensor: LocalTensor) -> None:
-        """At depth 0 there is no order: a DeQue is for the buffer that the tensor already has."""
-        for slot in self._enqueued:
-            if slot.extent == extent_of(tensor):
-                self._enqueued.remove(slot)
-                self._enqueued.appendleft(slot)
-                return
-
-    def _misuse(self, what: str, help: str) -> None:
-        problem = Problem(
-            "queue-misuse",
-            f"`{self._name}`: {what}",
-            help,
-            explains=("race", "double-set", "leftover-flag", "uninitialised"),
-            subjects=(*self._by_extent, self._forward.name, self._backward.name),
-        )
-        internal.report(problem)
-
-    def _no_free_buffer(self) -> Fault:
-        if not self._slots:
-            help = "call pipe.InitBuffer(queue, num, len) first"
-            return Fault("queue-misuse", f"this {self._name} has no buffers", help)
-        return Fault(
-            "queue-misuse",
-            f"`{self._name}`: AllocTensor spins for ever, since no buffer is free "
-            f"(it has {len(self._slots)})",
-            "call FreeTensor on each tensor when done with it, or give InitBuffer more buffers",
-        )
+        return self._slots.has_free()
 
 
 class TQue(TQueBind):
@@ -347,7 +181,7 @@ class TBuf:
 
     def __init__(self, position: TPosition | int = TPosition.VECCALC) -> None:
         self.position = _position(position)
-        self._slot: _Slot | None = None
+        self._slot: Slot | None = None
 
     @cpp("<T>() -> LocalTensor<T> => (T)", "<T>(uint32_t len) -> LocalTensor<T> => (T, len)")
     def Get(self, dtype: DTypeLike, len: SupportsIndex | None = None) -> LocalTensor:
@@ -398,6 +232,6 @@ class TBuf:
 def attach(que: TQueBind | TBuf, name: str, extents: Sequence[Buffer]) -> None:
     """Hand over the buffers that `InitBuffer` has carved out."""
     if isinstance(que, TBuf):
-        que._slot = _Slot(space_of(que.position), extents[0])
+        que._slot = Slot(space_of(que.position), extents[0])
     else:
-        que._attach(name, extents)
+        que._slots.attach(name, extents)

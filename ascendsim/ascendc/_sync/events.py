@@ -1,9 +1,10 @@
 """Flags and barriers within a core, and the pool of event ids."""
 
 from enum import IntEnum
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 from ascendsim import cce
+from ascendsim.ascendc._sync.event_ids import EventIds
 from ascendsim.cce import _internal as internal
 from ascendsim.cce._internal import EVENT_IDS
 from ascendsim.diagnostics import Location, Problem
@@ -142,55 +143,12 @@ class TQueSync:
         cce.wait_flag(*self._pipes, id)
 
 
-class EventIds(dict[int, Any]):
-    """The ids of one event on one core: which are taken, and the flag behind each.
-
-    Literal ids are invisible to it. An id's flag is None if this kind of core drops the event.
-    """
-
-    __slots__ = ("_event", "leaks_at", "taken")
-
-    def __init__(self, event: HardEvent) -> None:
-        self._event = event
-        self.taken = 0  # one bit an id
-        self.leaks_at: Location | None = None  # where one was released under another event
-
-    def __missing__(self, event_id: int) -> Any:
-        pipes = _EMITTED_ON[internal.core_kind()].get(self._event)
-        flag = pipes and internal.Bookkeeper().flag(pipes[0], pipes[1], event_id % EVENT_IDS)
-        return self.setdefault(event_id, flag)
-
-    def take(self) -> int:
-        """The lowest free id."""
-        taken = self.taken
-        self.taken = taken | (taken + 1)
-        event_id = (self.taken ^ taken).bit_length() - 1
-        if event_id >= EVENT_IDS:
-            help = (
-                f"each queue buffer holds one: keep to {EVENT_IDS} buffers for a position, "
-                "or give ids back with FreeAllEvent and ReleaseEventID"
-            )
-            if self.leaks_at:
-                help = f"release them as {self._event.name} at {self.leaks_at}"
-            message = f"all {EVENT_IDS} ids of {self._event.name} are taken"
-            internal.report(Problem("queue-misuse", message, help))
-        return event_id
-
-    def release(self, event_id: int) -> None:
-        self.taken &= ~(1 << event_id)
-
-    def lowest_free(self) -> int:
-        event_id = (self.taken ^ (self.taken + 1)).bit_length() - 1
-        if event_id >= EVENT_IDS:
-            self.release(self.take())  # which reports it
-        return event_id % EVENT_IDS
-
-
 class EventPool(dict[HardEvent, EventIds]):
     """The ids of every event on one core."""
 
     def __missing__(self, event: HardEvent) -> EventIds:
-        return self.setdefault(event, EventIds(event))
+        pipes = _EMITTED_ON[internal.core_kind()].get(event)
+        return self.setdefault(event, EventIds(event.name, pipes))
 
     def __init__(self) -> None:
         # For each id that the author has had: "allocated", "fetched" or "released", and where.

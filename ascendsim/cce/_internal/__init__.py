@@ -8,7 +8,6 @@ from ascendsim.cce._conversions import current_half_scale, intrinsics_between
 from ascendsim.cce._exports import publish
 from ascendsim.cce._internal.calls import (
     Bookkeeper,
-    api,
     at_exit,
     location,
     report,
@@ -28,6 +27,7 @@ from ascendsim.cce._internal.cores import (
     language,
     tiling_key,
 )
+from ascendsim.cce._internal.marking import api
 from ascendsim.cce._internal.meetings import (
     await_count,
     count_up,
@@ -46,13 +46,13 @@ from ascendsim.cce._internal.requests import (
 )
 from ascendsim.cce._internal.unknowns import as_the_host_left, is_unknown, known_or_zero
 from ascendsim.cce._not_offered import NOT_OFFERED, about_missing, reason_for
-from ascendsim.cce._pointer import element_offset, new_pointer
+from ascendsim.cce._pointer import element_offset
 from ascendsim.cce._registers import begin_count, end_count
 from ascendsim.cce._scalars import field, scalar_bits
 from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
 from ascendsim.isa.conversions import types_between
-from ascendsim.isa.decoder import integer
 from ascendsim.isa.formulas import OPERATIONS
+from ascendsim.isa.integers import integer
 from ascendsim.isa.pipe import EVENT_IDS
 
 __all__ = [
@@ -93,7 +93,6 @@ __all__ = [
     "location",
     "mailbox",
     "meet",
-    "new_pointer",
     "on_behalf_of",
     "partner_count",
     "post",

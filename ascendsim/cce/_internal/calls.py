@@ -1,52 +1,44 @@
 """What makes a function an Ascend C call: its line, its findings and its time."""
 
-import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any
 
 from ascendsim.diagnostics import Location, Problem, Site
 from ascendsim.memory.address import Address
 from ascendsim.pipes.flags import Flag
 from ascendsim.pipes.scalar import running_core
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
+class ApiCall:
+    """A function that `api` has marked."""
 
-def api(on: str | None = None, **synonyms: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Mark an Ascend C call: what it issues belongs to the caller's line and gets auto-sync.
+    def __init__(
+        self, function: Callable[..., Any], on: str | None, synonyms: dict[str, str]
+    ) -> None:
+        self._function, self._name = function, function.__name__
+        self._on, self._synonyms = on, synonyms
 
-    With `on`, "aiv" or "aic", the call does nothing on the other kind of core; it is left on
-    the call as `core_kind`. `synonyms` are further keywords, each with the parameter that it
-    stands for.
-    """
+    def run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        core = running_core()
+        if self._on is not None and core.kind != self._on:
+            if core.api_site is None and not core.launch.kernel_type.is_mixed:
+                skip(self._name, *args, *kwargs.values())
+            return None
+        if core.api_site is not None:
+            return self._call(args, kwargs)
+        core.api_site = core.player.site(True)
+        core.api_calls.add(core.time, self._name)
+        try:
+            return self._call(args, kwargs)
+        finally:
+            core.api_site = None
 
-    def decorate(function: Callable[P, R]) -> Callable[P, R]:
-        name = function.__name__
-
-        @functools.wraps(function)
-        def call(*args: P.args, **kwargs: P.kwargs) -> R:
-            core = running_core()
-            if on is not None and core.kind != on:
-                if core.api_site is None and not core.launch.kernel_type.is_mixed:
-                    skip(name, *args, *kwargs.values())
-                return cast(R, None)
-            if kwargs and synonyms:
-                _rename(name, kwargs, synonyms)
-            if core.api_site is not None:
-                return function(*args, **kwargs)
-            core.api_site = core.player.site(True)
-            core.api_calls.append((core.time, name))
-            try:
-                return function(*args, **kwargs)
-            finally:
-                core.api_site = None
-
-        vars(call)["core_kind"] = on
-        return call
-
-    return decorate
+    def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if not kwargs:
+            return self._function(*args)
+        _rename(self._name, kwargs, self._synonyms)
+        return self._function(*args, **kwargs)
 
 
 def skip(name: str, *operands: object) -> None:
@@ -70,11 +62,14 @@ class Bookkeeper:
     """A queue's line to its core. It does what `api`, `spend` and the flag intrinsics would,
     in fewer steps, since most calls of most kernels are queue calls."""
 
-    __slots__ = ("_core", "set_flag", "wait_flag")
-
     def __init__(self) -> None:
-        core = self._core = running_core()
-        self.set_flag, self.wait_flag = core.set_flag, core.wait_flag
+        self._core = running_core()
+
+    def set_flag(self, flag: Flag, site: Site) -> None:
+        self._core.set_flag(flag, site)
+
+    def wait_flag(self, flag: Flag, site: Site) -> None:
+        self._core.wait_flag(flag, site, by_queue=True)
 
     def enter(self) -> Site:
         """Charge for the queue call that calls this, and give the site of that call."""
@@ -82,9 +77,8 @@ class Bookkeeper:
         core.spend("queue")
         return core.api_site or core.player.site(True)
 
-    def flag(self, src: int, dst: int, event_id: int) -> Flag:
-        core = self._core
-        return core.flag("a queue", src, dst, event_id, core.site())
+    def flag(self, src: Any, dst: Any, event_id: int) -> Flag:
+        return self._core.flag("a queue", src, dst, event_id)
 
 
 def report(problem: Problem) -> None:

@@ -11,7 +11,6 @@ from collections.abc import Mapping
 
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal
-from ascendsim.cce._internal import new_pointer
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import GM, UB, Space
@@ -72,7 +71,7 @@ class AddressMap:
         """For a `__gm__` pointer. The call that is given a bad one will say so."""
         if known := self._slots.get(address >> _SLOT_BITS):
             shift, base = known
-            return new_pointer((GM, address + shift, dtype, base.buffer, bypasses_l2))
+            return Pointer(GM, address + shift, dtype, base.buffer, bypasses_l2)
         if slot_of(address) == _UB_SLOT:
             return self.in_local(UB, address, dtype)
         return Pointer(GM, address, dtype, None, bypasses_l2)
@@ -90,7 +89,7 @@ class AddressMap:
                     "other pipe can reach",
                 )
             address = (address + _SMALL // 2) % _SMALL - _SMALL // 2
-        return new_pointer((space, address, dtype, internal.buffer_at(space, address), False))
+        return Pointer(space, address, dtype, internal.buffer_at(space, address))
 
     def dereferenced(self, address: int, dtype: DType) -> Pointer:
         """A small address may be a simulated one, such as a tensor list holds."""

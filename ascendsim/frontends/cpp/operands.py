@@ -12,7 +12,6 @@ from ascendsim.ascendc._tensors.positions import TPosition, space_of
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor, tensor_over
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal
-from ascendsim.cce._internal import new_pointer
 from ascendsim.frontends.cpp.addresses import AddressMap
 from ascendsim.frontends.cpp.channel import Channel
 from ascendsim.memory.dtypes import DType, bit_width, element_type
@@ -174,7 +173,7 @@ def _local_tensor(tokens: Iterator[str]) -> Codec:
             offset -= (offset >> 31) << 32
             if not second & _HAS_LENGTH:
                 length = max(origin._size * bit_width(origin.dtype) // 8 - offset, 0)
-            pointer = new_pointer((at.space, at.address + offset, dtype, at.buffer, False))
+            pointer = Pointer(at.space, at.address + offset, dtype, at.buffer)
             tensor = tensor_over(LocalTensor, pointer, 8 * length // bits, origin.position)
         elif (position := first >> 32) == TPosition.MAX:
             tensor = LocalTensor(dtype)

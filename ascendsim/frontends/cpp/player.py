@@ -23,7 +23,7 @@ from ascendsim.frontends.cpp.channel import Channel, Code
 from ascendsim.frontends.cpp.device import Image
 from ascendsim.frontends.cpp.operands import Peer, Words
 from ascendsim.frontends.cpp.tiling_loads import load_tiling
-from ascendsim.isa.decoder import overflow
+from ascendsim.isa.integers import overflow
 from ascendsim.memory.address import Buffer
 from ascendsim.memory.dtypes import U8, bit_width, element_type
 from ascendsim.memory.placeholder import UnknownValueError

@@ -21,13 +21,12 @@ from ascendsim.frontends.pyasc.spelling import in_pyasc
 from ascendsim.frontends.pyasc.state import RUNNING, Running, running
 from ascendsim.frontends.pyasc.structs import Struct
 from ascendsim.frontends.pyasc.tensors import LocalTensorAuto
+from ascendsim.frontends.python.front_end import PythonFrontEnd, integers_among
 from ascendsim.frontends.python.kernels import Kernel
-from ascendsim.frontends.python.player import PythonFrontEnd, PythonPlayer
 from ascendsim.host.arguments import as_array
 from ascendsim.host.launching import launch
 from ascendsim.pipes.frontend import FrontEnd
 from ascendsim.pipes.options import Options
-from ascendsim.pipes.scalar import Core
 
 _WORD = np.dtype("u8")
 _KERNEL_TYPES = {"MIX_AIV_HARD_SYNC": "MIX_AIV_1_0", "MIX_AIC_HARD_SYNC": "MIX_AIC_1_0"}
@@ -153,7 +152,8 @@ class _Specialised(Kernel):
     def _front_end(
         self, arguments: Sequence[Any], options: Options
     ) -> AbstractContextManager[FrontEnd]:
-        return _FrontEnd(functools.partial(self._play, {}), arguments).opened(options)
+        play = functools.partial(self._play, {})
+        return PythonFrontEnd(play, arguments, _numbers_among).opened(options)
 
     def _play(self, bodies: dict[object, Callable[..., Any]], *arguments: Any) -> None:
         state = Running(bodies, self._options.matmul_cube_only)
@@ -204,14 +204,5 @@ def _loaded(struct: Struct, at: cce.Pointer) -> Any:
     return struct._over(struct._layout.from_buffer_copy(words.tobytes()))
 
 
-class _Player(PythonPlayer):
-    __slots__ = ()
-
-    def state(self) -> Hashable:
-        numbers = (each._native for each in self.variables() if type(each) is PlainValue)
-        return super().state(), *numbers
-
-
-class _FrontEnd(PythonFrontEnd):
-    def player(self, core: Core) -> PythonPlayer:
-        return _Player(self, core)
+def _numbers_among(variables: Sequence[object]) -> Hashable:
+    return integers_among(variables), *(v._native for v in variables if type(v) is PlainValue)

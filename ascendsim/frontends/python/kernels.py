@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from ascendsim.diagnostics import Location
 from ascendsim.diagnostics.sources import file_of
-from ascendsim.frontends.python.player import PythonFrontEnd
+from ascendsim.frontends.python.front_end import PythonFrontEnd
 from ascendsim.host.launchable import Launchable
 from ascendsim.host.options import switch
 from ascendsim.pipes.frontend import FrontEnd

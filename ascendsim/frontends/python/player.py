@@ -1,74 +1,86 @@
-"""The front end of Python kernels. It finds their lines by looking at the stack."""
+"""Plays a Python kernel, and finds its lines by looking at the stack."""
 
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
 from inspect import CO_GENERATOR
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Final, TypeAlias
 
-from ascendsim.diagnostics import Fault, Language, Location, Site
+from ascendsim._compiled import is_compiled
+from ascendsim.diagnostics import Fault, Location, Site
 from ascendsim.diagnostics.locations import MAX_CALLERS, is_simulator
 from ascendsim.diagnostics.sources import file_of
-from ascendsim.frontends.python.missing_names import run_explaining
-from ascendsim.frontends.python.spinning import Spinning, allowed_seconds, stopping_spins
-from ascendsim.pipes.options import Options
+from ascendsim.frontends.python.spinning import Spinning, allowed_seconds
 from ascendsim.pipes.scalar import Core
-from ascendsim.pipes.watchdog import Watchdog
+
+# The innermost frames are known to be the simulator's own: that of the call that the kernel made
+# and, unless they are compiled, those of `site` and of whoever asks.
+_OWN_FRAMES: Final = 1 if is_compiled() else 3
+_frame_at: Final = sys._getframe
+
+# Picks, from the values of a kernel's variables, those that a loop may count in.
+StateOf: TypeAlias = Callable[[Sequence[object]], Hashable]
 
 
-class _Scope(NamedTuple):
-    """A function under a chain of callers."""
+class _Scope:
+    """A function under a chain of callers.
 
-    chain: tuple[int, ...]  # the id of its code, then an offset and an id for each caller
-    sites: dict[int, Site]  # by instruction offset
-    inner: dict[tuple[int, int], "_Scope"]  # by the offset of a call and the id of the callee
+    A call is known by its position in the source. Its offset in the code is quicker to read, but
+    changes as the interpreter specialises a loop.
+    """
+
+    def __init__(self, chain: tuple[Hashable, ...], positions: Sequence[Hashable]) -> None:
+        self.chain = chain  # the id of its code, then a position and an id for each caller
+        self.positions = positions  # of each two bytes of its code
+        self.by_position: dict[tuple[Hashable, bool], Site] = {}
+        self.sites: dict[int, Site] = {}  # by offset, which is negated for Ascend C
+        self.inner: dict[tuple[int, int], _Scope] = {}  # by a call's offset and the callee's id
 
 
-class PythonFrontEnd:
-    language: Language = "python"
+class Scopes:
+    """Those of one launch."""
 
-    def __init__(self, function: Callable[..., object], arguments: Sequence[Any]) -> None:
-        self.function, self.arguments = function, arguments
-        self.outermost = _Scope((), {}, {})
-        self._by_chain: dict[tuple[int, ...], _Scope] = {}
-        # Chains are keyed by the ids of code objects, which must therefore stay alive.
-        self._codes: list[CodeType] = []
-        self.watchdog: Watchdog | None = None  # once a core has started
+    def __init__(self) -> None:
+        self.outermost = _Scope((), [None])
+        self._by_chain: dict[tuple[Hashable, ...], _Scope] = {}
+        self._own_files: dict[str, bool] = {}
+        # By the id of a code object, which must therefore stay alive.
+        self._codes: dict[int, tuple[CodeType, list[Hashable]]] = {}
 
-    @contextmanager
-    def opened(self, options: Options) -> Iterator["PythonFrontEnd"]:
-        with stopping_spins(self._issued, allowed_seconds(options.max_instructions)):
-            yield self
+    def is_own(self, code: CodeType) -> bool:
+        filename = code.co_filename
+        if (is_own := self._own_files.get(filename)) is None:
+            is_own = self._own_files[filename] = is_simulator(filename)
+        return is_own
 
-    def _issued(self) -> int:
-        return self.watchdog.issued if self.watchdog else 0
-
-    def player(self, core: Core) -> "PythonPlayer":
-        return PythonPlayer(self, core)
-
-    def enter(self, outer: _Scope, offset: int, code: CodeType) -> _Scope:
+    def within(self, outer: _Scope, offset: int, code: CodeType) -> _Scope:
         """The scope of `code`, called from that offset in `outer`."""
-        chain = (id(code), offset, *outer.chain)[: 1 + 2 * MAX_CALLERS]
-        self._codes.append(code)
-        scope = self._by_chain.setdefault(chain, _Scope(chain, {}, {}))
-        return outer.inner.setdefault((offset, id(code)), scope)
+        key = offset, id(code)
+        if (scope := outer.inner.get(key)) is not None:
+            return scope
+        if id(code) not in self._codes:
+            self._codes[id(code)] = code, [*code.co_positions()]
+        chain = (id(code), outer.positions[offset // 2], *outer.chain)[: 1 + 2 * MAX_CALLERS]
+        scope = self._by_chain.setdefault(chain, _Scope(chain, self._codes[id(code)][1]))
+        return outer.inner.setdefault(key, scope)
 
 
 class PythonPlayer:
-    __slots__ = ("_core", "_frame", "_front_end", "_in_frame", "_stack")
-
-    def __init__(self, front_end: PythonFrontEnd, core: Core) -> None:
-        self._front_end, self._core = front_end, core
+    def __init__(
+        self, kernel: Callable[[], None], state_of: StateOf, scopes: Scopes, core: Core
+    ) -> None:
+        self._kernel, self._state_of = kernel, state_of
+        self._scopes, self._core = scopes, core
         self._frame: FrameType | None = None
-        self._in_frame: dict[int, Site] = {}
-        self._stack: dict[FrameType, _Scope] = {}  # at the latest call, outermost first
+        self._scope = scopes.outermost  # of that frame
+        # The author's frames at the latest call, outermost first, and their scopes.
+        self._frames: list[FrameType] = []
+        self._stack: list[_Scope] = []
 
     def run(self) -> None:
         launch = self._core.launch
-        self._front_end.watchdog = launch.watchdog
         try:
-            run_explaining(self._front_end.function, *self._front_end.arguments)
+            self._kernel()
         except Spinning as spinning:
             limit = launch.options.max_instructions
             raise Fault(
@@ -79,45 +91,56 @@ class PythonPlayer:
                 f"max_instructions={limit}, with which the time grows",
             ).with_traceback(spinning.__traceback__) from None
         finally:
-            self._frame, self._stack = None, {}
+            self._frame, self._frames, self._stack = None, [], []
 
     def site(self, ascendc: bool) -> Site:
-        frame = sys._getframe(2)  # whoever asks is the simulator's own
+        frame = _frame_at(_OWN_FRAMES)
         while frame is not self._frame:
-            if not is_simulator(frame.f_code.co_filename):
-                self._frame, self._in_frame = frame, self._scope_of(frame).sites
+            if not self._scopes.is_own(frame.f_code):
+                self._frame, self._scope = frame, self._scope_of(frame)
             elif (caller := frame.f_back) is not None:
                 frame = caller
             else:
                 return self._core.sites.entry
-        key = -frame.f_lasti if ascendc else frame.f_lasti
-        site = self._in_frame.get(key)
+        offset, scope = frame.f_lasti, self._scope
+        site = scope.sites.get(-offset if ascendc else offset)
         if site is None:
-            lines = [(each.f_code, each.f_lineno) for each in _author_frames(frame)]
-            site = self._in_frame[key] = self._add(lines[::-1], ascendc)
+            place = scope.positions[offset // 2], ascendc
+            if place not in scope.by_position:
+                lines = [(each.f_code, each.f_lineno) for each in _author_frames(frame)]
+                scope.by_position[place] = self._add(lines[::-1], ascendc)
+            site = scope.sites[-offset if ascendc else offset] = scope.by_position[place]
         return site
+
+    def _depth_of(self, frame: FrameType) -> int:
+        """How many of the known frames lead to `frame`, itself included; 0 if it is new."""
+        depth = len(self._frames)
+        while depth and self._frames[depth - 1] is not frame:
+            depth -= 1
+        return depth
 
     def _scope_of(self, frame: FrameType) -> _Scope:
         """It looks outward only as far as the first frame that it knows."""
-        stack = self._stack
-        if (scope := stack.get(frame)) is not None:
-            while next(reversed(stack)) is not frame:
-                stack.popitem()
-            return scope
+        if depth := self._depth_of(frame):
+            self._forget_from(depth)
+            return self._stack[depth - 1]
         code, caller = frame.f_code, frame.f_back
-        while (
-            caller is not None and caller not in stack and is_simulator(caller.f_code.co_filename)
-        ):
+        while caller is not None and self._scopes.is_own(caller.f_code):
             caller = caller.f_back
         if caller is None:
-            stack.clear()
-            outer, offset = self._front_end.outermost, 0
+            self._forget_from(0)
+            scope = self._scopes.within(self._scopes.outermost, 0, code)
         else:
-            outer, offset = self._scope_of(caller), caller.f_lasti
-        scope = outer.inner.get((offset, id(code))) or self._front_end.enter(outer, offset, code)
+            scope = self._scopes.within(self._scope_of(caller), caller.f_lasti, code)
         if not code.co_flags & CO_GENERATOR:  # which may be resumed from elsewhere
-            stack[frame] = scope
+            self._frames.append(frame)
+            self._stack.append(scope)
         return scope
+
+    def _forget_from(self, depth: int) -> None:
+        while len(self._frames) > depth:
+            self._frames.pop()
+            self._stack.pop()
 
     def fault_site(self, fault: Fault) -> Site:
         lines, traceback = [], fault.__traceback__
@@ -129,11 +152,8 @@ class PythonPlayer:
         return self._add(lines, False)
 
     def state(self) -> Hashable:
-        return tuple(each for each in self.variables() if type(each) is int)
-
-    def variables(self) -> Iterator[object]:
         frames = _author_frames(self._core.thread.gr_frame or sys._getframe())
-        return (value for frame in frames for value in frame.f_locals.values())
+        return self._state_of([value for frame in frames for value in frame.f_locals.values()])
 
     def _add(self, outermost_first: list[tuple[CodeType, int]], ascendc: bool) -> Site:
         location = None

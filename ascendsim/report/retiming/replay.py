@@ -143,7 +143,7 @@ class _Player:
 
     def _call(self, variant: Variant) -> tuple[object, ...]:
         call = (partial(_same, self._instruction(variant)),)
-        plan = self._core.plan(call)
+        plan = self._core.planner.plan(call)
         plan.problems = []
         plan.footprint = plan.reach  # without data, a gather might read any of it
         occupancy = (plan.occupancy - (0 if variant.conflicts else plan.conflict)) * variant.length
@@ -191,7 +191,7 @@ class _Player:
         while row != NONE and row not in replay.passed:
             replay.waiting.append(core)
             core.block(("software", ""), self._site)
-        core.time = max(core.time, replay.passed.get(row, core.time) + lag, int(core.env.now))
+        core.time = max(core.time, replay.passed.get(row, core.time) + lag, core.scheduler.now)
 
 
 def _same(instruction: Instruction) -> Instruction:

@@ -1,6 +1,7 @@
 """The vendor's tilers: each gathers what is asked of a product, and `planning` chooses."""
 
 import warnings
+from operator import index
 from typing import TypeAlias
 
 from attrs import asdict, evolve
@@ -123,7 +124,7 @@ class MatmulApiTiling:
     @cpp("(int32_t m, int32_t n, int32_t k) -> 0", host=True)
     def SetShape(self, m: int, n: int, k: int) -> int:
         """The extent of the product; -1 stands for that of the whole matrices."""
-        self._shape = (m, n, k)
+        self._shape = (index(m), index(n), index(k))
         return _DONE
 
     @cpp("(int32_t orgMIn, int32_t orgNIn, int32_t orgKaIn, [int32_t orgKbIn]) -> 0", host=True)
@@ -131,7 +132,8 @@ class MatmulApiTiling:
         self, orgMIn: int, orgNIn: int, orgKaIn: int, orgKbIn: int | None = None
     ) -> int:
         """The extent of the whole matrices, which gives their row pitches."""
-        self._whole = (orgMIn, orgNIn, orgKaIn, orgKaIn if orgKbIn is None else orgKbIn)
+        k_of_b = orgKaIn if orgKbIn is None else orgKbIn
+        self._whole = (index(orgMIn), index(orgNIn), index(orgKaIn), index(k_of_b))
         return _DONE
 
     @cpp(_sizes("baseMIn", "baseNIn", "baseKIn"), host=True)
