@@ -1,8 +1,8 @@
 """The MASK and CTRL registers. A write affects the instructions issued after it."""
 
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
-from ascendsim.cce._scalars import bit_pattern, field, word
+from ascendsim.cce._scalars import bit_pattern, word
 from ascendsim.isa.integers import integer
 from ascendsim.isa.registers import COUNTER_MASK, FULL_MASK, HF32
 from ascendsim.pipes.scalar import running_core
@@ -59,25 +59,6 @@ def set_mask_norm() -> None:
     core = running_core()
     core.registers.ctrl &= ~COUNTER_MASK
     core.spend("mask_mode")
-
-
-def begin_count(call: str, count: Any) -> None:
-    """`set_mask_count()` and `set_vector_mask(0, count)`, as a count form begins."""
-    core = running_core()
-    registers = core.registers
-    registers.mask = field(call, "count", count, 32)
-    registers.ctrl |= COUNTER_MASK
-    registers.set_at[COUNTER_MASK] = core.api_site or core.site()
-    core.spend("mask_mode", "mask")
-
-
-def end_count() -> None:
-    """`set_mask_norm()` and `set_vector_mask(-1, -1)`, as a count form ends."""
-    core = running_core()
-    registers = core.registers
-    registers.ctrl &= ~COUNTER_MASK
-    registers.mask = FULL_MASK
-    core.spend("mask_mode", "mask")
 
 
 @cpp("() -> int64_t")

@@ -18,7 +18,9 @@ def fingerprint(operands: Call) -> int:
     """A hash, which raises `TypeError` where `hash` does."""
     mixed = 0
     for operand in operands:
-        if isinstance(operand, Address):
+        if type(operand) is int:
+            own = operand
+        elif isinstance(operand, Address):
             own = operand.address
         elif isinstance(operand, tuple):
             own = fingerprint(operand)

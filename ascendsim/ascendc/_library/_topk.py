@@ -19,11 +19,11 @@ from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.elementwise import Muls
 from ascendsim.ascendc._vector.fills import Copy, Duplicate
-from ascendsim.ascendc._vector.forms import end_count
 from ascendsim.ascendc._vector.gathers import GatherMask
 from ascendsim.ascendc._vector.progressions import ArithProgression
 from ascendsim.ascendc._vector.sorting import Sort32
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import end_count
 from ascendsim.memory.dtypes import S32, U32, Int
 from ascendsim.memory.units import (
     BLOCK_BYTES,

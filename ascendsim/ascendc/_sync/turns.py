@@ -10,9 +10,9 @@ from ascendsim.ascendc._sync.cross_core import SLOT_WORDS, WORKSPACES, read_slot
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import GlobalTensor, LocalTensor
 from ascendsim.ascendc._tensors.typed import member_of
-from ascendsim.ascendc._vector.forms import begin_count, end_count
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.units import BLOCK_BYTES

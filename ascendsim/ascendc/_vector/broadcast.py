@@ -10,9 +10,10 @@ from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.positions import TPosition
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import typed_pointer
-from ascendsim.ascendc._vector.forms import begin_count, end_count, set_mask
+from ascendsim.ascendc._vector.forms import set_mask
 from ascendsim.cce import PIPE_V, Pointer, pipe_barrier
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import BF16, F16, F32, S8, S16, S32, U8, U16, U32, Int, raw_type
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, ceil_div, round_up

@@ -9,14 +9,13 @@ from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._tensors.typed import member_of
 from ascendsim.ascendc._vector.forms import (
-    BinaryParams,
     Mask,
-    UnaryParams,
     binary_strides,
     is_count_form,
     set_mask,
     unary_strides,
 )
+from ascendsim.ascendc._vector.params import BinaryParams, UnaryParams
 from ascendsim.ascendc._vector.selection import SELMODE, Select
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal

@@ -13,22 +13,24 @@ from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._tensors.typed import member_of, typed_pointer
 from ascendsim.ascendc._vector.forms import (
-    BinaryParams,
     Intrinsic,
     Mask,
-    UnaryParams,
-    begin_count,
     binary_strides,
-    end_count,
     is_count_form,
     lower,
     set_mask,
     unary_strides,
-    with_signed_mask,
 )
+from ascendsim.ascendc._vector.params import BinaryParams, UnaryParams, with_signed_mask
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _internal as internal
-from ascendsim.cce._internal import current_half_scale, intrinsics_between, types_between
+from ascendsim.cce._internal import (
+    begin_count,
+    current_half_scale,
+    end_count,
+    intrinsics_between,
+    types_between,
+)
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import (
     F16,

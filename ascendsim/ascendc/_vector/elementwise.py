@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
-from ascendsim.ascendc._vector.forms import Mask, UnaryParams, lower, unary_strides
+from ascendsim.ascendc._vector.forms import Mask, lower, unary_strides
+from ascendsim.ascendc._vector.params import UnaryParams
 from ascendsim.ascendc._vector.signatures import (
     binary,
     bitwise,

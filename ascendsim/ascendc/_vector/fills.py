@@ -7,9 +7,10 @@ from attrs import define
 from ascendsim import cce
 from ascendsim.ascendc._tensors.structs import as_struct
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
-from ascendsim.ascendc._vector.forms import Mask, begin_count, end_count, is_count_form, set_mask
+from ascendsim.ascendc._vector.forms import Mask, is_count_form, set_mask
 from ascendsim.ascendc._vector.progressions import ArithProgression, CreateVecIndex
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.memory.dtypes import Int, Scalar
 from ascendsim.prototypes import c, cpp, cpp_struct
 

@@ -5,73 +5,23 @@ A call's first argument after its operands is `count` when it stands alone, and 
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Final, SupportsIndex, TypeAlias
 
 import numpy as np
-from attrs import define, field
 
 from ascendsim.ascendc._tensors.structs import as_struct
+from ascendsim.ascendc._vector.params import BinaryRepeatParams, UnaryRepeatParams
 from ascendsim.cce import Pointer, set_vector_mask
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.diagnostics import Problem
 from ascendsim.memory.dtypes import DType, Int, bit_width, type_name
 from ascendsim.memory.units import repeat_elements
-from ascendsim.prototypes import c, cpp_struct
 
 Mask: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Intrinsic: TypeAlias = Callable[..., None]
 
-_LOW_WORD = (1 << 64) - 1
-
-begin_count, end_count = internal.begin_count, internal.end_count
-
-
-@cpp_struct()
-@define
-class BinaryRepeatParams:
-    """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats.
-
-    Each is at most 255, as is `repeatTime`. A source stride of 0 reads the same data again.
-    """
-
-    dstBlkStride: c.uint8 = 1
-    src0BlkStride: c.uint8 = 1
-    src1BlkStride: c.uint8 = 1
-    dstRepStride: c.uint8 = 8
-    src0RepStride: c.uint8 = 8
-    src1RepStride: c.uint8 = 8
-    # Declared by the vendor, and without effect on A2.
-    blockNumber: c.uint32 = field(default=8, kw_only=True)
-    repeatStrideMode: bool = field(default=False, kw_only=True)
-    strideSizeMode: bool = field(default=False, kw_only=True)
-
-
-@cpp_struct(constructors=["dstBlkStride, srcBlkStride, dstRepStride, srcRepStride"])
-@define
-class UnaryRepeatParams:
-    """Strides in 32 B blocks, start to start: between blocks of a repeat, and between repeats.
-
-    Repeat strides are at most 255, as is `repeatTime`; block strides have 16 bits.
-    """
-
-    dstBlkStride: c.uint16 = 1
-    srcBlkStride: c.uint16 = 1
-    dstRepStride: c.uint8 = 8
-    srcRepStride: c.uint8 = 8
-    halfBlock: bool = False
-    # Declared by the vendor, and without effect on A2.
-    blockNumber: c.uint32 = field(default=8, kw_only=True)
-    repeatStrideMode: bool = field(default=False, kw_only=True)
-    strideSizeMode: bool = field(default=False, kw_only=True)
-
-
-BinaryParams: TypeAlias = BinaryRepeatParams | Sequence[Int]
-UnaryParams: TypeAlias = UnaryRepeatParams | Sequence[Int]
-
-
-def with_signed_mask(prototype: str) -> list[str]:
-    """The overloads of a call whose `Mask mask` is an `int32_t` when it is a length."""
-    return [prototype.replace("Mask mask", each) for each in ("int32_t mask", "uint64_t mask[2]")]
+_LOW_WORD: Final = (1 << 64) - 1
 
 
 def binary_strides(call: str, params: Any) -> tuple[Int, ...]:
@@ -146,7 +96,7 @@ def lower(
     operands: Sequence[Any],
     strides: Callable[[str, Any], tuple[Int, ...]],
     form: tuple[Any, Any, Any, Any],
-    isSetMask: bool,
+    isSetMask: object,
     *trailing: Any,
     keeps_count: bool = False,
     dense: tuple[int, int] | None = None,

@@ -3,9 +3,10 @@
 from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import typed_pointer
-from ascendsim.ascendc._vector.forms import Mask, begin_count, end_count, set_mask
+from ascendsim.ascendc._vector.forms import Mask, set_mask
 from ascendsim.cce import PIPE_V
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.memory.dtypes import F16, U32, Int
 from ascendsim.memory.units import block_elements, repeat_elements
 from ascendsim.prototypes import cpp

@@ -7,7 +7,8 @@ from numpy.typing import DTypeLike
 
 from ascendsim import cce
 from ascendsim.ascendc._tensors.typed import member_of
-from ascendsim.ascendc._vector.forms import BinaryRepeatParams, UnaryRepeatParams, set_mask
+from ascendsim.ascendc._vector.forms import set_mask
+from ascendsim.ascendc._vector.params import BinaryRepeatParams, UnaryRepeatParams
 from ascendsim.cce import _internal as internal
 from ascendsim.memory.dtypes import element_type
 from ascendsim.prototypes import cpp, cpp_enum

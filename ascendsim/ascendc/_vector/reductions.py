@@ -8,7 +8,8 @@ from numpy.typing import DTypeLike
 from ascendsim import cce
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
 from ascendsim.ascendc._tensors.typed import half_or_float, member_of
-from ascendsim.ascendc._vector.forms import Intrinsic, Mask, set_mask, with_signed_mask
+from ascendsim.ascendc._vector.forms import Intrinsic, Mask, set_mask
+from ascendsim.ascendc._vector.params import with_signed_mask
 from ascendsim.ascendc._vector.tensor_reductions import ReduceMax, ReduceMin, ReduceSum
 from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault

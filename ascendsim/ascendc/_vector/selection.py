@@ -7,10 +7,11 @@ from ascendsim import cce
 from ascendsim.ascendc._resources.reserved import reserved_scratch
 from ascendsim.ascendc._tensors.tensors import LocalTensor, Tensor, pointer_of
 from ascendsim.ascendc._tensors.typed import member_of, typed_pointer
-from ascendsim.ascendc._vector.forms import BinaryParams, Mask, binary_strides, end_count, set_mask
+from ascendsim.ascendc._vector.forms import Mask, binary_strides, set_mask
+from ascendsim.ascendc._vector.params import BinaryParams
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _internal as internal
-from ascendsim.cce._internal import in_counter_mode, vsel_by
+from ascendsim.cce._internal import end_count, in_counter_mode, vsel_by
 from ascendsim.memory.dtypes import (
     F16,
     F32,

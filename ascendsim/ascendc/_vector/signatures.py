@@ -5,15 +5,8 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast
 
 from ascendsim.ascendc._tensors.tensors import LocalTensor, pointer_of
-from ascendsim.ascendc._vector.forms import (
-    BinaryParams,
-    Intrinsic,
-    Mask,
-    UnaryParams,
-    binary_strides,
-    lower,
-    unary_strides,
-)
+from ascendsim.ascendc._vector.forms import Intrinsic, Mask, binary_strides, lower, unary_strides
+from ascendsim.ascendc._vector.params import BinaryParams, UnaryParams
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal
 from ascendsim.diagnostics import Fault

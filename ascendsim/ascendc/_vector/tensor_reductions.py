@@ -8,17 +8,11 @@ from ascendsim import cce
 from ascendsim.ascendc._sync.events import HardEvent, exchange
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._tensors.typed import typed_pointer
-from ascendsim.ascendc._vector.forms import (
-    Intrinsic,
-    Mask,
-    begin_count,
-    end_count,
-    is_count_form,
-    set_mask,
-    with_signed_mask,
-)
+from ascendsim.ascendc._vector.forms import Intrinsic, Mask, is_count_form, set_mask
+from ascendsim.ascendc._vector.params import with_signed_mask
 from ascendsim.cce import PIPE_V, Pointer
 from ascendsim.cce import _internal as internal
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.memory.dtypes import F16, F32, Int, bit_width, raw_type
 from ascendsim.memory.units import BLOCK_BYTES, MAX_REPEATS, REPEAT_BYTES, ceil_div, round_up
 from ascendsim.prototypes import cpp

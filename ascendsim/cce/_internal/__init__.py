@@ -27,6 +27,7 @@ from ascendsim.cce._internal.cores import (
     language,
     tiling_key,
 )
+from ascendsim.cce._internal.counts import begin_count, end_count
 from ascendsim.cce._internal.marking import api
 from ascendsim.cce._internal.meetings import (
     await_count,
@@ -47,7 +48,6 @@ from ascendsim.cce._internal.requests import (
 from ascendsim.cce._internal.unknowns import as_the_host_left, is_unknown, known_or_zero
 from ascendsim.cce._not_offered import NOT_OFFERED, about_missing, reason_for
 from ascendsim.cce._pointer import element_offset
-from ascendsim.cce._registers import begin_count, end_count
 from ascendsim.cce._scalars import field, scalar_bits
 from ascendsim.cce._sync import CacheLine, DcciDst, MemDsbT
 from ascendsim.isa.conversions import types_between

@@ -8,6 +8,7 @@ Allocations lie far apart, so an address tells which it was derived from, howeve
 """
 
 from collections.abc import Mapping
+from typing import Final
 
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal
@@ -15,13 +16,13 @@ from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import DType
 from ascendsim.memory.spaces import GM, UB, Space
 
-_SLOT_BITS = 34
-_SMALL = 1 << 32
-_UB_SLOT = 1 << (44 - _SLOT_BITS)
-_TENSOR_UB = (1 << 44) + (2 << 32)  # and above
+_SLOT_BITS: Final = 34
+_SMALL: Final = 1 << 32
+_UB_SLOT: Final = 1 << (44 - _SLOT_BITS)
+_TENSOR_UB: Final = (1 << 44) + (2 << 32)  # and above
 SLOTS = range(_UB_SLOT + 1, 1 << (46 - _SLOT_BITS))
-_MARGIN = 1 << 32  # before the first byte of an allocation
-_NULL_REACH = 1 << 16
+_MARGIN: Final = 1 << 32  # before the first byte of an allocation
+_NULL_REACH: Final = 1 << 16
 
 
 def first_address(slot: int) -> int:

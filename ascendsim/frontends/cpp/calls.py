@@ -4,9 +4,7 @@ import copy
 import importlib
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from itertools import islice, repeat
-from operator import call
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 from ascendsim.frontends.cpp.operands import Codec, Peer, Words, codec
 
@@ -26,7 +24,7 @@ def handler_for(description: bytes, services: Services) -> Handler:
     described = _parsed(description)
     interface, _, path = described.target.partition(".")
     if interface == "service":
-        return _handler(described, services[path])
+        return _Handler(described, services[path]).handle
     return _library_handler(description)
 
 
@@ -35,7 +33,7 @@ def _library_handler(description: bytes) -> Handler:
     described = _parsed(description)
     interface, *path = described.target.split(".")
     function: Any = reduce(getattr, path, importlib.import_module(f"ascendsim.{interface}"))
-    return _handler(described, function)
+    return _Handler(described, function).handle
 
 
 @lru_cache(maxsize=4096)
@@ -57,53 +55,32 @@ def _parsed(description: bytes) -> _Description:
     )
 
 
-def _handler(described: _Description, function: Callable[..., Any]) -> Handler:
-    _, inputs, keywords, outputs = described
-    readers = [each.read for each in inputs]
-    first_keyword = len(readers) - len(keywords)
-    updated = [index for index, _ in outputs if index is not None]
-    returns_one = len(outputs) - len(updated) == 1
+class _Handler:
+    def __init__(self, described: _Description, function: Callable[..., Any]) -> None:
+        self._function, self._keywords = function, described.keywords
+        self._readers = [each.read for each in described.inputs]
+        self._outputs = described.outputs
+        self._updated = [index for index, _ in self._outputs if index is not None]
 
-    # Most calls are flags and the like, which come with the same few operands again and again.
-    @lru_cache(maxsize=256)
-    def decoded(*words: int) -> list[Any]:
-        rest = iter(words)
-        return [read(rest, cast(Peer, None)) for read in readers]
-
-    def plain(words: Words, peer: Peer) -> None:
-        function(*decoded(*islice(words, len(readers))))
-
-    def positional(words: Words, peer: Peer) -> None:
-        function(*map(call, readers, repeat(words), repeat(peer)))
-
-    def general(words: Words, peer: Peer) -> None:
-        values = list(map(call, readers, repeat(words), repeat(peer)))
-        for index in updated:
+    def handle(self, words: Words, peer: Peer) -> None:
+        values = [read(words, peer) for read in self._readers]
+        for index in self._updated:
             values[index] = copy.copy(values[index])  # other handles may share a tensor
-        if keywords:
-            named = dict(zip(keywords, values[first_keyword:], strict=True))
-            result = function(*values[:first_keyword], **named)
+        if self._keywords:
+            first = len(values) - len(self._keywords)
+            named = dict(zip(self._keywords, values[first:], strict=True))
+            result = self._function(*values[:first], **named)
         else:
-            result = function(*values)
-        if not outputs:
-            return
-        results = [result] if returns_one else [None] * len(outputs) if result is None else result
-        returned, answer = iter(results), bytearray()
-        for source, (_, write, _) in outputs:
-            assert write
-            write(next(returned) if source is None else values[source], peer, answer)
+            result = self._function(*values)
+        if self._outputs:
+            self._answer(result, values, peer)
+
+    def _answer(self, result: Any, values: list[Any], peer: Peer) -> None:
+        count = len(self._outputs) - len(self._updated)
+        returned = iter([result] * count if count == 1 or result is None else result)
+        answer = bytearray()
+        for source, each in self._outputs:
+            assert each.write
+            each.write(next(returned) if source is None else values[source], peer, answer)
         if answer:
             peer.channel.send(answer)
-
-    def giving_one(words: Words, peer: Peer) -> None:
-        result, answer = function(*map(call, readers, repeat(words), repeat(peer))), bytearray()
-        write_result(result, peer, answer)
-        if answer:
-            peer.channel.send(answer)
-
-    if keywords or updated or len(outputs) > 1:
-        return general
-    if outputs:
-        write_result: Any = outputs[0][1].write
-        return giving_one
-    return plain if all(each.is_plain for each in inputs) else positional

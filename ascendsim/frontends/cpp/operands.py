@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,10 +20,12 @@ from ascendsim.prototypes.declarations import DECLARED_TYPES
 
 Words: TypeAlias = Iterator[int]
 
-_LOW = (1 << 32) - 1
-_WORD = (1 << 64) - 1
-_LENGTH = (1 << 29) - 1
-_HAS_LENGTH, _HAS_SHAPE = 1 << 61, 1 << 62
+_LOW: Final = (1 << 32) - 1
+_WORD: Final = (1 << 64) - 1
+_LENGTH: Final = (1 << 29) - 1
+# Bits of the upper half of a word.
+_HAS_LENGTH: Final = 1 << 29
+_HAS_SHAPE: Final = 1 << 30
 _pack_signed, _pack_unsigned = struct.Struct("q").pack, struct.Struct("Q").pack
 _FLOAT = struct.Struct("d")
 
@@ -50,8 +52,6 @@ class Codec(NamedTuple):
     read: Callable[[Words, Peer], Any]
     # Adds an output to the answer, or keeps it under the next handle.
     write: Callable[[Any, Peer, bytearray], None] | None = None
-    # Whether it is one word, which always means the same.
-    is_plain: bool = False
 
 
 def codec(tokens: Iterator[str], kind: str | None = None) -> Codec:
@@ -87,9 +87,9 @@ def _read_text(words: Words, peer: Peer) -> str:
 
 _SIMPLE = {
     # `next` takes the peer for a default, which it never needs. That saves a call for each integer.
-    "int": Codec(next, _write_integer, True),
-    "unsigned": Codec(lambda words, _: next(words) & _WORD, _write_integer, True),
-    "bool": Codec(lambda words, _: next(words) != 0, _write_integer, True),
+    "int": Codec(next, _write_integer),
+    "unsigned": Codec(lambda words, _: next(words) & _WORD, _write_integer),
+    "bool": Codec(lambda words, _: next(words) != 0, _write_integer),
     "float": Codec(lambda words, _: _FLOAT.unpack(_pack_signed(next(words)))[0], _write_float),
     "none": Codec(lambda words, _: None),
     "text": Codec(_read_text),
@@ -111,7 +111,7 @@ def _python_type(name: str) -> Any:
 def _enum(tokens: Iterator[str]) -> Codec:
     kind: type[IntEnum] = _python_type(next(tokens))
     members = {member.value: member for member in kind}
-    return Codec(lambda words, _: members.get(value := next(words), value), _write_integer, True)
+    return Codec(lambda words, _: members.get(value := next(words), value), _write_integer)
 
 
 def _dtype(tokens: Iterator[str]) -> Codec:
@@ -171,7 +171,7 @@ def _local_tensor(tokens: Iterator[str]) -> Codec:
             if not second and origin.dtype is dtype:
                 return origin  # type: ignore[no-any-return]
             offset -= (offset >> 31) << 32
-            if not second & _HAS_LENGTH:
+            if not second >> 32 & _HAS_LENGTH:
                 length = max(origin._size * bit_width(origin.dtype) // 8 - offset, 0)
             pointer = Pointer(at.space, at.address + offset, dtype, at.buffer)
             tensor = tensor_over(LocalTensor, pointer, 8 * length // bits, origin.position)
@@ -181,7 +181,7 @@ def _local_tensor(tokens: Iterator[str]) -> Codec:
             # The kernel has filled in the address itself, so there is no buffer to stay within.
             pointer = Pointer(space_of(TPosition(position)), offset, dtype)
             tensor = tensor_over(LocalTensor, pointer, 8 * length // bits, TPosition(position))
-        if second & _HAS_SHAPE:
+        if second >> 32 & _HAS_SHAPE:
             tensor.SetShapeInfo(shape.read(words, peer))
         return tensor
 
@@ -214,7 +214,7 @@ def _callback(tokens: Iterator[str]) -> Codec:
 
         def call(*arguments: Any) -> None:
             request = bytearray(_pack_signed(entry))
-            for value, (_, write, _) in zip(arguments, parameters, strict=True):
+            for value, (_, write) in zip(arguments, parameters, strict=True):
                 assert write
                 write(value, peer, request)
             peer.channel.send(request)

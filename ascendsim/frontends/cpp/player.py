@@ -3,31 +3,25 @@
 import struct
 import subprocess
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from operator import attrgetter
 from typing import Any, NoReturn
 
-from attrs import define, evolve, field
-
 from ascendsim import ascendc
-from ascendsim.ascendc import LocalTensor, SetSysWorkspace
-from ascendsim.ascendc._copies.params import wrap_help
-from ascendsim.ascendc._scalar.debug import assertion_failure
+from ascendsim.ascendc import SetSysWorkspace
 from ascendsim.cce import Pointer
 from ascendsim.cce import _internal as internal
-from ascendsim.diagnostics import Fault, Language, Location, Problem, Site, SiteTable
+from ascendsim.diagnostics import Fault, Language, Location, Site, SiteTable
 from ascendsim.frontends.cpp import addresses
 from ascendsim.frontends.cpp.calls import Handler, handler_for
 from ascendsim.frontends.cpp.channel import Channel, Code
 from ascendsim.frontends.cpp.device import Image
 from ascendsim.frontends.cpp.operands import Peer, Words
-from ascendsim.frontends.cpp.tiling_loads import load_tiling
-from ascendsim.isa.integers import overflow
-from ascendsim.memory.address import Buffer
-from ascendsim.memory.dtypes import U8, bit_width, element_type
+from ascendsim.frontends.cpp.services import SERVICES
+from ascendsim.memory.dtypes import element_type
 from ascendsim.memory.placeholder import UnknownValueError
-from ascendsim.memory.spaces import GM
 from ascendsim.pipes.instruction_cache import INSTRUCTION_BYTES
 from ascendsim.pipes.scalar import Core
 
@@ -40,15 +34,13 @@ _PIECES = {size: element_type(f"u{size}") for size in _FORMATS}
 class _Place:
     """A line with its callers, and its two sites: for raw calls and for Ascend C's."""
 
-    __slots__ = ("inner", "location", "sites")
-
     def __init__(self, location: Location | None) -> None:
         self.location = location
         self.sites: list[Site | None] = [None, None]
         self.inner: dict[object, _Place] = {}
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class CompiledFrontEnd:
     """One launch. Closing it ends every child."""
 
@@ -58,8 +50,8 @@ class CompiledFrontEnd:
     addresses: addresses.AddressMap
     system_workspace: Pointer | None
     language: Language = "cpp"
-    outermost: _Place = field(factory=lambda: _Place(None))
-    channels: set[Channel] = field(factory=set)
+    outermost: _Place = field(default_factory=lambda: _Place(None))
+    channels: set[Channel] = field(default_factory=set)
 
     def player(self, core: Core) -> "_Player":
         return _Player(self, core)
@@ -79,15 +71,9 @@ class _Player:
         self._channel: Channel | None = None
         self._has_ended = False
         self._services: dict[str, Callable[..., Any]] = {
-            "locate": _locate,
-            "assertion_failed": _fail,
-            "field_wrapped": _warn_of_wrap,
-            "bad_index": _warn_of_index,
-            "keep": lambda value: value,
+            **SERVICES,
             "call_with_callbacks": self._call_with_callbacks,
             "end_callback": partial(setattr, self, "_has_ended", True),
-            "constant_in_gm": self._constant_in_gm,
-            "load_tiling": load_tiling,
         }
         self._handlers: list[Handler] = [getattr(self, f"_on_{code.name.lower()}") for code in Code]
 
@@ -137,10 +123,6 @@ class _Player:
                 self._place = places[next(words)]
                 handlers[code](words, peer)
 
-    def _constant_in_gm(self, name: str, content: bytes) -> Pointer:
-        table = self._core.launch.gm.constant(name, bytes(content))
-        return Pointer(GM, table.start, U8, Buffer(name, table.start, table.stop))
-
     def _call_with_callbacks(self, target: str, *operands: Any) -> None:
         """The child waits in `callbacks.h` for each callback's entry, then 0 and the result."""
         assert self._channel
@@ -187,7 +169,7 @@ class _Player:
     def _on_load(self, words: Words, peer: Peer) -> None:
         address, size, piece, is_float = next(words), next(words), next(words), next(words)
         start, count = self._elements(peer, address, size, piece)
-        load = _as_tensor_call(_load) if addresses.is_tensor_element(address) else _load
+        load = _load_element if addresses.is_tensor_element(address) else _load
         values = load(start, count)
         if is_float and any(map(internal.is_unknown, values)):
             peer.channel.send(b"\xff" * size)  # a NaN, as a Python kernel would have
@@ -197,7 +179,7 @@ class _Player:
     def _on_store(self, words: Words, peer: Peer) -> None:
         address, size, piece = next(words), next(words), next(words)
         start, _ = self._elements(peer, address, size, piece)
-        store = _as_tensor_call(_store) if addresses.is_tensor_element(address) else _store
+        store = _store_element if addresses.is_tensor_element(address) else _store
         store(start, peer.channel.attachment(words).cast(_FORMATS[start.dtype.itemsize]))
 
     def _elements(self, peer: Peer, address: int, size: int, piece: int) -> tuple[Pointer, int]:
@@ -231,7 +213,6 @@ class _Player:
 
 
 _STRAY = "look for a call of `abort` or `exit`, or a write past the end of a local array"
-_as_tensor_call = internal.api()
 
 
 def _load(start: Pointer, count: int) -> list[Any]:
@@ -243,25 +224,5 @@ def _store(start: Pointer, values: Sequence[int]) -> None:
         start[i] = value
 
 
-def _locate(tensor: LocalTensor | None) -> tuple[int, int, int]:
-    if tensor is None or tensor._pointer is None:
-        return 0, 0, 0
-    return tensor._pointer.address, tensor.GetSize() * bit_width(tensor.dtype) // 8, tensor.position
-
-
-def _warn_of_wrap(owner: str, name: str, value: int, bits: int) -> None:
-    """Only a warning, since the field may go unused."""
-    problem = overflow(owner, name, value, bits, wrap_help(owner, name))
-    internal.report(evolve(problem, severity="warning"))
-
-
-def _warn_of_index(array: str, index: int) -> None:
-    """Only a warning, since running on into the next row of an array works in practice."""
-    name = array.split("'")[1]
-    message = f"the index {index} is outside this array, whose type is `{name}`"
-    advice = "check the index, or make the array longer"
-    internal.report(Problem("out-of-bounds", message, advice, severity="warning"))
-
-
-def _fail(condition: str, *message: Any) -> NoReturn:
-    raise assertion_failure(condition, *message)
+_load_element = internal.api()(_load)
+_store_element = internal.api()(_store)

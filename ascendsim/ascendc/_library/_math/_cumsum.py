@@ -14,10 +14,11 @@ from ascendsim.ascendc._sync.events import PipeBarrier
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.conversions import Cast, RoundMode
 from ascendsim.ascendc._vector.elementwise import Add, Adds
-from ascendsim.ascendc._vector.forms import BinaryRepeatParams, begin_count, end_count
+from ascendsim.ascendc._vector.params import BinaryRepeatParams
 from ascendsim.ascendc._vector.transposes import TransDataTo5HD, TransDataTo5HDParams
 from ascendsim.cce import _internal as internal
 from ascendsim.cce._constants import PIPE_V
+from ascendsim.cce._internal import begin_count, end_count
 from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import F16, F32, Int
 from ascendsim.memory.units import block_elements, round_up

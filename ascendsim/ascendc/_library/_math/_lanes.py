@@ -10,11 +10,8 @@ from numpy.polynomial import Chebyshev, Polynomial
 from ascendsim.ascendc._vector import elementwise as basic
 from ascendsim.ascendc._vector.conversions import Cast, RoundMode
 from ascendsim.ascendc._vector.fills import Duplicate
-from ascendsim.ascendc._vector.forms import (
-    BinaryRepeatParams,
-    UnaryRepeatParams,
-    dense_repeat_strides,
-)
+from ascendsim.ascendc._vector.forms import dense_repeat_strides
+from ascendsim.ascendc._vector.params import BinaryRepeatParams, UnaryRepeatParams
 from ascendsim.memory.dtypes import BF16, F16, F32, S32, U16, U32, DType, raw_type
 
 Term: TypeAlias = "Lanes | float"

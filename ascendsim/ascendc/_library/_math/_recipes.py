@@ -13,10 +13,10 @@ from ascendsim.ascendc._library._scratch import Scratch, common_type, forbid_ove
 from ascendsim.ascendc._sync.events import PipeBarrier
 from ascendsim.ascendc._tensors.tensors import LocalTensor
 from ascendsim.ascendc._vector.conversions import RoundMode
-from ascendsim.ascendc._vector.forms import end_count
 from ascendsim.ascendc._vector.masks import MaskMode, SetMaskCount, SetVectorMask
 from ascendsim.cce import _internal as internal
 from ascendsim.cce._constants import PIPE_V
+from ascendsim.cce._internal import end_count
 from ascendsim.memory.dtypes import (
     F16,
     F32,
