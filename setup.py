@@ -18,7 +18,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 sys.path.insert(0, str(Path(__file__).parent))
-from ascendsim import _compiled
+from ascendsim._speed import compiled
 
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 HEADERS = Path(sysconfig.get_path("include"))
@@ -44,7 +44,7 @@ def hot_modules() -> list[str]:
 
 class BuildEngine(build_ext):
     def run(self) -> None:
-        folder = Path("." if self.inplace else self.build_lib, "ascendsim", "_compiled")
+        folder = Path("." if self.inplace else self.build_lib, "ascendsim", "_speed")
         for old in folder.glob(f"*{SUFFIX}*"):
             old.unlink()
         try:
@@ -58,19 +58,19 @@ class BuildEngine(build_ext):
         if not (HEADERS / "Python.h").exists():
             raise FileNotFoundError(f"Python's headers are not in {HEADERS}")
         modules = hot_modules()
-        checksums = {module: _compiled.checksum(module) for module in modules}
-        sources = [str(_compiled.source_of(module).relative_to(Path.cwd())) for module in modules]
+        checksums = {module: compiled.checksum(module) for module in modules}
+        sources = [str(compiled.source_of(module).relative_to(Path.cwd())) for module in modules]
         shutil.rmtree(self.build_temp, ignore_errors=True)
         library, *loaders = mypycify(
             [*MYPY, f"--cache-dir={self.build_temp}", *sources],
-            group_name=_compiled.LIBRARY,
+            group_name=compiled.LIBRARY,
             target_dir=self.build_temp,
         )
         library.name = library.name.rpartition(".")[2]
         folder.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda each: self._link(each, folder), [library, *loaders]))
-        (folder / _compiled.MANIFEST).write_text(json.dumps(checksums))
+        (folder / compiled.MANIFEST).write_text(json.dumps(checksums))
 
     def _link(self, extension: Extension, folder: Path) -> None:
         includes = [f"-I{each}" for each in (HEADERS, *extension.include_dirs)]
@@ -84,4 +84,4 @@ class BuildEngine(build_ext):
         return {}
 
 
-setup(ext_modules=[Extension(_compiled.LIBRARY, [])], cmdclass={"build_ext": BuildEngine})
+setup(ext_modules=[Extension(compiled.LIBRARY, [])], cmdclass={"build_ext": BuildEngine})

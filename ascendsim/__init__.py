@@ -7,7 +7,7 @@ here, `ascendsim.kernels` and `ascendsim.testing` are the public interface; the 
 import importlib as _importlib
 import typing as _typing
 
-from ascendsim import _compiled
+from ascendsim._speed import compiled as _compiled
 
 if _typing.TYPE_CHECKING:
     from ascendsim import testing as testing

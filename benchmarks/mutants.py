@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from ascendsim._compiled import is_compiled
+from ascendsim._speed.compiled import is_compiled
 from ascendsim.host import launching
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.isa.work import CubeWork

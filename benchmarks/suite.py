@@ -1,9 +1,11 @@
 """Speed on real kernels, beside that of version 0.1.0: python -m benchmarks.suite [JOB ...]
 
-Each measurement has a process of its own, and counts its CPU time with that of its children.
+Each measurement has a process of its own, and counts the CPU time of its second launch, with
+that of its children.
 """
 
 import argparse
+import gc
 import json
 import os
 import resource
@@ -23,10 +25,12 @@ SYNC = {"set_flag", "wait_flag", "pipe_barrier"}
 
 def measure_here(name, mode):
     launch = getattr(jobs, name)()
+    launch(**MODES[mode])  # so that imports are not timed
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    gc.collect()
     before = sum(os.times()[:4])
     result = launch(**MODES[mode])
     seconds = sum(os.times()[:4]) - before
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     instructions = sum(each.name not in SYNC for each in result.timeline)
     print(json.dumps([seconds, instructions, result.cycles, peak]))
 

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from ascendsim._compiled import is_compiled
+from ascendsim._speed.compiled import is_compiled
 
 settings.register_profile(
     "seeded",

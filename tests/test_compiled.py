@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import ascendsim
-from ascendsim import _compiled
+from ascendsim._speed import compiled
 from ascendsim.host import launching
 from tests.checks.random_programs import Program
 from tests.pipes.varied_jobs import JOBS
@@ -20,7 +20,7 @@ INTERPRETED = {"ASCENDSIM_INTERPRETED": "1"}
 MODES = [{}, {"jitter_seed": 1}, {"data": False}]
 LOADER = "from ascendsim.pipes import pipeline; print(type(pipeline.__loader__).__name__)"
 
-needs_a_build = pytest.mark.skipif(not _compiled.is_compiled(), reason=_compiled.why_interpreted())
+needs_a_build = pytest.mark.skipif(not compiled.is_compiled(), reason=compiled.why_interpreted())
 
 
 def python(*arguments, cwd=ROOT, **environment):
@@ -59,9 +59,9 @@ def in_a_new_process(folder, **environment):
 
 @needs_a_build
 def test_it_gives_the_cycles_bytes_and_findings_of_the_source(tmp_path):
-    compiled, interpreted = in_a_new_process(tmp_path), in_a_new_process(tmp_path, **INTERPRETED)
+    native, interpreted = in_a_new_process(tmp_path), in_a_new_process(tmp_path, **INTERPRETED)
     assert sum(bool(result["findings"]) for result, _ in interpreted) > 100
-    for ours, theirs in zip(compiled, interpreted, strict=True):
+    for ours, theirs in zip(native, interpreted, strict=True):
         assert ours == theirs
 
 
@@ -99,6 +99,6 @@ def test_an_edit_takes_effect_without_a_new_build(copy):
 
 
 def test_it_need_not_have_been_built(copy):
-    (copy / "_compiled" / _compiled.MANIFEST).unlink(missing_ok=True)
+    (copy / "_speed" / compiled.MANIFEST).unlink(missing_ok=True)
     version = python("-m", "ascendsim", "--version", cwd=copy.parent, ASCENDSIM_INTERPRETED="0")
     assert "not compiled for this Python" in version

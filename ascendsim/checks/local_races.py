@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Final
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.checks.accesses import Access
 from ascendsim.checks.races import RaceLog
 from ascendsim.isa.instruction import accesses_of
@@ -20,8 +21,7 @@ from ascendsim.pipes.observers import Observer
 # Data-dependent footprints need not repeat, so only the latest few of each line are kept.
 _KEPT_GATHERS: Final = 64
 _SITE_BITS: Final = 30
-# A core's executions are examined so many at a time, which keeps its histories in the host's cache.
-_BATCH = 256
+_BATCH: Final = 256
 # Where each access races with many, to list every pair would take quadratic time. Once so many
 # pairs beyond the first few of an access have been listed, only the nearest are.
 _FIRST_FEW, _MOST_BEYOND, _NEAREST = 4, 1000, 2
@@ -41,7 +41,7 @@ class LocalRaceCheck(Observer):
     def landing(self, execution: Execution) -> None:
         landed = self._landed[execution.core]
         landed.append(execution)
-        if len(landed) >= _BATCH:
+        if len(landed) >= _BATCH or not SHORTCUTS.races_in_bulk:
             self._examine(execution.core)
 
     def finished(self, core: CoreState) -> None:

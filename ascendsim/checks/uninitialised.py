@@ -8,6 +8,7 @@ from functools import reduce
 
 import numpy as np
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.checks.byte_ranges import ranges_of
 from ascendsim.diagnostics import Label, Problem, Site
 from ascendsim.isa.pipe import S
@@ -89,7 +90,7 @@ class UninitialisedCheck(Observer):
                 stays_clean = False
             else:
                 shadow.clear_marks(step.dst)
-        if stays_clean and not plan.instruction.resolve:
+        if stays_clean and not plan.resolves and SHORTCUTS.clean_plans:
             shadow.clean_plans.add(plan)
             if len(shadow.clean_plans) > _KEPT_PLANS:
                 shadow.clean_plans.clear()

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from ascendsim._compiled import why_interpreted
+from ascendsim._speed.compiled import why_interpreted
 from ascendsim.cli.signals import stop_in_good_order
 from ascendsim.cli.streams import prepare_streams
 from ascendsim.cli.usage import leaving_quietly, refuse

@@ -8,6 +8,7 @@ from typing import Any, Literal, SupportsIndex
 
 from attrs import evolve
 
+from ascendsim._speed.collector import rare_collections
 from ascendsim.checks import observers_for
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Finding
@@ -15,7 +16,6 @@ from ascendsim.diagnostics.findings import reworded
 from ascendsim.diagnostics.wording import nearest
 from ascendsim.host import options as check_option
 from ascendsim.host.arguments import TilingData, map_arguments, note_writes, resident_ranges
-from ascendsim.host.collector import rare_collections
 from ascendsim.host.launchable import Launchable
 from ascendsim.host.progress import progress_line
 from ascendsim.host.watching import announce, is_strict

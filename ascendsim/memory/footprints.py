@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.memory.regions import Region
 from ascendsim.memory.spaces import BT, FB, L0A, L0B, L0C, L1, UB
 from ascendsim.memory.units import BLOCK_BYTES
@@ -45,9 +46,8 @@ class Footprint:
 
     def may_clash(self, other: "Footprint") -> bool:
         """Whether they share a block that one of them writes."""
-        if not (
-            self.parts_written & other.parts_touched or self.parts_touched & other.parts_written
-        ):
+        parts = self.parts_written & other.parts_touched | self.parts_touched & other.parts_written
+        if SHORTCUTS.coarse_footprints and not parts:
             return False
         return bool(self.written & other.touched or self.touched & other.written)
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from itertools import product
 from typing import Any, Final
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.memory.footprints import Clash, Footprint, pages_of
 from ascendsim.memory.regions import Region
 
@@ -68,12 +69,12 @@ class History:
         Whatever waits for one waits for the older ones too, so `most` of each kind may be enough.
         """
         visits, stretch = self._visits, min(self.latest - after, len(self._by_key))
-        if stretch > _SHORT:
+        if stretch > _SHORT and SHORTCUTS.summaries:
             summary = self._summary(after, reader)
             if not (summary.written & footprint.touched or summary.touched & footprint.written):
                 return []
-            if stretch > _LONG:
-                visits = self._near(footprint, after, most)
+        if stretch > _LONG and SHORTCUTS.indexed_histories:
+            visits = self._near(footprint, after, most)
         found: list[tuple[Any, list[Clash]]] = []
         kinds: list[int] = []  # of those
         for visit in reversed(visits):

@@ -12,7 +12,7 @@ from ascendsim.diagnostics import Fault
 from ascendsim.isa.instruction import accesses_of
 from ascendsim.pipes.actor import COMPLETION, Actor
 from ascendsim.pipes.core_state import CoreState
-from ascendsim.pipes.effects import Effect, shortcut
+from ascendsim.pipes.effects import Effect, effect_of
 from ascendsim.pipes.executions import Execution, Hooks
 from ascendsim.pipes.plans import Plan
 
@@ -87,7 +87,7 @@ class Completions(Actor):
             if effect is None:
                 if len(self._effects) >= _KEPT_EFFECTS:
                     self._effects.clear()
-                effect = self._effects[plan] = shortcut(plan, self._planes)
+                effect = self._effects[plan] = effect_of(plan, self._planes)
             effect(execution)
 
     def close(self) -> None:

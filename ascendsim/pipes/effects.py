@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.isa.steps import Step, unchanged
 from ascendsim.memory.poison import poisoned
 from ascendsim.memory.regions import Region, Strided
@@ -42,10 +43,10 @@ def plain_effect(execution: Execution) -> None:
         inside[:] = planes[GM][: inside.size]
 
 
-def shortcut(plan: Plan, planes: LazyPlanes) -> Effect:
+def effect_of(plan: Plan, planes: LazyPlanes) -> Effect:
     """The effect of `plan` on one core, with its views of local memory made in advance."""
     steps = plan.instruction.steps
-    if len(steps) != 1 or plan.instruction.resolve:
+    if len(steps) != 1 or plan.resolves or not SHORTCUTS.prepared_effects:
         return plain_effect
     (step,) = steps
     regions = (step.dst, *step.srcs)

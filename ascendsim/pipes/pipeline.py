@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.diagnostics import Site
 from ascendsim.isa.pipe import MTE1, MTE2, M, Pipe, V
 from ascendsim.pipes.actor import Actor
@@ -19,7 +20,7 @@ from ascendsim.pipes.trace import pack_row
 from ascendsim.pipes.unit_flags import UnitFlags
 
 # How far a pipe may work ahead of SimPy's time. It bounds the completions that are pending.
-_HORIZON = 4096
+_HORIZON: Final = 4096
 _NOT_YET: Final = -1
 
 
@@ -67,8 +68,8 @@ class Pipeline(Actor):
         self._jitter = None if seed is None else Jitter(seed, rank)
         self._port = launch.memory_system.port()
         chip = launch.chip
-        self._horizon = _HORIZON
-        if pipe is MTE1:
+        self._horizon = _HORIZON if SHORTCUTS.working_ahead else 0
+        if pipe is MTE1 and self._horizon:
             # It must know of every write that reaches L1 before it starts.
             paths = chip.paths["gm_to_l1"], chip.paths["gm_to_l1_nd2nz"]
             self._horizon = min(path.latency_cycles for path in paths)
@@ -105,7 +106,10 @@ class Pipeline(Actor):
         return join(clock, self.implied) if self.implied else clock
 
     def release(self, time: int) -> None:
-        self.proceed()  # it works out its own times, and so needs no event
+        if SHORTCUTS.working_ahead:
+            self.proceed()  # it works out its own times
+        else:
+            self.wake(time)
 
     def proceed(self) -> None:
         while self.length:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.chips import Chip
 from ascendsim.diagnostics import Fault, Problem
 from ascendsim.isa.instruction import Instruction
@@ -59,7 +60,9 @@ class Plan:
         self.gm_stop = max((region.stop for region, _ in self.gm_accesses), default=0)
         self.stores = any(writes for _, writes in self.gm_accesses)
         # One whose addresses depend on data may fault, which must stop the others in time.
-        self.needs_event = bool(self.gm_accesses) or self.resolves
+        self.needs_event = (
+            bool(self.gm_accesses) or self.resolves or not SHORTCUTS.quiet_completions
+        )
         self.gm_align = _gm_alignment(instruction)
         # Routed on first issue: only then is it known that the GM footprint is of a sane size.
         self.route: Route | None = None
@@ -108,6 +111,8 @@ class Planner:
 
     def plan(self, call: Call) -> Plan:
         """The plan of the instruction that `call[0](*call[1:])` defines."""
+        if not SHORTCUTS.known_plans:
+            return self._make(*call)
         try:
             key = fingerprint(call)
         except TypeError:

@@ -26,8 +26,8 @@ def test_half_arithmetic_has_numpys_bits(fast, plain):
 
 def test_the_fast_paths_are_in_use():
     """Or the tests here would compare NumPy with itself."""
-    assert (halves.add, halves.multiply) == (halves._add, halves._multiply)
-    assert (halves.widen, halves.narrow) == (halves._widen, halves._narrow)
+    assert (halves.add.best, halves.multiply.best) == (halves._add, halves._multiply)
+    assert (halves.widen.best, halves.narrow.best) == (halves._widen, halves._narrow)
 
 
 def test_widening_has_numpys_bits():

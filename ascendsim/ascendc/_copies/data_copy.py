@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ascendsim import cce
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.ascendc._copies.layouts import nd_to_nz, nz_to_nd
 from ascendsim.ascendc._copies.params import (
     WIDER_FIELDS_HELP,
@@ -81,8 +82,7 @@ def DataCopy(
     Pipe: MTE2 from GM, MTE3 to GM, V within UB, MTE1 to C2, FIX otherwise. Types: any.
     """
     target, source = pointer_of(_CALL, "dst", dst), pointer_of(_CALL, "src", src)
-    if type(params) is int and target.dtype is source.dtype is not S4:
-        # Whole blocks between GM and UB are most of what kernels copy.
+    if SHORTCUTS.direct_copies and type(params) is int and target.dtype is source.dtype is not S4:
         copy = _STREAMS.get((source.space, target.space))
         blocks, rest = divmod(params * source.dtype.itemsize, BLOCK_BYTES)
         if copy and not rest and blocks >= 0 and cce.ASCEND_IS_AIV:

@@ -6,7 +6,8 @@ from inspect import CO_GENERATOR
 from types import CodeType, FrameType
 from typing import Final, TypeAlias
 
-from ascendsim._compiled import is_compiled
+from ascendsim._speed.compiled import is_compiled
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.diagnostics import Fault, Location, Site
 from ascendsim.diagnostics.locations import MAX_CALLERS, is_simulator
 from ascendsim.diagnostics.sources import file_of
@@ -132,7 +133,8 @@ class PythonPlayer:
             scope = self._scopes.within(self._scopes.outermost, 0, code)
         else:
             scope = self._scopes.within(self._scope_of(caller), caller.f_lasti, code)
-        if not code.co_flags & CO_GENERATOR:  # which may be resumed from elsewhere
+        # A generator may be resumed from elsewhere.
+        if SHORTCUTS.known_callers and not code.co_flags & CO_GENERATOR:
             self._frames.append(frame)
             self._stack.append(scope)
         return scope

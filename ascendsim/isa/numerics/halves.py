@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numkong
 import numpy as np
 
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.memory.dtypes import F16, F32, Array
 
 _MAGNITUDES = np.array([0, 2**-24, 2**-14, 2**-11, 1 / 3, 1, 1 + 2**-10, 65504, np.inf, np.nan])
@@ -51,8 +52,18 @@ def vetted(
     return fast if got.tobytes() == wanted.tobytes() else plain
 
 
+class _Switched:
+    def __init__(
+        self, fast: Callable[..., Array], plain: Callable[..., Array], *probes: Array
+    ) -> None:
+        self.best, self._plain = vetted(fast, plain, *probes), plain
+
+    def __call__(self, *arrays: Array) -> Array:
+        return self.best(*arrays) if SHORTCUTS.simd_halves else self._plain(*arrays)
+
+
 with np.errstate(all="ignore"):
-    add = vetted(_add, np.add, *_PAIRS)
-    multiply = vetted(_multiply, np.multiply, *_PAIRS)
-    widen = vetted(_widen, lambda x: x.astype(F32, order="C"), _AWKWARD)
-    narrow = vetted(_narrow, lambda x: x.astype(F16, order="C"), np.add(*_PAIRS, dtype=F32))
+    add = _Switched(_add, np.add, *_PAIRS)
+    multiply = _Switched(_multiply, np.multiply, *_PAIRS)
+    widen = _Switched(_widen, lambda x: x.astype(F32, order="C"), _AWKWARD)
+    narrow = _Switched(_narrow, lambda x: x.astype(F16, order="C"), np.add(*_PAIRS, dtype=F32))

@@ -14,7 +14,7 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-LIBRARY = f"{__name__}.engine"
+LIBRARY = f"{__package__}.engine"
 # The names of the modules, each with the checksum of its source.
 MANIFEST = f"modules{EXTENSION_SUFFIXES[0]}.json"
 
