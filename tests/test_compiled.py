@@ -1,5 +1,6 @@
 """The compiled engine: when it is used, and that it does exactly what its source does."""
 
+import json
 import os
 import pickle
 import shutil
@@ -102,3 +103,9 @@ def test_it_need_not_have_been_built(copy):
     (copy / "_speed" / compiled.MANIFEST).unlink(missing_ok=True)
     version = python("-m", "ascendsim", "--version", cwd=copy.parent, ASCENDSIM_INTERPRETED="0")
     assert "not compiled for this Python" in version
+
+
+@needs_a_build
+def test_no_compiled_module_counts_on_cached_property():
+    modules = json.loads((compiled.FOLDER / compiled.MANIFEST).read_bytes())
+    assert [m for m in modules if b"cached_property" in compiled.source_of(m).read_bytes()] == []

@@ -1,7 +1,6 @@
 """Regions: the exact bytes that an operand covers, and the way to read or write them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from math import prod
 from typing import Any, Protocol
 
@@ -41,6 +40,8 @@ class Region:
         self.dtype = U8 if dtype == S4 else dtype  # int4 is addressed as pairs
         self.size = prod(shape)
         self.nbytes = self.size * self.dtype.itemsize
+        self._runs: tuple[Array, Array] | None = None
+        self._blocks: int | None = None
 
     def read(self, planes: Planes, dtype: DType | None = None) -> Array:
         """The elements, perhaps as a view; `dtype` reinterprets them at the same width."""
@@ -71,9 +72,14 @@ class Region:
         """Where each contiguous piece starts, and their common length."""
         raise NotImplementedError
 
-    @cached_property
+    @property
     def runs(self) -> tuple[Array, Array]:
         """The starts and stops of the maximal runs of bytes, in ascending order."""
+        if self._runs is None:
+            self._runs = self._find_runs()
+        return self._runs
+
+    def _find_runs(self) -> tuple[Array, Array]:
         if self.dense:
             return np.array([self.start]), np.array([self.stop])
         starts, length = self._pieces()
@@ -81,9 +87,14 @@ class Region:
         breaks = np.flatnonzero(starts[1:] > starts[:-1] + length)
         return starts[np.append(0, breaks + 1)], starts[np.append(breaks, -1)] + length
 
-    @cached_property
+    @property
     def blocks(self) -> int:
         """One bit for each block of a local memory that the region touches."""
+        if self._blocks is None:
+            self._blocks = self._find_blocks()
+        return self._blocks
+
+    def _find_blocks(self) -> int:
         first, last = self.start // BLOCK_BYTES, ceil_div(self.stop, BLOCK_BYTES)
         if self.dense:
             return (1 << last) - (1 << first)

@@ -28,6 +28,7 @@ from ascendsim.pipes.clocks import (
 from ascendsim.pipes.flags import Flag
 from ascendsim.pipes.journal import Journal
 from ascendsim.pipes.launch import Launch
+from ascendsim.pipes.notes import Notes
 
 _RANKS_PER_CORE = 16
 
@@ -52,6 +53,7 @@ class CoreState(Actor):
     vector_issues: int
     work: int
 
+    notes: Notes
     journal: Journal
     flags: dict[tuple[Any, Any, Any], Flag]
     api_calls: CallLog
@@ -74,7 +76,8 @@ class CoreState(Actor):
         self.snapshots = [{}]
 
         cores = len(launch.indices("aic")) + len(launch.indices("aiv"))
-        self.journal = Journal(launch.tracks_order, min(cores, launch.chip.aiv_count))
+        self.notes = Notes(launch.tracks_order, min(cores, launch.chip.aiv_count))
+        self.journal = Journal(self.notes)
         self.flags = {}
         self.api_calls = CallLog()
         self.queue_roles, self.skipped_calls = {}, {}

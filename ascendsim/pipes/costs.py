@@ -64,7 +64,8 @@ def _widens(instruction: Instruction, work: VectorWork) -> bool:
 
 def _vector_cost(work: VectorWork, widens: bool, chip: Chip) -> Cost:
     vector, bits = chip.vector, bit_width(work.dtype)
-    op = vector.ops[work.row]
+    if (op := vector.ops.get(work.row)) is None:
+        raise LookupError(f"`{work.row}` has no cost: give it a row in [vector.ops] of A2.toml")
     if bits <= 16:
         per_repeat, fixed = op.repeat_cycles_16bit, op.setup_cycles_16bit
     else:

@@ -151,7 +151,7 @@ class Counters:
     def wait(self, core: KernelThread, flag_id: int, site: Site) -> None:
         """Block the scalar unit until it can take a count."""
         counter = self.counters[core.index, flag_id]
-        core.journal.note(RECEIVE, S, flag_id, site, None)
+        core.notes.add(RECEIVE, S, flag_id, site, None)
         if core.api_site is site and core.api_calls.names[-1:] == ["SyncAll"]:
             self._launch.barriers.add(site)
             self.barrier_ids.add(flag_id)

@@ -149,7 +149,7 @@ class Issuer(KernelThread):
             time = self.time
         self.time = time = time + cost
         self.busy += cost
-        self.journal.note(kind, pipeline.pipe, subject, site, gm)
+        self.notes.add(kind, pipeline.pipe, subject, site, gm)
         entry.kind, entry.subject, entry.issued = kind, subject, time
         entry.clock, entry.gm, entry.immediate = self.clock, gm, immediate
         entry.vector_issues, entry.work = self.vector_issues, self.work
@@ -201,7 +201,7 @@ class Issuer(KernelThread):
             self._push(self.pipelines[flag.src], SET, flag, site, self._flag_cost)
             return
         self.spend("flag")
-        self.journal.note(SET, S, flag, site, None)
+        self.notes.add(SET, S, flag, site, None)
         rises = self.time + self.launch.chip.sync.flag_latency
         flag.rise(rises, self.finished_clock())
         self.record(flag.set_op, site, self.time - 1)
@@ -216,7 +216,7 @@ class Issuer(KernelThread):
             )
             return
         self.spend("flag")
-        self.journal.note(WAIT, S, flag, site, None)
+        self.notes.add(WAIT, S, flag, site, None)
         reached = self.time
         if not flag.raised:
             flag.waiter = self
@@ -234,7 +234,7 @@ class Issuer(KernelThread):
             self._push(self.pipelines[pipe], BARRIER, None, site, self.costs["barrier"])
             return
         self.spend("barrier")
-        self.journal.note(BARRIER, ALL, None, site, None)
+        self.notes.add(BARRIER, ALL, None, site, None)
         reached = self.time
         self.drain(self.pipelines.values(), site)
         self.time += self.launch.chip.sync.barrier_all

@@ -4,20 +4,19 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
-from typing import Any, Final, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ascendsim.diagnostics import Site
 from ascendsim.diagnostics.locations import Chain, Wrappers
 from ascendsim.isa.pipe import Pipe, S
 from ascendsim.memory.spaces import GM
 from ascendsim.memory.storage import Allocation
-from ascendsim.pipes.entries import CALL, EXECUTE, SET, GmOperand
+from ascendsim.pipes.entries import CALL, EXECUTE, SET
+from ascendsim.pipes.notes import WIDTH, Notes
 from ascendsim.pipes.plans import Plan
 
 # A wait for a cross-core flag. The other kinds of step are those of a pipeline's entries.
 RECEIVE = CALL + 1
-MOST_STEPS = 1 << 18
-_FULL_JOURNALS = 8  # more cores than this share the steps of so many
 
 
 class Step(NamedTuple):
@@ -26,9 +25,6 @@ class Step(NamedTuple):
     subject: Any  # as in a pipeline's entry; the id for RECEIVE
     site: Site
     gm: tuple[Allocation, int] | None
-
-
-_WIDTH: Final = 6  # a GM operand takes two
 
 
 class Execution(Protocol):
@@ -42,32 +38,21 @@ class Execution(Protocol):
 
 
 class Journal:
-    """The first steps of one of `cores` cores: `MOST_STEPS` at most."""
+    """Its steps are read once the run is over."""
 
-    def __init__(self, kept: bool, cores: int) -> None:
-        # The fields of the steps, one after another, so that the collector has nothing to visit.
-        self.fields: list[Any] = []
-        self.limit = _WIDTH * (MOST_STEPS * _FULL_JOURNALS // max(cores, _FULL_JOURNALS)) * kept
-
-    def note(self, kind: int, pipe: Pipe, subject: Any, site: Site, gm: GmOperand | None) -> None:
-        if len(self.fields) < self.limit:
-            allocation, address = (gm[0], gm[1]) if gm is not None else (None, 0)
-            self.fields.extend((kind, pipe, subject, site, allocation, address))
-
-    def close(self) -> None:
-        """Note no further step."""
-        self.limit = min(self.limit, len(self.fields))
+    def __init__(self, notes: Notes) -> None:
+        self._notes = notes
 
     @property
     def is_whole(self) -> bool:
-        return len(self.fields) < self.limit
+        return self._notes.are_whole
 
     @cached_property
     def steps(self) -> list[Step]:
         return [
             Step(kind, pipe, subject, site, allocation and (allocation, address))
             for kind, pipe, subject, site, allocation, address in zip(
-                *[iter(self.fields)] * _WIDTH, strict=True
+                *[iter(self._notes.fields)] * WIDTH, strict=True
             )
         ]
 
@@ -97,16 +82,16 @@ class Journal:
         visits = self._visits[self.paths[position]]
         return max(0, bisect_right(visits, position) - 1) if len(visits) > 1 else None
 
-    def of_execution(self, execution: Execution) -> "_Flown":
-        return _Flown(self, execution)
+    def of_execution(self, execution: Execution) -> "_Executed":
+        return _Executed(self, execution)
 
     def of_step(self, position: int | None = None) -> "_Noted":
         """By default, the step that is about to be noted."""
-        return _Noted(self, len(self.fields) // _WIDTH if position is None else position)
+        return _Noted(self, self._notes.count if position is None else position)
 
     def of_call(self, site: Site) -> "_Reached | None":
         """The call that is now being made."""
-        return _Reached(self, site, len(self.fields) // _WIDTH) if self.is_whole else None
+        return _Reached(self, site, self._notes.count) if self.is_whole else None
 
     @cached_property
     def _instructions(self) -> dict[Hashable, list[int]]:
@@ -159,7 +144,7 @@ class _Noted(NamedTuple):
         return _buffers([] if at is None else journal.steps[at : at + 1])
 
 
-class _Flown(NamedTuple):
+class _Executed(NamedTuple):
     journal: Journal
     execution: Execution
 

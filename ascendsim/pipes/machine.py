@@ -132,4 +132,4 @@ class Machine(Launch):
     def _close_journals(self) -> None:
         """They would keep every plan of a kernel whose operands never repeat."""
         for core in self.running.values():
-            core.journal.close()
+            core.notes.close()

@@ -109,7 +109,7 @@ class ScalarMemory:
         allocation = core.admit_gm(plan, at, site)[0] if in_gm else None
         core.admit(plan, site, allocation)
         operand = (allocation, at.address, False) if allocation else None
-        core.journal.note(EXECUTE, S, plan, site, operand)
+        core.notes.add(EXECUTE, S, plan, site, operand)
         start = core.time
         if in_gm:
             core.spend(self._gm_cost(at.address))

@@ -15,7 +15,7 @@ import ascendsim
 from ascendsim.ascendc import *
 from ascendsim.cce import *
 from ascendsim.diagnostics import listing
-from ascendsim.pipes import journal
+from ascendsim.pipes import notes
 from benchmarks import growth
 from tests.sync_harness import *
 
@@ -413,7 +413,7 @@ def test_a_finding_on_one_line_and_in_a_stored_result(monkeypatch):
 
 
 def test_a_race_beyond_the_journal_still_gets_a_fix(monkeypatch):
-    monkeypatch.setattr(journal, "MOST_STEPS", 4)
+    monkeypatch.setattr(notes, "MOST_STEPS", 4)
     finding = only(run(early_set, np.zeros(1024, np.float32)))
     assert finding.help.startswith("add `set_flag(PIPE_V, PIPE_MTE2, EVENT_ID2); ")
 
