@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from inspect import CO_GENERATOR
 from types import CodeType, FrameType
-from typing import Final, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from ascendsim._speed.compiled import is_compiled
 from ascendsim._speed.shortcuts import SHORTCUTS
@@ -154,7 +154,8 @@ class PythonPlayer:
         return self._add(lines, False)
 
     def state(self) -> Hashable:
-        frames = _author_frames(self._core.thread.gr_frame or sys._getframe())
+        # Typed loosely, since from Python 3.13 a frame's variables are not in a dict.
+        frames: Iterator[Any] = _author_frames(self._core.thread.gr_frame or sys._getframe())
         return self._state_of([value for frame in frames for value in frame.f_locals.values()])
 
     def _add(self, outermost_first: list[tuple[CodeType, int]], ascendc: bool) -> Site:
