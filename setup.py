@@ -5,6 +5,7 @@ Where that cannot be done, the package is installed all the same, and interprets
 
 import json
 import logging
+import os
 import platform
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import sys
 import sysconfig
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from importlib import resources
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -22,7 +24,13 @@ from ascendsim._speed import compiled
 
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 HEADERS = Path(sysconfig.get_path("include"))
-MYPY = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+MYPY = [
+    "--config-file=",
+    "--no-site-packages",
+    "--ignore-missing-imports",
+    "--follow-imports=silent",
+]
+TYPED_PACKAGES = ["attr", "attrs", "simpy"]
 CC = [sys.executable, "-m", "ziglang", "cc"]
 FLAGS = [
     *("-shared", "-fPIC", "-O2", "-s", "-w", "-DNDEBUG", "-fwrapv", "-fvisibility=hidden"),
@@ -40,6 +48,14 @@ def target() -> str:
 def hot_modules() -> list[str]:
     listed = tomllib.loads(Path("pyproject.toml").read_text())["tool"]["ascendsim"]["compiled"]
     return [f"ascendsim.{package}.{name}" for package in listed for name in listed[package]]
+
+
+def show_types(folder: Path) -> None:
+    """mypy sees these packages alone, so that nothing else that is installed changes the build."""
+    folder.mkdir(parents=True)
+    for name in TYPED_PACKAGES:
+        (folder / name).symlink_to(resources.files(name))
+    os.environ["MYPYPATH"] = str(folder)
 
 
 class BuildEngine(build_ext):
@@ -61,6 +77,7 @@ class BuildEngine(build_ext):
         checksums = {module: compiled.checksum(module) for module in modules}
         sources = [str(compiled.source_of(module).relative_to(Path.cwd())) for module in modules]
         shutil.rmtree(self.build_temp, ignore_errors=True)
+        show_types(Path(self.build_temp, "types"))
         library, *loaders = mypycify(
             [*MYPY, f"--cache-dir={self.build_temp}", *sources],
             group_name=compiled.LIBRARY,
