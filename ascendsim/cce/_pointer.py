@@ -15,6 +15,7 @@ _ORIGINS: Final[dict[DType, Address]] = {}
 
 
 class Pointer(Address):
+    __slots__ = ()
     __array_ufunc__: ClassVar[None] = None  # so that a NumPy integer left of + defers to this
 
     def __add__(self, elements: SupportsIndex) -> "Pointer":

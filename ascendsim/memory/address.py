@@ -20,6 +20,8 @@ NULL = Buffer("nullptr", 0, 0)
 class Address:
     """A byte address with an element type."""
 
+    __slots__ = ("address", "buffer", "bypass_l2", "dtype", "space")
+
     def __init__(
         self,
         space: Space,
