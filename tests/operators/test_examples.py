@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import struct
 from pathlib import Path
 
@@ -173,3 +174,25 @@ def test_a_view_that_is_packed_can_start_in_l2(scaled_add):
     x, y = X[::2], Y[::2]
     cold, warm = (scaled_add.run(x, y, l2=resident)[1] for resident in ([], [x, y]))
     assert warm.cycles < cold.cycles
+
+
+LATER_CHIPS = """
+#include "atvoss/elewise/elewise_tiling.h"
+struct LaterTiling {
+    virtual ge::graphStatus Run();
+    Ops::Base::EleBaseTilingDataV2* data;
+};
+"""
+
+
+@pytest.mark.parametrize("file", ["tiling_arch35.cpp", "tiling_regbase.cpp"])
+def test_a_source_for_another_chip_that_does_not_compile_is_left_out(file, tmp_path):
+    host = shutil.copytree(FOLDER / "scaled_add", tmp_path / "scaled_add") / "op_host"
+    (host / file).write_text('#include "../op_kernel/arch35/absent.h"\n')
+    branch = "if (total == 7) return LaterTiling().Run();\n    ScaledAddTiling tiling;"
+    text = (host / "scaled_add.cpp").read_text().replace("ScaledAddTiling tiling;", branch)
+    (host / "scaled_add.cpp").write_text(LATER_CHIPS + text)
+    operator = ascendsim.load_operator(host.parent)
+    assert (operator.run(X, Y)[0][0] == X + Y).all()
+    with pytest.raises(ValueError, match=f"left out, as for another chip: {file}"):
+        operator.run(X[:7], Y[:7])

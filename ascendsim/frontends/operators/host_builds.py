@@ -9,13 +9,14 @@ import re
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 
 from ascendsim.frontends.cpp import cache, headers, stand_ins, toolchain
 from ascendsim.frontends.cpp.errors import CompileError
 from ascendsim.frontends.cpp.options import Options
 from ascendsim.frontends.cpp.source import with_arrays_cleared
+from ascendsim.frontends.operators.other_chips import is_for_another_chip, traps_for
 
 _NATIVE = sorted((Path(__file__).parent / "native").glob("*.cpp"))
 _PRELUDE = toolchain.INCLUDE / "ascendsim/operators/host.h"
@@ -30,18 +31,31 @@ def build_host(sources: Sequence[Path], options: Options, spare: Sequence[Path])
     prelude = _compiled(_PRELUDE, ["-x", "c++-header", "-fpch-instantiate-templates", *_FLAGS])
     ours = ["-x", "c++", *_USING_PRELUDE, str(prelude), *_FLAGS, f"-I{headers.include_folder()}"]
     theirs = [*ours, *options.flags()]
-    objects = [*_objects(sources, theirs), *_objects(_NATIVE, ours), *toolchain.runtime("host")]
-    try:
-        return _linked(objects)
-    except CompileError:
-        if not spare:
-            raise
-    return _linked([*objects, *_objects(spare, theirs)])
+    own, left_out = _objects(sources, theirs)
+    toolkit = [*_objects(_NATIVE, ours)[0], *toolchain.runtime("host")]
+    if spare:
+        with suppress(CompileError):
+            return _linked([*own, *toolkit])
+        own, left_out = _objects([*sources, *spare], theirs)
+    if left_out:
+        toolkit.append(_compiled(traps_for(own, left_out), []))
+    return _linked([*own, *toolkit])
 
 
-def _objects(sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
+def _objects(sources: Sequence[Path], flags: Sequence[str]) -> tuple[list[Path], list[Path]]:
+    """Also gives the sources that are left out: those for other chips that do not compile."""
+
+    def attempt(source: Path) -> Path | None:
+        try:
+            return _compiled(source, flags)
+        except CompileError:
+            if not is_for_another_chip(source):
+                raise
+        return None
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(partial(_compiled, flags=flags), sources))
+        made = dict(zip(sources, pool.map(attempt, sources), strict=True))
+    return [*filter(None, made.values())], [source for source in made if not made[source]]
 
 
 def _linked(objects: Sequence[Path]) -> Path:

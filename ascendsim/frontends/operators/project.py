@@ -10,8 +10,9 @@ from ascendsim.frontends.operators.definition import CHIPS, Definition
 
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
 _HEADER_SUFFIXES = (".h", ".hpp", ".inc")
-# A folder named `archNN` is for one family of chips. Atlas A2 is 22, and used to be 32.
-_LEFT_OUT = re.compile(r"(^|/)(arch(?!22|32)\d\d/|\.)")
+# `archNN` names one family of chips. Atlas A2 is 22, and used to be 32.
+OTHER_CHIP = r"arch(?!22|32)\d\d"
+_LEFT_OUT = re.compile(rf"(^|/)({OTHER_CHIP}/|\.)")
 _NOT_HOST_CODE = re.compile(r"(^|/)(op_api/|aclnn_|build(_out)?/|tests?/)")
 _COMMENT = re.compile(r"//.*?$|/\*.*?\*/", re.DOTALL | re.MULTILINE)
 _AUTO_SYNC_OFF = re.compile(r"AUTO_SYNC\s+(false|off)|--cce-auto-sync=off", re.IGNORECASE)

@@ -22,6 +22,10 @@ _HELPERS = """
     util/bfloat16 util/const_util util/fp16 util/math_util util/opbase_export util/platform_util
     util/shape_util
 """
+_ATVOSS = """
+    broadcast/broadcast_tiling broadcast/broadcast_tiling_base elewise/elewise_base_struct
+    elewise/elewise_tiling reduce/reduce_tiling reduce/reduce_tiling_data
+"""
 # The vendor's builds search several levels of a folder, so a header has several names.
 _HOST_COMMON = ("op_common/op_host/", "op_host/", "")
 
@@ -44,6 +48,7 @@ _HOST_HEADERS = {
     **_core("ascendsim/operators/host.h"),
     **_standing_in("ascendsim/operators/log.h", "log", "op_common/log/", "log/"),
     **_standing_in("ascendsim/operators/helpers.h", _HELPERS, *_HOST_COMMON),
+    **_standing_in("ascendsim/operators/atvoss.h", _ATVOSS, "op_common/atvoss/", "atvoss/"),
     **_standing_in("ascendsim/operators/tiling_steps.h", "tiling_base_class", *_HOST_COMMON),
     **_standing_in(
         "tiling/platform/platform_ascendc.h",
