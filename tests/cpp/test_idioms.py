@@ -30,6 +30,21 @@ __aicore__ GlobalTensor<float> Global(GM_ADDR at) {
     return tensor;
 }
 
+template <class T>
+struct Row : TensorTrait<T> {
+    static constexpr int length = 8;
+};
+__global__ __vector__ void traits(__gm__ float* x) {
+    GlobalTensor<Row<float>> gm;
+    gm.SetGlobalBuffer(x);
+    LocalTensor<Row<float>> row(TPosition::VECCALC, 0, Row<float>::length);
+    DataCopy(row, gm, Row<float>::length);
+    PipeBarrier<PIPE_ALL>();
+    Muls(row, row, float(DOUBLE_FACTOR), Row<float>::length);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(gm, row, Row<float>::length);
+}
+
 __global__ __vector__ void registers(__gm__ int64_t* y) {
     ENABLE_DETERMINISTIC();
     SetSyncBaseAddr(4096);
@@ -91,6 +106,12 @@ def test_registers_and_macros(module):
     y = np.zeros(3, np.int64)
     run(module.registers, y)
     assert y.tolist() == [4096, 1, 15]
+
+
+def test_a_tensor_of_a_derived_trait_has_its_element_type(module):
+    x = np.arange(8, dtype="f4")
+    run(module.traits, x)
+    assert x.tolist() == [0, 2, 4, 6, 8, 10, 12, 14]
 
 
 def test_a_queue_at_given_addresses_works_by_handles(module):

@@ -159,13 +159,21 @@ def test_vector_quantisation_takes_a_word_for_each_column(n, config):
     ).all()
 
 
-def test_data_copy_from_l0c_uses_the_registers_as_they_are():
+@pytest.mark.parametrize(
+    ("address", "configure"),
+    [
+        (256, lambda table, slopes: ac.SetFixPipeConfig(table)),
+        (256, lambda table, slopes: ac.SetFixPipeConfig(slopes, table)),
+        (0, lambda table, slopes: ac.SetFixPipeConfig(slopes, setRelu=True)),
+    ],
+)
+def test_data_copy_from_l0c_uses_the_registers_as_they_are(address, configure):
     out = np.zeros((3, 16), np.float16)
 
     def body(c, gm, staged):
-        table = ac.LocalTensor(np.uint64, TPosition.C2PIPE2GM, 256, 16)
+        table = ac.LocalTensor(np.uint64, TPosition.C2PIPE2GM, address, 16)
         ac.DataCopy(table, staged, 16)
-        ac.SetFixPipeConfig(table)
+        configure(table, ac.LocalTensor(np.uint64, TPosition.C2PIPE2GM, 576, 8))
         ac.SetFixpipeNz2ndFlag(1, 0, 0)
         ac.PipeBarrier(ac.PIPE_FIX)
         ac.DataCopy(gm, c, ac.DataCopyCO12DstParams(16, 3, 16, 16, ac.VDEQF16, 0, False, True))

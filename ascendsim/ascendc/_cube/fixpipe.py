@@ -27,7 +27,7 @@ from ascendsim.diagnostics import Fault
 from ascendsim.memory.dtypes import U64
 from ascendsim.memory.spaces import FB, GM, L0C
 from ascendsim.memory.units import BLOCK_BYTES, FIXPIPE_BUFFER_UNIT_BYTES, FRACTAL_SIDE, ceil_div
-from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct
+from ascendsim.prototypes import c, cpp, cpp_enum, cpp_struct, overloads
 
 __all__ = [
     "CFG_NZ",
@@ -270,10 +270,18 @@ def SetFixpipePreQuantFlag(config: int) -> None:
     cce.set_quant_pre(config)
 
 
-@cpp("<T, bool _setRelu = false>(LocalTensor<T> preTensor, bool isUnitFlag = false)")
+@overloads(
+    "<T, bool setRelu = false>(LocalTensor<T> preTensor, bool isUnitFlag = false)",
+    "<T>(LocalTensor<T> _reluPre, LocalTensor<T> preTensor, bool isUnitFlag = false)",
+)
 @internal.api("aic")
-def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
+def SetFixPipeConfig(
+    preTensor: LocalTensor, isUnitFlag: bool = False, *, setRelu: bool = False
+) -> None:
     """Say where in C2PIPE2GM the `V` modes find their words. `isUnitFlag` empties all unit flags.
+
+    ReLU slopes, which A2 never reads, may come first. With `setRelu` the one tensor is those, and
+    the words are at address 0.
 
     Pipe: S. Types: uint64_t.
     """
@@ -281,7 +289,7 @@ def SetFixPipeConfig(preTensor: LocalTensor, isUnitFlag: bool = False) -> None:
     if at.space not in (FB, L0C):  # the latter, from those who only want `isUnitFlag`
         message = f"SetFixPipeConfig: `preTensor` must be in FB, but is in {at.space.name}"
         raise Fault("illegal-instruction", message, "allocate it at TPosition.C2PIPE2GM")
-    unit, rest = divmod(at.address, FIXPIPE_BUFFER_UNIT_BYTES)
+    unit, rest = divmod(0 if setRelu else at.address, FIXPIPE_BUFFER_UNIT_BYTES)
     if rest:
         message = f"`preTensor` of SetFixPipeConfig is at FB byte {at.address}"
         raise Fault(

@@ -17,6 +17,10 @@ namespace AscendC {
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint32_t INT4_BIT_NUM = 4;
 constexpr uint32_t INT4_TWO = 2;
+constexpr int32_t HALF_FACTOR = 2;
+constexpr int32_t DOUBLE_FACTOR = 2;
+constexpr uint16_t UINT12_MAX = (1 << 12) - 1;
+constexpr uint16_t UINT15_MAX = (1 << 15) - 1;
 constexpr uint8_t B8_BYTE_SIZE = 1;
 constexpr uint8_t B16_BYTE_SIZE = 2;
 constexpr uint8_t B32_BYTE_SIZE = 4;
@@ -79,6 +83,14 @@ constexpr uint8_t VDEQ_TENSOR_SIZE = 16;
 constexpr uint8_t PAD_SIZE = 4;
 constexpr int32_t VA_REG_ARRAY_LEN = 8;
 constexpr int32_t K_MAX_DIM = 8;
+constexpr uint32_t BRCB_MAX_REPEAT_SIZE = MAX_REPEAT_TIMES * BRCB_BROADCAST_NUMBER;
+constexpr int32_t DEFAULT_REDUCE_DST_REP_STRIDE = 1;
+constexpr int32_t VREDUCE_PER_REP_OUTPUT = 2;
+
+// Where fields start in the packed words of `LoadData3DParamsV2Pro`.
+constexpr uint64_t LOAD_M_EXTENSION = 16, LOAD_K_START_POSITION = 32, LOAD_M_START_POSITION = 48;
+constexpr uint64_t LOAD_STRIDE_H = 8, LOAD_FILTER_W = 16, LOAD_FILTER_H = 24;
+constexpr uint64_t LOAD_DILATION_FILTER_W = 32, LOAD_DILATION_FILTER_H = 40;
 
 // Events, and the cross-core flags that `SyncAll` takes.
 constexpr int32_t QUE_MAX_EVENT = 8;

@@ -17,13 +17,13 @@ struct TensorTrait {
     using LiteType = T;
 };
 
-template <class T>
+template <class T, class = void>
 struct PrimitiveOf {
     using type = T;
 };
 template <class T>
-struct PrimitiveOf<TensorTrait<T>> {
-    using type = T;
+struct PrimitiveOf<T, decltype(void(sizeof(typename T::LiteType)))> {  // any trait
+    using type = typename T::LiteType;
 };
 template <class T>
 using PrimT = typename PrimitiveOf<T>::type;
@@ -77,9 +77,11 @@ inline constexpr const char* enum_name<pipe_t> = "pipe_t";
 template <>
 struct Wire<int4b_t> : Wire<int> {};
 
-template <class T>
-struct Wire<DType<AscendC::TensorTrait<T>>> {
-    static void put(DType<AscendC::TensorTrait<T>>) { ascendsim::put(dtype<T>); }
+template <template <class> class Trait, class T>
+struct Wire<DType<Trait<T>>> {
+    static void put(DType<Trait<T>>) {
+        describe("dtype", element_name<AscendC::PrimT<Trait<T>>>());
+    }
 };
 
 template <class T>
