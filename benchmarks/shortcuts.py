@@ -32,7 +32,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: all")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    launches = {job.__name__: job() for job in jobs.SINCE_THE_FIRST_RELEASE}
+    launches = {job.__name__: job() for job in jobs.JOBS}
     print(f"{'':20}{'mean':>6}{'most':>6}")
     for name in arguments.names or NAMES:
         ratios = {job: slow_down(name, launch, arguments.runs) for job, launch in launches.items()}

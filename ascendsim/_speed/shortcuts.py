@@ -14,6 +14,8 @@ class Shortcuts:
         self.known_plans = True
         # A Python call finds its callers from the innermost frame that is known already.
         self.known_callers = True
+        # `DataCopy` of whole blocks between GM and UB goes straight to its intrinsic.
+        self.direct_copies = True
         # Pipes work ahead of SimPy's clock, and make an event only to reach GM.
         self.working_ahead = True
         # An instruction that stays in local memory completes without an event.

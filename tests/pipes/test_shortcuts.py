@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 from ascendsim._speed.shortcuts import SHORTCUTS
+from ascendsim.ascendc._copies import data_copy as copies
+from ascendsim.cce import copy_gm_to_ubuf
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
 from ascendsim.frontends.python import player as python_frontend
@@ -79,10 +81,18 @@ def on_stale_views(prepare, step, planes):
     return prepare(step, {space: plane.copy() for space, plane in planes.items()})
 
 
+def a_block_short(dst, src, sid, bursts, blocks, *gaps):
+    copy_gm_to_ubuf(dst, src, sid, bursts, blocks - 1, *gaps)
+
+
 # A way to break each, and the job that shows it.
 BREAKS = {
     "known_plans": ((Address, "is_same_as", lambda a, b: a.address == b.address), "retyped"),
     "known_callers": ((python_frontend, "CO_GENERATOR", 0), "resumes"),
+    "direct_copies": (
+        (copies, "_STREAMS", dict.fromkeys(list(copies._STREAMS)[:1], a_block_short)),
+        "queues",
+    ),
     "working_ahead": ((Pipeline, "_start", out_of_turn), "eight cores"),
     "quiet_completions": (
         wrapped(Completions, "land_until", lambda land, each, time: land(each, time - 100)),

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ascendsim import cce
+from ascendsim._speed.shortcuts import SHORTCUTS
 from ascendsim.ascendc._copies.layouts import nd_to_nz, nz_to_nd
 from ascendsim.ascendc._copies.params import (
     WIDER_FIELDS_HELP,
@@ -27,13 +28,14 @@ from ascendsim.diagnostics import Fault, Problem
 from ascendsim.memory.dtypes import BF16, F16, S4, Int
 from ascendsim.memory.paths import COPY_PATHS
 from ascendsim.memory.spaces import BT, FB, GM, L0A, L0B, L0C, L1, UB
+from ascendsim.memory.units import BLOCK_BYTES
 from ascendsim.prototypes import cpp
 
 __all__ = ["DataCopy", "Fill", "InitConstValue"]
 
 _CALL = "DataCopy"
 
-_STREAMS = {(GM, UB), (UB, GM)}
+_STREAMS = {(GM, UB): cce.copy_gm_to_ubuf, (UB, GM): cce.copy_ubuf_to_gm}
 _STRUCTS_BY_LENGTH = {4: DataCopyParams, 7: Nz2NdParamsFull, 8: Nd2NzParams}
 # By destination: the intrinsic, and its twin for bfloat16_t.
 _FILLS = {
@@ -80,6 +82,12 @@ def DataCopy(
     Pipe: MTE2 from GM, MTE3 to GM, V within UB, MTE1 to C2, FIX otherwise. Types: any.
     """
     target, source = pointer_of(_CALL, "dst", dst), pointer_of(_CALL, "src", src)
+    if SHORTCUTS.direct_copies and type(params) is int and target.dtype is source.dtype is not S4:
+        copy = _STREAMS.get((source.space, target.space))
+        blocks, rest = divmod(params * source.dtype.itemsize, BLOCK_BYTES)
+        if copy and not rest and blocks >= 0 and cce.ASCEND_IS_AIV:
+            copy(target, source, 0, 1, blocks, 0, 0)
+            return
     if source.space is L0C and target.space in (GM, L1):
         fixpipe.copy_from_l0c(target, source, params)
     elif is_relayed(target):
