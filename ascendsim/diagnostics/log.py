@@ -35,6 +35,11 @@ class _Entry:
     def root(self) -> "_Entry":
         return self.under.root() if self.under else self
 
+    def is_by_chance(self) -> bool:
+        """Between lines that race, a cache hazard shows on some schedules only."""
+        is_under_race = self.under is not None and self.under.problem.code == "race"
+        return is_under_race and self.problem.code in _ABOUT_PAIRS
+
     def subjects(self) -> Iterator[Hashable]:
         yield from self.problem.subjects
         yield frozenset(label.location for label in self.labels)
@@ -81,7 +86,7 @@ class FindingLog:
         _find_causes(entries, suppress)
         roots: list[_Entry] = []
         for entry in entries:
-            if entry.problem.code not in suppress or entry.problem.fatal:
+            if entry.problem.fatal or not (entry.problem.code in suppress or entry.is_by_chance()):
                 (entry.root().folded if entry.under else roots).append(entry)
         findings = map(_finding, roots)
         return [reworded(each, _in_cpp) if self._language == "cpp" else each for each in findings]

@@ -85,7 +85,8 @@ def test_verdicts_do_not_depend_on_the_schedule():
         findings = unfolded(program.launch(jitter_seed=jitter_seed, data=False))
         return {(f.code, f.severity, lines_of(f)) for f in findings if f.code != "uninitialised"}
 
-    for seed in range(PROGRAMS // 5):
+    # In 45 and 351, a cached load races with a store that it also follows in an earlier turn.
+    for seed in {*range(PROGRAMS // 5), 45, 351}:
         program = Program(seed)
         assert verdicts(program, None) == verdicts(program, 1) == verdicts(program, 2), seed
 
