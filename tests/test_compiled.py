@@ -12,9 +12,8 @@ import pytest
 
 import ascendsim
 from ascendsim._speed import compiled
-from ascendsim.host import launching
 from tests.checks.random_programs import Program
-from tests.pipes.varied_jobs import JOBS
+from tests.pipes.varied_jobs import JOBS, launches_of
 
 ROOT = Path(__file__).parents[1]
 INTERPRETED = {"ASCENDSIM_INTERPRETED": "1"}
@@ -33,20 +32,14 @@ def python(*arguments, cwd=ROOT, **environment):
 
 def outcomes():
     """Of each launch: all that a result stores, and the bytes of GM."""
-    seen = []
 
-    def result_of(machine, *rest, original=launching.result_of):
-        result = original(machine, *rest)
-        seen.append((result.to_dict(), [each.data.tobytes() for each in machine.gm.allocations]))
-        return result
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(launching, "result_of", result_of)
+    def run_all():
         for job in JOBS.values():
             job()
         for seed in range(100, 220):
             Program(seed).launch(**MODES[seed % len(MODES)])
-    return seen
+
+    return [(result.to_dict(), gm) for result, gm in launches_of(run_all)]
 
 
 def in_a_new_process(folder, **environment):

@@ -16,7 +16,6 @@ from ascendsim.cce import copy_gm_to_ubuf
 from ascendsim.checks.local_races import LocalRaceCheck
 from ascendsim.checks.uninitialised import UninitialisedCheck
 from ascendsim.frontends.python import player as python_frontend
-from ascendsim.host import launching
 from ascendsim.isa.numerics import halves
 from ascendsim.memory import footprints, history
 from ascendsim.memory.address import Address
@@ -24,9 +23,8 @@ from ascendsim.memory.history import History
 from ascendsim.pipes import effects
 from ascendsim.pipes.completions import Completions
 from ascendsim.pipes.pipeline import Pipeline
-from tests.pipes.varied_jobs import BUGGY, JOBS
-
-NAMES = [name for name in dir(SHORTCUTS) if not name.startswith("_")]
+from benchmarks.shortcuts import NAMES
+from tests.pipes.varied_jobs import BUGGY, JOBS, launches_of
 
 
 class Outcome(NamedTuple):
@@ -35,24 +33,19 @@ class Outcome(NamedTuple):
     findings: set[tuple]
 
 
+def outcome_of(result, gm):
+    timeline = [(each, each.location.path()) for each in result.timeline]
+    found = (each for finding in result.findings for each in (finding, *finding.folded))
+    findings = {(each.code, each.severity, frozenset(each.locations)) for each in found}
+    return Outcome(gm, timeline, findings)
+
+
 def observed(job, *changes):
     """The outcome of each launch of a job, with some attributes of the engine replaced."""
-    outcomes = []
-
-    def result_of(machine, *rest, original=launching.result_of):
-        result = original(machine, *rest)
-        timeline = [(each, each.location.path()) for each in result.timeline]
-        found = (each for finding in result.findings for each in (finding, *finding.folded))
-        findings = {(each.code, each.severity, frozenset(each.locations)) for each in found}
-        gm = [each.data.tobytes() for each in machine.gm.allocations]
-        outcomes.append(Outcome(gm, timeline, findings))
-        return result
-
     with pytest.MonkeyPatch.context() as patch:
-        for change in (*changes, (launching, "result_of", result_of)):
+        for change in changes:
             patch.setattr(*change)
-        JOBS[job]()
-    return outcomes
+        return [outcome_of(*each) for each in launches_of(JOBS[job])]
 
 
 def wrapped(owner, name, wrapper: Callable):

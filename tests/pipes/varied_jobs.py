@@ -2,14 +2,31 @@
 
 import ml_dtypes
 import numpy as np
+import pytest
 
 import ascendsim
 from ascendsim.cce import *
+from ascendsim.host import launching
 from ascendsim.kernels import cast, fft, flash_attention, matmul, rope, transpose021
 from benchmarks.streaming_add import operands, queue_add, raw_add
 from tests.checks.random_programs import Program
 from tests.checks.test_signals import POLLS, by_copy, hand_over
 from tests.sync_harness import *
+
+
+def launches_of(job):
+    """The result of each launch that `job` makes, with the bytes that it leaves in GM."""
+    seen = []
+
+    def result_of(machine, *rest, original=launching.result_of):
+        result = original(machine, *rest)
+        seen.append((result, [each.data.tobytes() for each in machine.gm.allocations]))
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(launching, "result_of", result_of)
+        job()
+    return seen
 
 
 def normal(dtype, *shapes):

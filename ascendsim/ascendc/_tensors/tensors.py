@@ -58,10 +58,9 @@ class Tensor:
     def __getitem__(self, offset: SupportsIndex) -> Self:
         """The view that starts `offset` elements in."""
         count = element_offset("a tensor", offset)
-        view, size = _new_object(type(self)), self._size - count
-        view._pointer = (self.GetPhyAddr() if self._pointer is None else self._pointer) + count
-        view._size, view.dtype, view.position = size if size > 0 else 0, self.dtype, self.position
-        return view
+        pointer, size = self._pointer, self._size - count
+        moved = self.GetPhyAddr(count) if pointer is None else pointer + count
+        return tensor_over(type(self), moved, size if size > 0 else 0, self.position)
 
     def GetSize(self) -> int:
         """The length in elements."""

@@ -36,7 +36,8 @@ def build_host(sources: Sequence[Path], options: Options, spare: Sequence[Path])
     if spare:
         with suppress(CompileError):
             return _linked([*own, *toolkit])
-        own, left_out = _objects([*sources, *spare], theirs)
+        borrowed, also_left_out = _objects(spare, theirs)
+        own, left_out = own + borrowed, left_out + also_left_out
     if left_out:
         toolkit.append(_compiled(traps_for(own, left_out), []))
     return _linked([*own, *toolkit])

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascendsim.frontends.cpp import cache
 from ascendsim.frontends.operators.project import OTHER_CHIP, code_in
+from ascendsim.frontends.operators.toolkit import folder_of
 
 # As mangled: a function or a class's table, outside the standard library and its runtime.
 _OWN_SYMBOL = re.compile(rb"_Z(?:T[VI])?N?K?\d++(?!__)\w+")
@@ -41,8 +41,4 @@ def traps_for(objects: Sequence[Path], left_out: Sequence[Path]) -> Path:
         f'extern "C" [[gnu::weak, gnu::alias("trap")]] void {name.decode()}();\n'
         for name in sorted(symbols)
     )
-
-    def fill(folder: Path) -> None:
-        (folder / "traps.cpp").write_text(text)
-
-    return cache.folder("ascendsim-generated", cache.digest(text), fill) / "traps.cpp"
+    return folder_of({"traps.cpp": text}) / "traps.cpp"

@@ -88,17 +88,17 @@ def identity() -> str:
 
 def host_options(given: Options, shared: Iterable[Path] = ()) -> Options:
     """The toolkit's headers are always ours, even if a folder that is given has the real ones."""
-    return evolve(given, include=[_folder_of(_HOST_HEADERS), *given.include, *shared])
+    return evolve(given, include=[folder_of(_HOST_HEADERS), *given.include, *shared])
 
 
 def kernel_options(given: Options, project: Project | None = None) -> Options:
-    folders = [_folder_of(_KERNEL_HEADERS), *given.include]
+    folders = [folder_of(_KERNEL_HEADERS), *given.include]
     if project:
         neighbours = {
             name: f'#include "{path}"\n' for name, path in project.installed_neighbours().items()
         }
         # From these, `../` and `../../` lead to the neighbours.
-        installed = _folder_of({**neighbours, "_/_/_": ""})
+        installed = folder_of({**neighbours, "_/_/_": ""})
         folders += [
             project.kernel_folder,
             *project.shared_includes,
@@ -118,14 +118,16 @@ def with_structs(options: Options, structs: str) -> Options:
     if not structs:
         return options
     text = f'#include "kernel_tiling/kernel_tiling.h"\n{structs}'
-    return _including(options, _folder_of({"tiling_data.h": text}) / "tiling_data.h")
+    return _including(options, folder_of({"tiling_data.h": text}) / "tiling_data.h")
 
 
 def _including(options: Options, header: Path) -> Options:
     return evolve(options, force_include=[*options.force_include, header])
 
 
-def _folder_of(files: Mapping[str, str]) -> Path:
+def folder_of(files: Mapping[str, str]) -> Path:
+    """A cached folder that has these texts under these names."""
+
     def fill(folder: Path) -> None:
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -44,15 +44,8 @@ class Scopes:
     def __init__(self) -> None:
         self.outermost = _Scope((), [None])
         self._by_chain: dict[tuple[Hashable, ...], _Scope] = {}
-        self._own_files: dict[str, bool] = {}
         # By the id of a code object, which must therefore stay alive.
         self._codes: dict[int, tuple[CodeType, list[Hashable]]] = {}
-
-    def is_own(self, code: CodeType) -> bool:
-        filename = code.co_filename
-        if (is_own := self._own_files.get(filename)) is None:
-            is_own = self._own_files[filename] = is_simulator(filename)
-        return is_own
 
     def within(self, outer: _Scope, offset: int, code: CodeType) -> _Scope:
         """The scope of `code`, called from that offset in `outer`."""
@@ -97,7 +90,7 @@ class PythonPlayer:
     def site(self, ascendc: bool) -> Site:
         frame = _frame_at(_OWN_FRAMES)
         while frame is not self._frame:
-            if not self._scopes.is_own(frame.f_code):
+            if not is_simulator(frame.f_code.co_filename):
                 self._frame, self._scope = frame, self._scope_of(frame)
             elif (caller := frame.f_back) is not None:
                 frame = caller
@@ -126,7 +119,7 @@ class PythonPlayer:
             self._forget_from(depth)
             return self._stack[depth - 1]
         code, caller = frame.f_code, frame.f_back
-        while caller is not None and self._scopes.is_own(caller.f_code):
+        while caller is not None and is_simulator(caller.f_code.co_filename):
             caller = caller.f_back
         if caller is None:
             self._forget_from(0)
